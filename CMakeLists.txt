@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.25)
+project(forewarn VERSION 0.1.0 LANGUAGES C CXX)
+
+option(FOREWARN_BUILD_TESTS "Build the tests, benchmarks and studies" ${PROJECT_IS_TOP_LEVEL})
+option(FOREWARN_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+find_package(Threads REQUIRED)
+find_package(Protobuf REQUIRED)
+find_package(gRPC CONFIG REQUIRED)
+find_package(absl CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+
+include(cmake/targets.cmake)
+
+add_subdirectory(proto)
+add_subdirectory(server)
+
+if(FOREWARN_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,3 @@
+find_package(Eigen3 CONFIG REQUIRED)
+
+add_subdirectory(table)

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <stop_token>
+
+namespace forewarn {
+
+// How long work is carried out. It never changes a result.
+struct Effort {
+  // The calling thread and threads - 1 others, which inherit its scheduling priority.
+  int threads = 1;
+  // Once stopped, the work soon ends with a CANCELLED status.
+  std::stop_token stop;
+};
+
+}  // namespace forewarn

@@ -1,0 +1,3 @@
+forewarn_library(forewarn_table HOT
+  SOURCES column.cc groups.cc table.cc
+  DEPS forewarn_messages)

@@ -1,0 +1,56 @@
+#include "server/table/column.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace forewarn {
+
+void Column::AppendNumbers(std::span<const double> numbers) {
+  std::vector<std::pair<double, Row>> arrivals;
+  arrivals.reserve(numbers.size());
+  for (const double number : numbers) {
+    if (std::isnan(number)) {
+      has_missing_ = true;
+    } else {
+      // Adding zero turns -0 into 0, so that which of them came first leaves no trace.
+      arrivals.emplace_back(number + 0.0, codes_.size());
+    }
+    codes_.push_back(kMissing);
+  }
+  std::sort(arrivals.begin(), arrivals.end());
+
+  std::vector<double> merged_numbers;
+  std::vector<Row> merged_rows;
+  merged_numbers.reserve(numbers_.size() + arrivals.size());
+  merged_rows.reserve(sorted_rows_.size() + arrivals.size());
+  const auto place = [&](double number, Row row) {
+    if (merged_numbers.empty() || merged_numbers.back() != number) merged_numbers.push_back(number);
+    codes_[row] = merged_numbers.size() - 1;
+    merged_rows.push_back(row);
+  };
+  auto arrival = arrivals.begin();
+  for (const Row row : sorted_rows_) {
+    const double number = numbers_[codes_[row]];
+    for (; arrival != arrivals.end() && arrival->first < number; ++arrival) {
+      place(arrival->first, arrival->second);
+    }
+    place(number, row);
+  }
+  for (; arrival != arrivals.end(); ++arrival) place(arrival->first, arrival->second);
+  numbers_ = std::move(merged_numbers);
+  sorted_rows_ = std::move(merged_rows);
+}
+
+void Column::AppendCategory(const std::string& category) {
+  codes_.push_back(categories_.Add(category));
+  has_missing_ |= category.empty();
+}
+
+size_t Column::MemoryBytes() const {
+  // A dictionary entry is two strings and a hash node.
+  constexpr size_t kBytesPerCategory = 128;
+  return codes_.capacity() * sizeof(uint32_t) + numbers_.capacity() * sizeof(double) +
+         sorted_rows_.capacity() * sizeof(Row) + categories_.size() * kBytesPerCategory;
+}
+
+}  // namespace forewarn

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "server/table/dictionary.h"
+
+namespace forewarn {
+
+// A sample's position in its table.
+using Row = uint32_t;
+
+// One value per row, held as a small integer code. A numeric value's code is its rank among the
+// column's distinct values; a nominal value's is its order of first appearance.
+class Column {
+ public:
+  Column(std::string name, bool numeric) : name_(std::move(name)), numeric_(numeric) {}
+
+  // Adds rows to a numeric column by merging them into the sorted order, which renumbers the codes
+  // of earlier rows. NaN is missing.
+  void AppendNumbers(std::span<const double> numbers);
+
+  // Adds a row to a nominal column. The empty text is missing.
+  void AppendCategory(const std::string& category);
+
+  const std::string& name() const { return name_; }
+  bool numeric() const { return numeric_; }
+  bool has_missing() const { return has_missing_; }
+
+  // How many distinct values there are, kMissing aside.
+  uint32_t cardinality() const { return numeric_ ? numbers_.size() : categories_.size(); }
+
+  // Each row's code, or kMissing.
+  std::span<const uint32_t> codes() const { return codes_; }
+
+  // A numeric column's distinct values, indexed by code and hence ascending.
+  std::span<const double> numbers() const { return numbers_; }
+
+  // A numeric column's rows that have a value, by ascending value and then by row.
+  std::span<const Row> sorted_rows() const { return sorted_rows_; }
+
+  // A nominal column's texts.
+  const Dictionary& categories() const { return categories_; }
+
+  size_t MemoryBytes() const;
+
+ private:
+  std::string name_;
+  bool numeric_;
+  bool has_missing_ = false;
+  std::vector<uint32_t> codes_;
+  std::vector<double> numbers_;
+  std::vector<Row> sorted_rows_;
+  Dictionary categories_;
+};
+
+}  // namespace forewarn

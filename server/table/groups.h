@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "server/table/table.h"
+
+namespace forewarn {
+
+// For each row, the first row of its group. A group is the rows that are no independent evidence
+// of one another, so they share a fold and count as one part.
+std::vector<Row> FindGroupLeaders(const Table& table);
+
+}  // namespace forewarn
