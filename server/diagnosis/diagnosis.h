@@ -1,0 +1,14 @@
+#pragma once
+
+#include "forewarn/v1/checkpoint.pb.h"
+#include "forewarn/v1/measurement.pb.h"
+#include "forewarn/v1/settings.pb.h"
+
+namespace forewarn {
+
+// Judges a measurement's evidence under the settings, and trains nothing. `forecasts` must have its
+// learners, best_learner and best_error, which are for `planned_samples`.
+v1::Diagnosis Diagnose(const v1::Measurement& measurement, const v1::Settings& settings,
+                       const v1::Checkpoint& forecasts, int planned_samples);
+
+}  // namespace forewarn
