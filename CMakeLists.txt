@@ -23,6 +23,7 @@ include(cmake/targets.cmake)
 
 add_subdirectory(proto)
 add_subdirectory(server)
+add_subdirectory(client)
 
 if(FOREWARN_BUILD_TESTS)
   enable_testing()

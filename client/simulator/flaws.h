@@ -1,0 +1,35 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "server/table/random.h"
+
+namespace forewarn {
+
+inline constexpr int kImageSide = 128;
+inline constexpr int kRuleSetCount = 4;
+
+// An elliptical mark on a part's surface. Lengths are in pixels.
+struct Flaw {
+  double x = 0;
+  double y = 0;
+  double length = 0;
+  double width = 0;
+  // Of the long axis, in radians.
+  double angle = 0;
+  // Grey levels above the flawless surface.
+  double contrast = 0;
+};
+
+// One to eight spots, scratches and stains, which tend to gather.
+std::vector<Flaw> DrawFlaws(Random& random);
+
+// Whether a careful operator would reject the part. Each rule set rejects 40% to 55% of parts.
+//   1  a large flaw
+//   2  a very large flaw, or a stark one that is more than a speck
+//   3  a very large flaw, a long scratch, or a fairly stark flaw near the centre
+//   4  as 3, or three flaws close together; but faint flaws and those at the border never count
+bool IsBad(std::span<const Flaw> flaws, int rule_set);
+
+}  // namespace forewarn

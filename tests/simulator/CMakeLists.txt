@@ -1,0 +1,1 @@
+forewarn_test(simulator_test SOURCES simulator_test.cc DEPS forewarn_simulator)
