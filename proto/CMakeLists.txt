@@ -11,3 +11,21 @@ target_include_directories(forewarn_messages SYSTEM PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>)
 target_compile_options(forewarn_messages PRIVATE -O2)
 protobuf_generate(TARGET forewarn_messages LANGUAGE cpp)
+
+# The resources and requests of the API, still without gRPC.
+add_library(forewarn_api STATIC
+  forewarn/v1/admin.proto
+  forewarn/v1/ingest.proto
+  forewarn/v1/station.proto)
+target_link_libraries(forewarn_api PUBLIC forewarn_messages)
+protobuf_generate(TARGET forewarn_api LANGUAGE cpp)
+
+add_library(forewarn_grpc STATIC forewarn/v1/service.proto)
+target_link_libraries(forewarn_grpc PUBLIC forewarn_api gRPC::grpc++)
+protobuf_generate(TARGET forewarn_grpc LANGUAGE cpp)
+protobuf_generate(TARGET forewarn_grpc LANGUAGE grpc GENERATE_EXTENSIONS .grpc.pb.h .grpc.pb.cc
+  PLUGIN "protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>")
+
+forewarn_library(forewarn_rules
+  SOURCES address.cc rules.cc
+  DEPS forewarn_messages absl::statusor absl::strings fmt::fmt)

@@ -1,0 +1,60 @@
+#include "client/station/channel.h"
+
+#include <grpcpp/create_channel.h>
+#include <grpcpp/security/credentials.h>
+
+#include <algorithm>
+#include <fstream>
+#include <sstream>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "proto/status_macros.h"
+
+namespace forewarn {
+namespace {
+
+absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> Credentials(
+    const Connection& connection) {
+  grpc::SslCredentialsOptions options;
+  if (!connection.certificate_file.empty()) {
+    std::ostringstream text;
+    text << std::ifstream(connection.certificate_file).rdbuf();
+    options.pem_root_certs = text.str();
+    if (!absl::StrContains(options.pem_root_certs, "BEGIN CERTIFICATE")) {
+      return absl::InvalidArgumentError(absl::StrCat("cannot read a PEM certificate from ",
+                                                     connection.certificate_file.string()));
+    }
+  } else if (IsLoopback(connection.address)) {
+    return grpc::InsecureChannelCredentials();
+  }
+  const std::string token(absl::StripAsciiWhitespace(connection.token));
+  if (token.empty()) return grpc::SslCredentials(options);
+  if (!std::ranges::all_of(token, absl::ascii_isgraph)) {
+    return absl::InvalidArgumentError("the token holds a space or a character outside ASCII");
+  }
+  return grpc::CompositeChannelCredentials(grpc::SslCredentials(options),
+                                           grpc::AccessTokenCredentials(token));
+}
+
+}  // namespace
+
+absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const Connection& connection) {
+  FOREWARN_ASSIGN_OR_RETURN(const auto credentials, Credentials(connection));
+  grpc::ChannelArguments arguments;
+  // A proxy variable meant for the web would divert even localhost.
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  // Pings find a connection that was cut without a word.
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 20'000);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 20'000);
+  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
+  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 5'000);
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  // A calibration grows with the data sets behind it.
+  arguments.SetMaxReceiveMessageSize(64 << 20);
+  return grpc::CreateCustomChannel(connection.address, credentials, arguments);
+}
+
+}  // namespace forewarn

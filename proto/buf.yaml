@@ -1,0 +1,10 @@
+version: v2
+lint:
+  use:
+    - STANDARD
+    - COMMENT_ENUM
+    - COMMENT_ENUM_VALUE
+    - COMMENT_FIELD
+    - COMMENT_ONEOF
+    - COMMENT_RPC
+    - COMMENT_SERVICE

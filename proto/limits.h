@@ -1,0 +1,30 @@
+#pragma once
+
+// The API's stated limits. Past one, a call or a sample is refused with a message that names it.
+
+namespace forewarn {
+
+inline constexpr int kMaxStations = 10'000;
+inline constexpr int kMaxFeatures = 4'096;
+inline constexpr int kMaxLabels = 128;
+
+// What one station can hold. A value is one feature of one sample.
+inline constexpr int kMaxSamples = 1'000'000;
+inline constexpr int kMaxValues = 400'000'000;
+// Distinct values of all its nominal features together.
+inline constexpr int kMaxNominalValues = 100'000;
+
+// The names of stations and tokens.
+inline constexpr int kMaxNameBytes = 128;
+// Feature names, sample IDs, labels, nominal values, parts, operators, lots and reasons.
+inline constexpr int kMaxTextBytes = 512;
+
+// gRPC's default, so that stock clients need no setting.
+inline constexpr int kMaxMessageBytes = 4 << 20;
+// Samples in a batch, and corrections in a call.
+inline constexpr int kMaxBatchSamples = 5'000;
+
+inline constexpr int kMaxStreams = 4'096;
+inline constexpr int kMaxStreamsPerStation = 32;
+
+}  // namespace forewarn
