@@ -1,0 +1,36 @@
+# Prometheus alert rules. Start the server with --metrics-listen and scrape it as job "forewarn".
+groups:
+  - name: forewarn
+    rules:
+      - alert: ForewarnStop
+        expr: forewarn_station_verdict{verdict="STOP"} == 1
+        labels:
+          severity: warning
+        annotations:
+          summary: Labelling at {{ $labels.station }} will not reach its target.
+      - alert: ForewarnNeedsReview
+        expr: forewarn_station_verdict{verdict="NEEDS_REVIEW"} == 1
+        labels:
+          severity: info
+        annotations:
+          summary: The result at {{ $labels.station }} needs a person to look at it.
+      - alert: ForewarnStaleCheckpoint
+        expr: max without (state) (forewarn_station_checkpoint_state{state=~"OVERDUE|FAILED"}) == 1
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: The verdict at {{ $labels.station }} is stale; a checkpoint is overdue or failed.
+      - alert: ForewarnWritesFailing
+        expr: increase(forewarn_write_failures_total[5m]) > 0
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.instance }} cannot store labels. Check its disk."
+      - alert: ForewarnDown
+        expr: up{job="forewarn"} == 0
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.instance }} does not answer, so no other alert can fire."
