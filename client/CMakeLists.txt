@@ -1,2 +1,3 @@
+add_subdirectory(files)
 add_subdirectory(simulator)
 add_subdirectory(station)

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "client/files/profile.h"
+
+namespace forewarn {
+
+inline constexpr std::string_view kTimestamps = "timestamps";
+
+// Columns that say which row it is, or when it was taken, would let a learner recognise samples
+// instead of judging them. Returns what such a column holds, or nothing for a real feature.
+std::string_view FindBookkeeping(const ProfiledSheet& table, size_t column);
+
+}  // namespace forewarn

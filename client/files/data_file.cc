@@ -1,0 +1,204 @@
+#include "client/files/data_file.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <unordered_map>
+
+#include "absl/time/time.h"
+#include "client/files/column_finder.h"
+#include "client/files/invalid.h"
+#include "client/files/labels.h"
+#include "client/files/roles.h"
+#include "client/files/text.h"
+
+namespace forewarn {
+namespace {
+
+// Only ISO 8601, since 01/02/2024 has two readings. A time with no zone is taken as UTC.
+void SetTime(std::string_view text, v1::Sample& sample) {
+  constexpr size_t kDateLength = 10;
+  if (text.size() < kDateLength || text[4] != '-') return;
+  std::string iso(text);
+  if (iso.size() > kDateLength) iso[kDateLength] = 'T';
+  for (const char* format :
+       {"%Y-%m-%dT%H:%M:%E*S", "%Y-%m-%dT%H:%M:%E*S%Ez", "%Y-%m-%dT%H:%M", "%Y-%m-%d"}) {
+    absl::Time time;
+    if (!absl::ParseTime(format, iso, &time, nullptr)) continue;
+    const timespec parts = absl::ToTimespec(time);
+    sample.mutable_time()->set_seconds(parts.tv_sec);
+    sample.mutable_time()->set_nanos(parts.tv_nsec);
+    return;
+  }
+}
+
+// Stations keep the IDs that come from this, so it must never change.
+uint64_t HashContent(const v1::Sample& sample, uint64_t seed) {
+  uint64_t hash =
+      XXH3_64bits_withSeed(sample.numbers().data(), sample.numbers_size() * sizeof(double), seed);
+  const auto add = [&hash](const std::string& text) {
+    hash = XXH3_64bits_withSeed(text.data(), text.size(), hash);
+  };
+  std::ranges::for_each(sample.categories(), add);
+  add(LabelKey(sample.label()));
+  add(sample.part());
+  add(sample.operator_());
+  add(sample.lot());
+  const int64_t time[] = {sample.time().seconds(), sample.time().nanos()};
+  return XXH3_64bits_withSeed(time, sizeof(time), hash);
+}
+
+class SampleBuilder {
+ public:
+  SampleBuilder(const ProfiledSheet& table, const Roles& roles, const std::string& name,
+                DataFile& file)
+      : table_(table), roles_(roles), seed_(XXH3_64bits(name.data(), name.size())), file_(file) {
+    numeric_count_ =
+        std::ranges::count(file.features, v1::FEATURE_TYPE_NUMERIC, &v1::Feature::type);
+    file.samples.reserve(table.row_count());
+  }
+
+  absl::Status AddRow(size_t row, std::string label) {
+    const int line = table_.sheet().rows[row].line;
+    v1::Sample sample;
+    sample.set_label(std::move(label));
+    if (std::string reason = Fill(row, sample); !reason.empty()) {
+      file_.rejected.push_back({.line = line, .id = sample.id(), .reason = std::move(reason)});
+      return absl::OkStatus();
+    }
+    const uint64_t content = HashContent(sample, seed_);
+    if (!roles_.id) {
+      const int occurrence = ++occurrences_[content];
+      sample.set_id(occurrence == 1 ? fmt::format("{:016x}", content)
+                                    : fmt::format("{:016x}-{}", content, occurrence));
+    } else if (const auto [first, added] = ids_.try_emplace(sample.id(), line, content); !added) {
+      if (first->second.second == content) {
+        ++repeats_;
+        return absl::OkStatus();
+      }
+      return Invalid(
+          "{}: the ID {} is also on line {}, with other values. If the column names the part, "
+          "pass it as --part instead of --id",
+          table_.Locate(row, *roles_.id), Quote(sample.id()), first->second.first);
+    }
+    file_.samples.push_back(std::move(sample));
+    file_.lines.push_back(line);
+    return absl::OkStatus();
+  }
+
+  int repeats() const { return repeats_; }
+
+ private:
+  // Returns why the row cannot be a sample, or nothing.
+  std::string Fill(size_t row, v1::Sample& sample) const {
+    if (roles_.id) sample.set_id(std::string(table_.Text(row, *roles_.id)));
+    if (roles_.id && sample.id().empty()) return "it has no ID";
+    if (sample.label().empty()) return "it has no label";
+    if (roles_.part) sample.set_part(std::string(table_.Text(row, *roles_.part)));
+    if (roles_.operator_name) {
+      sample.set_operator_(std::string(table_.Text(row, *roles_.operator_name)));
+    }
+    if (roles_.lot) sample.set_lot(std::string(table_.Text(row, *roles_.lot)));
+    if (roles_.time) SetTime(table_.Text(row, *roles_.time), sample);
+    sample.mutable_numbers()->Reserve(numeric_count_);
+    for (size_t i = 0; i < roles_.features.size(); ++i) {
+      const size_t column = roles_.features[i];
+      if (file_.features[i].type() == v1::FEATURE_TYPE_NOMINAL) {
+        sample.add_categories(std::string(table_.Text(row, column)));
+        continue;
+      }
+      const double value = table_.profile(column).values[row];
+      if (std::isinf(value)) return fmt::format("{} is infinite", Quote(table_.name(column)));
+      sample.add_numbers(value);
+    }
+    return "";
+  }
+
+  const ProfiledSheet& table_;
+  const Roles& roles_;
+  uint64_t seed_;
+  DataFile& file_;
+  int numeric_count_;
+  std::unordered_map<uint64_t, int> occurrences_;
+  // The line and the content's hash.
+  std::unordered_map<std::string, std::pair<int, uint64_t>> ids_;
+  int repeats_ = 0;
+};
+
+absl::StatusOr<Sheet> ReadSheet(std::string_view text, const ReadOptions& options) {
+  if (absl::Status checked = CheckText(text); !checked.ok()) return checked;
+  if (text.starts_with("\ufeff")) text.remove_prefix(3);
+  const bool arff = IsArff(text);
+  absl::StatusOr<Sheet> sheet = arff ? SplitArff(text) : SplitCsv(text, options);
+  if (!sheet.ok()) return sheet;
+  if (absl::Status found = arff ? absl::OkStatus() : FindTable(*sheet, options); !found.ok()) {
+    return found;
+  }
+  if (sheet->rows.empty()) return Invalid("the file has column names but no samples");
+  NameColumns(*sheet);
+  return sheet;
+}
+
+absl::StatusOr<DataFile> Interpret(const Sheet& sheet, const std::string& name,
+                                   const ReadOptions& options) {
+  ProfiledSheet table(sheet, options);
+  DataFile file;
+  file.notes = sheet.notes;
+  file.rejected = sheet.rejected;
+  file.format = sheet.format + (table.has_decimal_commas() ? ", decimal commas" : "") +
+                (sheet.has_header ? "" : ", no header");
+  const absl::StatusOr<Roles> roles = AssignRoles(table, options, file);
+  if (!roles.ok()) return roles.status();
+  absl::StatusOr<std::vector<std::string>> labels =
+      ReadLabels(table, roles->label, options.station_labels, file.notes);
+  if (!labels.ok()) return labels.status();
+  if (std::ranges::all_of(*labels, &std::string::empty)) {
+    return Invalid("the label column, {}, is empty; name another with --label",
+                   Quote(file.label_column));
+  }
+
+  SampleBuilder builder(table, *roles, name, file);
+  for (size_t row = 0; row < table.row_count(); ++row) {
+    if (absl::Status added = builder.AddRow(row, std::move((*labels)[row])); !added.ok()) {
+      return added;
+    }
+  }
+  if (builder.repeats() > 0) {
+    file.notes.push_back(fmt::format("Rows that repeat an earlier row and its ID count once: {}.",
+                                     builder.repeats()));
+  }
+  std::ranges::stable_sort(file.rejected, {}, &RejectedRow::line);
+  return file;
+}
+
+absl::StatusOr<Sheet> ReadSheetAt(const std::string& path, const ReadOptions& options) {
+  const absl::StatusOr<std::string> text = ReadText(path, options.encoding);
+  if (!text.ok()) return text.status();
+  return ReadSheet(*text, options);
+}
+
+}  // namespace
+
+absl::StatusOr<DataFile> ParseDataFile(std::string_view text, const std::string& name,
+                                       const ReadOptions& options) {
+  const absl::StatusOr<Sheet> sheet = ReadSheet(text, options);
+  if (!sheet.ok()) return sheet.status();
+  return Interpret(*sheet, name, options);
+}
+
+absl::StatusOr<DataFile> ReadDataFile(const std::string& path, const ReadOptions& options) {
+  std::filesystem::path name = std::filesystem::path(path).filename();
+  // Compressing a file does not make its rows new samples.
+  if (Fold(name.extension().string()) == ".gz") name = name.stem();
+  const absl::StatusOr<Sheet> sheet = ReadSheetAt(path, options);
+  absl::StatusOr<DataFile> file =
+      sheet.ok() ? Interpret(*sheet, name.string(), options) : sheet.status();
+  if (file.ok()) return file;
+  return Invalid("{}: {}", path == "-" ? "standard input" : path,
+                 std::string(file.status().message()));
+}
+
+}  // namespace forewarn

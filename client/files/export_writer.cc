@@ -1,0 +1,63 @@
+#include "client/files/export_writer.h"
+
+#include <csv.h>
+#include <fmt/format.h>
+#include <google/protobuf/util/time_util.h>
+
+#include <charconv>
+#include <cmath>
+
+#include "client/files/text.h"
+
+namespace forewarn {
+
+std::string CsvText(std::string_view text) {
+  if (text.empty()) return "";
+  const bool formula = std::string_view("=+-@'").find(text[0]) != std::string_view::npos;
+  // The apostrophe also shields leading spaces from being trimmed.
+  std::string guarded = formula || Trim(text).data() != text.data() ? "'" : "";
+  guarded += text;
+  // Semicolons and tabs separate cells in some spreadsheets' settings.
+  if (guarded.find_first_of(",;|\t\"\r\n") == std::string::npos) return guarded;
+  std::string quoted(2 * guarded.size() + 2, '\0');
+  quoted.resize(csv_write(quoted.data(), quoted.size(), guarded.data(), guarded.size()));
+  return quoted;
+}
+
+std::string_view WithoutApostrophe(std::string_view cell) {
+  return cell.substr(cell.starts_with('\'') ? 1 : 0);
+}
+
+void AppendExportHeader(std::span<const v1::Feature> features, std::string& csv) {
+  csv += fmt::format("{},{},{},{},{},", kExportedId, kExportedPart, kExportedOperator, kExportedLot,
+                     kExportedTime);
+  for (const v1::Feature& feature : features) {
+    const bool nominal = feature.type() == v1::FEATURE_TYPE_NOMINAL;
+    csv.append(CsvText(feature.name() + std::string(nominal ? kExportedNominal : ""))) += ',';
+  }
+  csv += "label\n";
+}
+
+void AppendExportRow(std::span<const v1::Feature> features, const v1::Sample& sample,
+                     std::string& csv) {
+  for (const std::string* text :
+       {&sample.id(), &sample.part(), &sample.operator_(), &sample.lot()}) {
+    csv.append(CsvText(*text)) += ',';
+  }
+  if (sample.has_time()) csv += google::protobuf::util::TimeUtil::ToString(sample.time());
+  csv += ',';
+  int numbers = 0;
+  int categories = 0;
+  for (const v1::Feature& feature : features) {
+    if (feature.type() == v1::FEATURE_TYPE_NOMINAL) {
+      csv += CsvText(sample.categories(categories++));
+    } else if (const double number = sample.numbers(numbers++); !std::isnan(number)) {
+      char digits[32];
+      csv.append(digits, std::to_chars(digits, std::end(digits), number).ptr);
+    }
+    csv += ',';
+  }
+  csv.append(CsvText(sample.label())) += '\n';
+}
+
+}  // namespace forewarn

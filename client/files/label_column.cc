@@ -1,0 +1,94 @@
+#include "client/files/label_column.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "client/files/invalid.h"
+#include "client/files/names.h"
+#include "client/files/text.h"
+
+namespace forewarn {
+namespace {
+
+// The shortest run of last columns that has exactly one 1 in every row; empty if there is none.
+std::vector<size_t> FindOneHot(const ProfiledSheet& table, std::span<const size_t> candidates) {
+  std::vector<double> sums(table.row_count());
+  for (size_t count = 1; count < candidates.size(); ++count) {
+    const Profile& profile = table.profile(candidates[candidates.size() - count]);
+    if (ShareOfOnes(profile) < 0) break;
+    std::ranges::transform(sums, profile.values, sums.begin(), std::plus<>());
+    const auto [least, most] = std::ranges::minmax(sums);
+    if (most > 1 || (least == 1 && count == 1)) break;
+    if (least == 1) return {candidates.end() - count, candidates.end()};
+  }
+  return {};
+}
+
+// Whether each value of one column always comes with the same value of the other.
+bool Determines(const ProfiledSheet& table, size_t from, size_t to) {
+  std::unordered_map<std::string_view, std::string_view> images;
+  for (size_t row = 0; row < table.row_count(); ++row) {
+    const std::string_view value = table.Text(row, from);
+    const std::string_view image = table.Text(row, to);
+    if (value.empty() || image.empty()) continue;
+    if (images.try_emplace(value, image).first->second != image) return false;
+  }
+  return images.size() > 1;
+}
+
+absl::Status CheckLastIsLabel(const ProfiledSheet& table, std::span<const size_t> candidates) {
+  constexpr size_t kRowsToJudge = 100;
+  const size_t last = candidates.back();
+  if (table.row_count() < kRowsToJudge || !table.profile(last).all_numbers()) {
+    return absl::OkStatus();
+  }
+  const double ones = ShareOfOnes(table.profile(last));
+  const size_t before = candidates[candidates.size() - 2];
+  if (ones >= 0 && ones < 0.01 && ShareOfOnes(table.profile(before)) >= 0) {
+    return Invalid(
+        "the file ends in several columns of 0 and 1, and the last, {}, is nearly always 0. Name "
+        "the label with --label, and leave out other annotations with --ignore",
+        Quote(table.name(last)));
+  }
+  const size_t first = candidates.front();
+  if (!table.sheet().has_header || table.profile(first).numbers > 0) return absl::OkStatus();
+  for (const size_t other : candidates.subspan(1, candidates.size() - 2)) {
+    if (Determines(table, last, other) && Determines(table, other, last)) {
+      return Invalid(
+          "the last column, {}, only repeats {} in other numbers, so it may not be the label. "
+          "Name the label with --label, such as --label {}",
+          Quote(table.name(last)), Quote(table.name(other)), Quote(table.name(first)));
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+double ShareOfOnes(const Profile& profile) {
+  size_t ones = 0;
+  for (const double value : profile.values) {
+    if (value != 0 && value != 1) return -1;
+    ones += value == 1;
+  }
+  return static_cast<double>(ones) / profile.values.size();
+}
+
+absl::StatusOr<std::vector<size_t>> FindLabelColumns(const ProfiledSheet& table,
+                                                     std::span<const size_t> candidates) {
+  if (candidates.empty()) return Invalid("no column is left for the label; name it with --label");
+  const std::vector<size_t> last = {candidates.back()};
+  const std::string last_name = Words(table.name(last[0]));
+  if (candidates.size() == 1 || IsAnyOf(last_name, {"label", "class", "target"})) return last;
+  for (const size_t column : candidates) {
+    if (Words(table.name(column)) == "label") return std::vector{column};
+  }
+  if (std::vector<size_t> one_hot = FindOneHot(table, candidates); !one_hot.empty()) return one_hot;
+  if (NamesLabel(last_name)) return last;
+  if (absl::Status plausible = CheckLastIsLabel(table, candidates); !plausible.ok()) {
+    return plausible;
+  }
+  return last;
+}
+
+}  // namespace forewarn

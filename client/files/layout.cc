@@ -1,0 +1,241 @@
+#include <algorithm>
+#include <unordered_set>
+
+#include "client/files/export_writer.h"
+#include "client/files/invalid.h"
+#include "client/files/names.h"
+#include "client/files/sheet.h"
+#include "client/files/text.h"
+#include "client/files/values.h"
+
+namespace forewarn {
+namespace {
+
+constexpr size_t kRowsToCompare = 200;
+
+// How many of a row's cells resemble the rest of their column, and how many stand out.
+struct Resemblance {
+  int alike = 0;
+  int unlike = 0;
+};
+
+// Tells the rows of a table from those around it.
+class TableFinder {
+ public:
+  TableFinder(Sheet& sheet, const ReadOptions& options)
+      : sheet_(sheet), options_(options), width_(CommonestWidth(sheet.rows)) {}
+
+  absl::Status Run() {
+    DropEmptyLastColumns();
+    size_t first = 0;
+    while (first < std::min(sheet_.rows.size(), kRowsToCompare) && IsTitle(first)) ++first;
+    if (first == std::min(sheet_.rows.size(), kRowsToCompare)) first = 0;
+
+    const absl::StatusOr<bool> has_header = IsHeader(first);
+    if (!has_header.ok()) return has_header.status();
+    sheet_.has_header = *has_header;
+    sheet_.headings.resize(width_);
+    size_t body = first;
+    if (*has_header) {
+      // Group names may stand above the column names, and units below them.
+      for (++body; body < first + 3 && IsFurtherHeader(body); ++body) {
+        if (!header_ && DistinctCells(body) > DistinctCells(first)) header_ = sheet_.rows[body];
+      }
+      if (!header_) header_ = sheet_.rows[first];
+      if (absl::Status read = ReadHeadings(body); !read.ok()) return read;
+    }
+    return KeepBody(body);
+  }
+
+ private:
+  size_t FilledWidth(const Record& row) const {
+    size_t width = row.size;
+    while (width > 0 && sheet_.cells.at(row, width - 1).empty()) --width;
+    return width;
+  }
+
+  void DropEmptyLastColumns() {
+    size_t widest = 0;
+    for (const Record& row : sheet_.rows) widest = std::max(widest, FilledWidth(row));
+    width_ = std::min(width_, widest);
+  }
+
+  size_t FilledCells(size_t row) const {
+    size_t count = 0;
+    for (size_t column = 0; column < width_; ++column) count += !sheet_.at(row, column).empty();
+    return count;
+  }
+
+  size_t DistinctCells(size_t row) const {
+    std::unordered_set<std::string_view> cells = {""};
+    for (size_t column = 0; column < width_; ++column) cells.insert(sheet_.at(row, column));
+    return cells.size() - 1;
+  }
+
+  Resemblance Compare(size_t row) const {
+    // R writes no name above its row names.
+    const size_t shift = sheet_.rows[row].size + 1 == width_ ? 1 : 0;
+    // Rows from all over the file, which may be sorted.
+    const size_t step = (sheet_.rows.size() - row) / kRowsToCompare + 1;
+    Resemblance result;
+    for (size_t column = shift; column < width_; ++column) {
+      const std::string_view cell = sheet_.at(row, column - shift);
+      if (IsMissing(cell, options_.missing)) continue;
+      size_t numbers = 0;
+      size_t words = 0;
+      std::unordered_set<std::string> distinct;
+      const size_t end = sheet_.rows.size();
+      for (size_t other = row + 1; other < end; other += other < row + 10 ? 1 : step) {
+        const std::string_view value = sheet_.at(other, column);
+        if (IsMissing(value, options_.missing)) continue;
+        const bool number = IsQuantity(value);
+        ++(number ? numbers : words);
+        if (!number) distinct.insert(Fold(value));
+      }
+      if (numbers > 0 && numbers >= words) {
+        ++(IsQuantity(cell) ? result.alike : result.unlike);
+      } else if (distinct.contains(Fold(cell))) {
+        ++result.alike;
+      } else if (words > 0 && distinct.size() * 2 <= words) {
+        ++result.unlike;
+      }
+    }
+    return result;
+  }
+
+  static bool IsQuantity(std::string_view cell) {
+    return ReadNumber(cell).any() || IsTimestamp(cell) || !FindUnit(cell).empty();
+  }
+
+  bool IsTitle(size_t row) const {
+    const size_t size = sheet_.rows[row].size;
+    if (size + 1 >= width_ && FilledCells(row) * 2 > width_) return false;
+    if (size < width_) return true;
+    const Resemblance resemblance = Compare(row);
+    return resemblance.unlike > 0 || resemblance.alike == 0;
+  }
+
+  // Whether the row has a name that the caller expects, or the 0, 1, 2 that pandas makes up.
+  bool HasKnownNames(size_t row) const {
+    std::unordered_set<std::string> names = {"label", "class", "target", Fold(options_.id)};
+    for (const std::string& name : options_.label) names.insert(Fold(name));
+    for (const v1::Feature& feature : options_.station_features) names.insert(Fold(feature.name()));
+    const size_t start = sheet_.at(row, 0).empty() ? 1 : 0;
+    bool counts_up = width_ > 3;
+    for (size_t column = start; column < width_; ++column) {
+      const std::string_view cell = sheet_.at(row, column);
+      if (column + 1 < width_) counts_up &= cell == std::to_string(column - start);
+      if (!cell.empty() && !ReadNumber(cell).any() && names.contains(Fold(cell)) &&
+          (row + 1 == sheet_.rows.size() || Compare(row).unlike > 0)) {
+        return true;
+      }
+    }
+    return counts_up;
+  }
+
+  absl::StatusOr<bool> IsHeader(size_t row) const {
+    if (options_.header) return *options_.header;
+    if (sheet_.at(row, 0) == kExportedId || HasKnownNames(row)) return true;
+    const Resemblance resemblance = Compare(row);
+    if (resemblance.unlike > resemblance.alike) return true;
+    if (resemblance.unlike == 0) {
+      bool has_number = false;
+      for (size_t i = 0; i < width_; ++i) has_number |= ReadNumber(sheet_.at(row, i)).any();
+      return resemblance.alike == 0 && !has_number;
+    }
+    return Invalid(
+        "line {} could be the column names or a sample; say which with --header or --no-header",
+        sheet_.rows[row].line);
+  }
+
+  bool IsFurtherHeader(size_t row) const {
+    if (row + 1 >= sheet_.rows.size() || sheet_.at(0, 0) == kExportedId) return false;
+    for (size_t column = 0; column < width_; ++column) {
+      if (ReadNumber(sheet_.at(row, column)).any()) return false;
+    }
+    const Resemblance resemblance = Compare(row);
+    return resemblance.alike == 0 && resemblance.unlike >= 2;
+  }
+
+  absl::Status ReadHeadings(size_t body) {
+    const size_t shift = header_->size + 1 == width_ ? 1 : 0;
+    std::unordered_set<std::string_view> row_names;
+    for (size_t row = body; shift == 1 && row < sheet_.rows.size(); ++row) {
+      row_names.insert(sheet_.at(row, 0));
+    }
+    const bool names_rows = row_names.size() == sheet_.rows.size() - body;
+    if ((header_->size < width_ && !(shift == 1 && names_rows)) || FilledWidth(*header_) > width_) {
+      return Invalid("line {} names {} columns, but most rows have {} cells; check --delimiter",
+                     header_->line, FilledWidth(*header_), width_);
+    }
+    for (size_t column = shift; column < width_; ++column) {
+      sheet_.headings[column].name = sheet_.cells.at(*header_, column - shift);
+    }
+    return absl::OkStatus();
+  }
+
+  bool RepeatsHeader(const Record& row) const {
+    if (!header_ || row.size != header_->size) return false;
+    for (size_t column = 0; column < row.size; ++column) {
+      if (sheet_.cells.at(row, column) != sheet_.cells.at(*header_, column)) return false;
+    }
+    return !ReadNumber(sheet_.cells.at(row, 0)).any();
+  }
+
+  // A row of totals, or a remark below the table.
+  bool IsFooter(size_t row) const {
+    const std::string_view first = sheet_.at(row, 0);
+    if (first.empty() || ReadNumber(first).any()) return false;
+    for (size_t other = 0; other < row; ++other) {
+      if (sheet_.at(other, 0) == first && !first.starts_with("```")) return false;
+    }
+    return FilledWidth(sheet_.rows[row]) == 1 ||
+           IsAnyOf(Words(first), {"total", "totals", "grand total", "sum", "mean", "average"});
+  }
+
+  absl::Status KeepBody(size_t body) {
+    size_t end = sheet_.rows.size();
+    const bool exported = sheet_.headings[0].name == kExportedId;
+    while (!exported && end > body + 1 && end + 5 > sheet_.rows.size() && IsFooter(end - 1)) --end;
+    std::vector<Record> kept;
+    std::vector<int> skipped;
+    for (size_t i = 0; i < sheet_.rows.size(); ++i) {
+      const Record& row = sheet_.rows[i];
+      if (i < body || i >= end || RepeatsHeader(row)) {
+        if (!header_ || row.line != header_->line) skipped.push_back(row.line);
+      } else if (row.size >= width_ && FilledWidth(row) <= width_) {
+        kept.push_back(row);
+      } else {
+        std::string reason = fmt::format("it has {} cells, but the table has {} columns",
+                                         row.size < width_ ? row.size : FilledWidth(row), width_);
+        if (!options_.skip_ragged) {
+          return Invalid("line {}: {}. Mend it, or leave such rows out with --skip-ragged",
+                         row.line, reason);
+        }
+        sheet_.rejected.push_back({.line = row.line, .id = "", .reason = std::move(reason)});
+      }
+    }
+    sheet_.rows = std::move(kept);
+    if (!skipped.empty()) {
+      constexpr size_t kListed = 8;
+      const size_t listed = std::min(skipped.size(), kListed);
+      sheet_.notes.push_back(fmt::format("Skipped as titles, units or totals: line {}{}.",
+                                         fmt::join(std::span(skipped).first(listed), ", "),
+                                         listed < skipped.size() ? " and more" : ""));
+    }
+    return absl::OkStatus();
+  }
+
+  Sheet& sheet_;
+  const ReadOptions& options_;
+  size_t width_;
+  std::optional<Record> header_;
+};
+
+}  // namespace
+
+absl::Status FindTable(Sheet& sheet, const ReadOptions& options) {
+  return TableFinder(sheet, options).Run();
+}
+
+}  // namespace forewarn

@@ -1,0 +1,49 @@
+#include "client/files/names.h"
+
+#include "absl/strings/ascii.h"
+#include "client/files/text.h"
+
+namespace forewarn {
+namespace {
+
+std::string_view LastWord(std::string_view words) { return words.substr(words.rfind(' ') + 1); }
+
+}  // namespace
+
+std::string Words(std::string_view name) {
+  std::string words;
+  char previous = ' ';
+  for (const char c : name) {
+    const bool separator = absl::ascii_isascii(c) && !absl::ascii_isalnum(c);
+    const bool hump = absl::ascii_islower(previous) && absl::ascii_isupper(c);
+    if ((separator || hump) && !words.ends_with(' ')) words += ' ';
+    if (!separator) words += c;
+    previous = c;
+  }
+  return Fold(words);
+}
+
+bool NamesLabel(std::string_view name) {
+  const std::string words = Words(name);
+  return words == "y" ||
+         IsAnyOf(LastWord(words),
+                 {"label",    "labels",   "class", "target",  "result",  "outcome",
+                  "verdict",  "decision", "grade", "quality", "defect",  "defective",
+                  "fault",    "faulty",   "fail",  "failed",  "failure", "reject",
+                  "rejected", "bad",      "nok",   "ng",      "status"});
+}
+
+bool NamesIdentifier(std::string_view name) {
+  const std::string words = Words(name);
+  return words.starts_with("serial") ||
+         IsAnyOf(LastWord(words), {"id", "uid", "uuid", "guid", "serial", "sn", "barcode"});
+}
+
+bool NamesCounter(std::string_view name) {
+  const std::string words = Words(name);
+  return NamesIdentifier(name) || name == "#" ||
+         IsAnyOf(LastWord(words), {"no", "nr", "num", "number", "index", "idx", "row", "seq",
+                                   "sequence", "time", "timestamp", "ts", "date", "datetime"});
+}
+
+}  // namespace forewarn

@@ -1,0 +1,277 @@
+#include "client/files/roles.h"
+
+#include <algorithm>
+
+#include "client/files/bookkeeping.h"
+#include "client/files/column_finder.h"
+#include "client/files/export_writer.h"
+#include "client/files/invalid.h"
+#include "client/files/label_column.h"
+#include "client/files/names.h"
+#include "client/files/text.h"
+
+namespace forewarn {
+namespace {
+
+class RoleAssigner {
+ public:
+  RoleAssigner(ProfiledSheet& table, const ReadOptions& options, DataFile& file)
+      : table_(table),
+        options_(options),
+        file_(file),
+        finder_(table.sheet().headings),
+        uses_(table.column_count()) {}
+
+  absl::StatusOr<Roles> Run() && {
+    if (absl::Status applied = ApplyOptions(); !applied.ok()) return applied;
+    ClaimStationFeatures();
+    for (const size_t column : Unclaimed()) SetAsideIfBookkeeping(column);
+    if (absl::Status found = FindLabel(); !found.ok()) return found;
+    SetAsideFlagsAfterLabel();
+    if (absl::Status listed = ListFeatures(); !listed.ok()) return listed;
+    for (size_t column = 0; column < uses_.size(); ++column) {
+      const std::string& reason = uses_[column].set_aside;
+      if (!reason.empty()) file_.set_aside.push_back({table_.name(column), reason});
+    }
+    return std::move(roles_);
+  }
+
+ private:
+  struct Use {
+    // The option that took the column, or anything else if the column is spoken for.
+    std::string claim;
+    std::string set_aside;
+    v1::FeatureType type = v1::FEATURE_TYPE_UNSPECIFIED;
+  };
+
+  std::vector<size_t> Unclaimed() const {
+    std::vector<size_t> columns;
+    for (size_t column = 0; column < uses_.size(); ++column) {
+      if (uses_[column].claim.empty()) columns.push_back(column);
+    }
+    return columns;
+  }
+
+  void SetAside(size_t column, std::string_view reason) {
+    uses_[column].claim = uses_[column].set_aside = reason;
+  }
+
+  absl::StatusOr<std::vector<size_t>> Claim(const std::string& option,
+                                            std::span<const std::string> names) {
+    absl::StatusOr<std::vector<size_t>> columns = finder_.FindAll(option, names);
+    if (!columns.ok()) return columns;
+    for (const size_t column : *columns) {
+      const std::string& earlier = uses_[column].claim;
+      // One serial number may well be both the sample's and the part's.
+      if (!earlier.empty() && earlier != option && !(earlier == "--id" && option == "--part")) {
+        return Invalid("column {} is given to both {} and {}", Quote(table_.name(column)), earlier,
+                       option);
+      }
+      uses_[column].claim = option;
+    }
+    return columns;
+  }
+
+  absl::Status ApplyOptions() {
+    const struct {
+      std::string option;
+      const std::string& name;
+      std::string_view exported;
+      std::optional<size_t>& role;
+      std::string_view reason;
+    } fields[] = {
+        {"--id", options_.id, kExportedId, roles_.id, "the sample's ID"},
+        {"--part", options_.part, kExportedPart, roles_.part, "the part"},
+        {"--operator", options_.operator_name, kExportedOperator, roles_.operator_name,
+         "the operator"},
+        {"--lot", options_.lot, kExportedLot, roles_.lot, "the lot"},
+    };
+    for (const auto& field : fields) {
+      const std::string name(table_.sheet().exported ? field.exported : field.name);
+      if (name.empty()) continue;
+      const absl::StatusOr<std::vector<size_t>> columns = Claim(field.option, {&name, 1});
+      if (!columns.ok()) return columns.status();
+      if (columns->size() != 1) return Invalid("{} takes a single column", field.option);
+      field.role = columns->front();
+      uses_[*field.role].set_aside = field.reason;
+    }
+    const auto label = Claim("--label", options_.label);
+    const auto ignored = Claim("--ignore", options_.ignore);
+    const auto numeric = Claim("--numeric", options_.numeric);
+    const auto nominal = Claim("--nominal", options_.nominal);
+    for (const auto* columns : {&label, &ignored, &numeric, &nominal}) {
+      if (!columns->ok()) return columns->status();
+    }
+    roles_.label = *label;
+    for (const size_t column : *ignored) uses_[column].set_aside = "ignored";
+    for (const size_t column : *numeric) uses_[column].type = v1::FEATURE_TYPE_NUMERIC;
+    for (const size_t column : *nominal) uses_[column].type = v1::FEATURE_TYPE_NOMINAL;
+    return absl::OkStatus();
+  }
+
+  void ClaimStationFeatures() {
+    for (const v1::Feature& feature : options_.station_features) {
+      const std::optional<size_t> column = finder_.FindName(feature.name());
+      if (!column || !uses_[*column].claim.empty()) continue;
+      uses_[*column] = {.claim = "the station", .set_aside = "", .type = feature.type()};
+    }
+  }
+
+  // The role that the column's name asks for, if no option has filled it.
+  bool TakeRoleByName(size_t column) {
+    const std::string words = Words(table_.name(column));
+    const auto take = [&](std::optional<size_t>& role, std::string_view reason) {
+      if (role || table_.sheet().exported) return false;
+      role = column;
+      SetAside(column, reason);
+      return true;
+    };
+    if (IsAnyOf(words, {"operator", "operator id"})) {
+      return take(roles_.operator_name, "the operator");
+    }
+    if (IsAnyOf(words, {"lot", "lot id", "lot no", "lot number"})) {
+      return take(roles_.lot, "the lot");
+    }
+    const bool names_part =
+        IsAnyOf(words, {"part id", "serial", "serial no", "serial number"}) ||
+        // With few values, "part" is the kind of part.
+        (words == "part" && table_.CountDistinct(column, SIZE_MAX) * 20 > table_.row_count());
+    return names_part && take(roles_.part, "the part");
+  }
+
+  void SetAsideIfBookkeeping(size_t column) {
+    const Profile& profile = table_.profile(column);
+    const bool unnamed = table_.sheet().headings[column].unnamed && table_.sheet().has_header;
+    if (unnamed && profile.numbers + profile.words.count == 0) return SetAside(column, "empty");
+    if (unnamed && column == 0) return SetAside(column, "row names");
+    if (TakeRoleByName(column)) return;
+    const std::string_view found = FindBookkeeping(table_, column);
+    // In a short file, labels too may all differ.
+    const bool may_be_label = column + 1 == uses_.size() && roles_.label.empty() &&
+                              found != kTimestamps && !NamesCounter(table_.name(column));
+    if (found.empty() || may_be_label) return;
+    SetAside(column, found);
+    if (found == kTimestamps && !roles_.time) roles_.time = column;
+  }
+
+  absl::Status FindLabel() {
+    if (roles_.label.empty()) {
+      absl::StatusOr<std::vector<size_t>> found = FindLabelColumns(table_, Unclaimed());
+      if (!found.ok()) return found.status();
+      roles_.label = *std::move(found);
+    }
+    for (const size_t column : roles_.label) uses_[column].claim = "--label";
+    file_.label_column = table_.name(roles_.label.front());
+    if (roles_.label.size() > 1) {
+      file_.label_column += fmt::format(" to {} (one-hot)", table_.name(roles_.label.back()));
+    }
+    return absl::OkStatus();
+  }
+
+  // Measurements, then the label, then only rare flags: those were filled in with the label, and
+  // would give it away.
+  void SetAsideFlagsAfterLabel() {
+    const std::vector<size_t> columns = Unclaimed();
+    const auto after = std::ranges::upper_bound(columns, roles_.label.back());
+    const auto is_rare_flag = [this](size_t column) {
+      const double ones = ShareOfOnes(table_.profile(column));
+      return ones >= 0 && ones < 0.05;
+    };
+    if (after == columns.begin() || !std::all_of(after, columns.end(), is_rare_flag)) return;
+    std::for_each(after, columns.end(),
+                  [this](size_t column) { SetAside(column, "flags after the label"); });
+  }
+
+  absl::Status ListFeatures() {
+    std::vector<size_t> columns;
+    for (size_t column = 0; column < uses_.size(); ++column) {
+      const Use& use = uses_[column];
+      if (use.claim.empty() || use.type != v1::FEATURE_TYPE_UNSPECIFIED) columns.push_back(column);
+    }
+    if (!options_.station_features.empty()) return ListStationFeatures(columns);
+    if (columns.empty()) {
+      return Invalid(
+          "no column is left to learn from. If one was taken for row numbers or serial numbers, "
+          "name it with --numeric or --nominal");
+    }
+    for (const size_t column : columns) {
+      v1::Feature feature;
+      feature.set_name(table_.name(column));
+      feature.set_type(ChooseType(column));
+      if (absl::Status added = AddFeature(column, feature); !added.ok()) return added;
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status ListStationFeatures(std::span<const size_t> columns) {
+    const std::vector<v1::Feature>& features = options_.station_features;
+    const bool by_position = !table_.sheet().has_header && columns.size() == features.size();
+    for (const size_t column : columns) uses_[column].set_aside = "not a feature of the station";
+    for (size_t i = 0; i < features.size(); ++i) {
+      const std::optional<size_t> column =
+          by_position ? columns[i] : finder_.FindName(features[i].name());
+      if (!column || !std::ranges::binary_search(columns, *column)) {
+        return Invalid(
+            "the station has the feature {}, but the file has no such column to learn from. A "
+            "station's features are fixed; send other features to a new station",
+            Quote(features[i].name()));
+      }
+      uses_[*column].set_aside.clear();
+      if (absl::Status added = AddFeature(*column, features[i]); !added.ok()) return added;
+    }
+    return absl::OkStatus();
+  }
+
+  // Numeric wherever words are the exception, so that AddFeature points them out.
+  v1::FeatureType ChooseType(size_t column) {
+    if (uses_[column].type != v1::FEATURE_TYPE_UNSPECIFIED) return uses_[column].type;
+    const DeclaredType declared = table_.sheet().headings[column].type;
+    if (declared == DeclaredType::kNominal) return v1::FEATURE_TYPE_NOMINAL;
+    const Profile& profile = table_.profile(column);
+    const size_t words = profile.words.count;
+    if (declared == DeclaredType::kNumeric || words == 0) return v1::FEATURE_TYPE_NUMERIC;
+    if (words > 9 * profile.numbers) return v1::FEATURE_TYPE_NOMINAL;
+    // Grades such as 2, 3, 4 and "more".
+    constexpr size_t kMostGrades = 12;
+    if (words < 5 || words * 10 < profile.numbers ||
+        table_.CountDistinct(column, kMostGrades + 1) > kMostGrades) {
+      return v1::FEATURE_TYPE_NUMERIC;
+    }
+    file_.notes.push_back(fmt::format("{} is nominal: it has a few numbers and words such as {}.",
+                                      Quote(table_.name(column)),
+                                      Quote(table_.Text(profile.words.first_row, column))));
+    return v1::FEATURE_TYPE_NOMINAL;
+  }
+
+  absl::Status AddFeature(size_t column, const v1::Feature& feature) {
+    roles_.features.push_back(column);
+    file_.features.push_back(feature);
+    if (feature.type() == v1::FEATURE_TYPE_NOMINAL) return absl::OkStatus();
+    const Profile::Tally& words = table_.profile(column).words;
+    if (words.count == 0) return table_.SettleDecimalMark(column, file_.notes);
+    const std::string word = Quote(table_.Text(words.first_row, column));
+    return Invalid(
+        "{}: {} is not a number{}. Mend it, or pass --missing {} if it means no value{}",
+        table_.Locate(words.first_row, column), word,
+        words.count > 1 ? fmt::format(", nor are {} more cells", words.count - 1) : "", word,
+        options_.station_features.empty()
+            ? fmt::format(", or --nominal {} if the column holds categories", Quote(feature.name()))
+            : "");
+  }
+
+  ProfiledSheet& table_;
+  const ReadOptions& options_;
+  DataFile& file_;
+  ColumnFinder finder_;
+  std::vector<Use> uses_;
+  Roles roles_;
+};
+
+}  // namespace
+
+absl::StatusOr<Roles> AssignRoles(ProfiledSheet& table, const ReadOptions& options,
+                                  DataFile& file) {
+  return RoleAssigner(table, options, file).Run();
+}
+
+}  // namespace forewarn

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+
+namespace forewarn {
+
+// After decompression. It keeps a cell's offset within 32 bits.
+inline constexpr size_t kMaxFileBytes = size_t{2} << 30;
+
+// The file's text as UTF-8, decompressed if it is gzip. The path "-" is standard input.
+absl::StatusOr<std::string> ReadText(const std::string& path, const std::string& encoding);
+
+// Fails, naming the line, unless the text is UTF-8 with no NUL.
+absl::Status CheckText(std::string_view text);
+
+// Without surrounding white space, including the no-break and zero-width kinds.
+std::string_view Trim(std::string_view text);
+
+// Trimmed and in lower case: the form in which names and labels are compared.
+std::string Fold(std::string_view text);
+
+// A user's text for a message: in quotes, and cut short if it is long.
+std::string Quote(std::string_view text);
+
+inline bool IsAnyOf(std::string_view text, std::initializer_list<std::string_view> choices) {
+  for (const std::string_view choice : choices) {
+    if (text == choice) return true;
+  }
+  return false;
+}
+
+// Cuts a text into lines that end in LF, CRLF or CR.
+class LineReader {
+ public:
+  explicit LineReader(std::string_view text) : text_(text), next_feed_(text.find('\n')) {}
+
+  bool done() const { return position_ == text_.size(); }
+
+  // The next line, with its end.
+  std::string_view Next();
+
+  // The number, from 1, of the line that was read last.
+  int number() const { return number_; }
+
+ private:
+  std::string_view text_;
+  size_t position_ = 0;
+  // Remembered, or a file of bare CRs would be searched to its end for every line.
+  size_t next_feed_;
+  int number_ = 0;
+};
+
+}  // namespace forewarn

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+// What a single cell says.
+namespace forewarn {
+
+// Empty, one of the usual marks such as NA, or one of `extra`.
+bool IsMissing(std::string_view cell, std::span<const std::string> extra);
+
+// A cell's value under each decimal mark, the other mark grouping thousands. "1,5" has one reading,
+// "15" two that agree and "1,500" two that differ.
+struct Readings {
+  bool any() const { return point || comma; }
+
+  std::optional<double> point;
+  std::optional<double> comma;
+};
+
+// A number too large for a double is infinite. NaN is no number.
+Readings ReadNumber(std::string_view cell);
+
+// What stands around a number, such as "$" or " mm".
+struct Unit {
+  bool empty() const { return prefix.empty() && suffix.empty(); }
+
+  // The cell without the unit, or as it is if it has another.
+  std::string_view Strip(std::string_view cell) const;
+
+  std::string prefix;
+  std::string suffix;
+};
+
+// Empty unless the cell is a number with a currency sign before it or a unit after it.
+Unit FindUnit(std::string_view cell);
+
+// Whether the cell is a date, a time of day or both, in any common spelling.
+bool IsTimestamp(std::string_view cell);
+
+}  // namespace forewarn
