@@ -1,3 +1,5 @@
 find_package(Eigen3 CONFIG REQUIRED)
 
 add_subdirectory(table)
+add_subdirectory(learners)
+add_subdirectory(estimation)

@@ -23,9 +23,11 @@ void Column::AppendNumbers(std::span<const double> numbers) {
   std::vector<Row> merged_rows;
   merged_numbers.reserve(numbers_.size() + arrivals.size());
   merged_rows.reserve(sorted_rows_.size() + arrivals.size());
+  positions_.resize(codes_.size());
   const auto place = [&](double number, Row row) {
     if (merged_numbers.empty() || merged_numbers.back() != number) merged_numbers.push_back(number);
     codes_[row] = merged_numbers.size() - 1;
+    positions_[row] = merged_rows.size();
     merged_rows.push_back(row);
   };
   auto arrival = arrivals.begin();
@@ -39,6 +41,12 @@ void Column::AppendNumbers(std::span<const double> numbers) {
   for (; arrival != arrivals.end(); ++arrival) place(arrival->first, arrival->second);
   numbers_ = std::move(merged_numbers);
   sorted_rows_ = std::move(merged_rows);
+
+  if (!has_missing_) return;
+  uint32_t position = sorted_rows_.size();
+  for (Row row = 0; row < codes_.size(); ++row) {
+    if (codes_[row] == kMissing) positions_[row] = position++;
+  }
 }
 
 void Column::AppendCategory(const std::string& category) {
@@ -49,8 +57,9 @@ void Column::AppendCategory(const std::string& category) {
 size_t Column::MemoryBytes() const {
   // A dictionary entry is two strings and a hash node.
   constexpr size_t kBytesPerCategory = 128;
-  return codes_.capacity() * sizeof(uint32_t) + numbers_.capacity() * sizeof(double) +
-         sorted_rows_.capacity() * sizeof(Row) + categories_.size() * kBytesPerCategory;
+  return (codes_.capacity() + positions_.capacity()) * sizeof(uint32_t) +
+         numbers_.capacity() * sizeof(double) + sorted_rows_.capacity() * sizeof(Row) +
+         categories_.size() * kBytesPerCategory;
 }
 
 }  // namespace forewarn

@@ -43,6 +43,9 @@ class Column {
   // A numeric column's rows that have a value, by ascending value and then by row.
   std::span<const Row> sorted_rows() const { return sorted_rows_; }
 
+  // Each row's place in sorted_rows(). Rows without a value follow the others.
+  std::span<const uint32_t> positions() const { return positions_; }
+
   // A nominal column's texts.
   const Dictionary& categories() const { return categories_; }
 
@@ -55,6 +58,7 @@ class Column {
   std::vector<uint32_t> codes_;
   std::vector<double> numbers_;
   std::vector<Row> sorted_rows_;
+  std::vector<uint32_t> positions_;
   Dictionary categories_;
 };
 

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "absl/container/inlined_vector.h"
+#include "server/learners/weight.h"
+#include "server/table/column.h"
+
+namespace forewarn {
+
+// A tree node's question. A nominal column has a branch per value. A numeric one sends codes below
+// `limit` to branch 0 and the rest to branch 1.
+struct Question {
+  uint32_t branch_count() const { return column->numeric() ? 2 : column->cardinality(); }
+
+  // Null at a leaf.
+  const Column* column = nullptr;
+  uint32_t limit = 0;
+};
+
+// A node's rows, divided among its branches in place.
+class Branches {
+ public:
+  // Reorders the rows. `scratch` is needed only during the call.
+  Branches(const Question& question, std::span<WeightedRow> rows,
+           std::vector<WeightedRow>& scratch);
+
+  // The rows whose value leads to this branch.
+  std::span<WeightedRow> own(uint32_t branch) const {
+    return rows_.subspan(starts_[branch], starts_[branch + 1] - starts_[branch]);
+  }
+
+  std::span<const WeightedRow> missing() const { return rows_.subspan(starts_.back()); }
+
+  // The branch's share of the weight of the rows that have a value.
+  double Share(uint32_t branch);
+
+  // The branch's own rows, and those without a value at `share` of their weight. The caller may
+  // reorder the result, which lasts until the next call.
+  std::span<WeightedRow> Take(uint32_t branch, double share) {
+    return missing().empty() ? own(branch) : JoinMissing(branch, share);
+  }
+
+ private:
+  void DivideInTwo(const Question& question, WeightedRow* scratch);
+  void DivideByCounting(const Question& question, WeightedRow* scratch);
+  std::span<WeightedRow> JoinMissing(uint32_t branch, double share);
+
+  std::span<WeightedRow> rows_;
+  // Where each branch starts, and then the rows without a value.
+  absl::InlinedVector<uint32_t, 12> starts_;
+  Weight known_weight_ = 0;
+  std::vector<WeightedRow> joined_;
+};
+
+}  // namespace forewarn

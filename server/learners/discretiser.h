@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "server/learners/cut_scanner.h"
+#include "server/learners/fold.h"
+
+namespace forewarn {
+
+// Turns one feature at a time into bins: a nominal feature's values, or the intervals of Fayyad and
+// Irani's (1993) supervised discretisation.
+class Discretiser {
+ public:
+  // What the description length of a cut is the logarithm of.
+  enum class CutCost { kRows, kDistinctValues };
+
+  explicit Discretiser(CutCost cost) : cost_(cost) {}
+
+  // Chooses the bins from the training rows. The fold must outlive their use.
+  void Fit(const Fold& fold, uint32_t feature);
+
+  uint32_t bin_count() const {
+    return column_->numeric() ? limits_.size() + 1 : column_->cardinality();
+  }
+
+  // Replaces `bins` with the rows' bins. A row without a value gets bin_count().
+  void Apply(std::span<const Row> rows, std::vector<uint32_t>& bins) const;
+
+ private:
+  void Divide(std::span<const Entry> sorted, std::span<const Weight> class_weights);
+
+  CutCost cost_;
+  const Fold* fold_ = nullptr;
+  const Column* column_ = nullptr;
+  CutScanner scanner_;
+  std::vector<Entry> entries_;
+  // The first code of each bin but the lowest, ascending.
+  std::vector<uint32_t> limits_;
+};
+
+}  // namespace forewarn

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <span>
+
+#include "server/learners/learner.h"
+#include "server/learners/score_sheet.h"
+
+namespace forewarn {
+
+// One vote for each pair of classes, from a machine's output for each test row. The most votes win.
+// Scores add less than a vote for the size of the outputs, so that they can rank rows.
+class PairVotes {
+ public:
+  void Reset(const Fold& fold, const FitOptions& options) {
+    votes_.Reset(fold);
+    if (options.scores) leanings_.Reset(fold);
+    options_ = &options;
+    // Every class that can win has this start, since it beats all absent ones.
+    for (size_t i = 0; i < fold.test().size(); ++i) {
+      for (uint32_t label = 0; label < fold.class_count(); ++label) {
+        votes_.of(i)[label] = fold.class_sizes()[label] > 0;
+      }
+    }
+  }
+
+  // For the test row with this Fold::index. A positive output is for the later class.
+  void Add(size_t index, uint8_t earlier, uint8_t later, double output) {
+    ++votes_.of(index)[output > 0 ? later : earlier];
+    if (!options_->scores) return;
+    const double leaning = output / (1 + std::abs(output));
+    leanings_.of(index)[later] += 1 + leaning;
+    leanings_.of(index)[earlier] += 1 - leaning;
+  }
+
+  void Publish(Predictions& predictions) {
+    votes_.Publish({}, 0, predictions);
+    for (size_t i = 0; options_->scores && i < predictions.classes.size(); ++i) {
+      const std::span<double> scores = votes_.of(i);
+      const double share = 0.25 / static_cast<double>(scores.size());
+      for (size_t label = 0; label < scores.size(); ++label) {
+        scores[label] += share * leanings_.of(i)[label];
+      }
+      // The winner of a tied vote keeps the highest score.
+      scores[predictions.classes[i]] += 0.5;
+    }
+    if (options_->scores) votes_.Publish(*options_, 0, predictions);
+  }
+
+ private:
+  const FitOptions* options_ = nullptr;
+  ScoreSheet votes_;
+  ScoreSheet leanings_;
+};
+
+}  // namespace forewarn

@@ -1,0 +1,96 @@
+#include "server/learners/row_sorter.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "server/learners/row_sorter.cc"
+#include <hwy/foreach_target.h>  // Must precede highway.h.
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace forewarn::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+// Compares each position with every other, a vector at a time.
+void PlaceByComparing(const int32_t* HWY_RESTRICT positions, size_t count,
+                      int32_t* HWY_RESTRICT places) {
+  const hn::CappedTag<int32_t, 16> tag;
+  const size_t lanes = hn::Lanes(tag);
+  for (size_t first = 0; first < count; first += 2 * lanes) {
+    const auto low = hn::LoadU(tag, positions + first);
+    const auto high = hn::LoadU(tag, positions + first + lanes);
+    auto low_places = hn::Zero(tag);
+    auto high_places = hn::Zero(tag);
+    for (size_t i = 0; i < count; ++i) {
+      const auto other = hn::Set(tag, positions[i]);
+      low_places = hn::Sub(low_places, hn::BroadcastSignBit(hn::Sub(other, low)));
+      high_places = hn::Sub(high_places, hn::BroadcastSignBit(hn::Sub(other, high)));
+    }
+    hn::StoreU(low_places, tag, places + first);
+    hn::StoreU(high_places, tag, places + first + lanes);
+  }
+}
+
+// Marks the positions in a bitmap, which starts and ends empty, and counts the bits below each.
+void PlaceByBitmap(const int32_t* HWY_RESTRICT positions, size_t count, std::span<uint64_t> bitmap,
+                   uint32_t* HWY_RESTRICT rows_before_word, int32_t* HWY_RESTRICT places) {
+  for (size_t i = 0; i < count; ++i) bitmap[positions[i] >> 6] |= 1ULL << (positions[i] & 63);
+  uint32_t rows = 0;
+  for (size_t word = 0; word < bitmap.size(); ++word) {
+    rows_before_word[word] = rows;
+    rows += hwy::PopCount(bitmap[word]);
+  }
+  for (size_t i = 0; i < count; ++i) {
+    const uint64_t below = bitmap[positions[i] >> 6] & ((1ULL << (positions[i] & 63)) - 1);
+    places[i] = rows_before_word[positions[i] >> 6] + hwy::PopCount(below);
+  }
+  for (uint64_t& word : bitmap) word = 0;
+}
+
+void FindPlaces(const int32_t* positions, size_t count, std::span<uint64_t> bitmap,
+                uint32_t* rows_before_word, int32_t* places) {
+  const size_t lanes = hn::Lanes(hn::CappedTag<int32_t, 16>());
+  if (count * count < lanes * (3 * count + bitmap.size())) {
+    PlaceByComparing(positions, count, places);
+  } else {
+    PlaceByBitmap(positions, count, bitmap, rows_before_word, places);
+  }
+}
+
+}  // namespace forewarn::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace forewarn {
+
+HWY_EXPORT(FindPlaces);
+
+void RowSorter::Reserve() {
+  constexpr size_t kVectorOverhang = 32;
+  rows_.resize(count_);
+  unsorted_.resize(count_);
+  sorted_.resize(count_);
+  positions_.resize(count_ + kVectorOverhang);
+  places_.resize(count_ + kVectorOverhang);
+}
+
+RowSorter::Sorted RowSorter::Sort(const Column& column) {
+  const size_t words = (column.positions().size() + 63) / 64;
+  if (bitmap_.size() != words) {
+    bitmap_.resize(words);
+    rows_before_word_.resize(words);
+  }
+  const size_t count = count_;
+  const uint32_t* column_positions = column.positions().data();
+  for (size_t i = 0; i < count; ++i) positions_[i] = column_positions[rows_[i]];
+  HWY_DYNAMIC_DISPATCH(FindPlaces)
+  (positions_.data(), count, bitmap_, rows_before_word_.data(), places_.data());
+  const uint32_t* codes = column.codes().data();
+  for (size_t i = 0; i < count; ++i) {
+    sorted_[places_[i]] = {unsorted_[i].weight, codes[rows_[i]] << 8 | unsorted_[i].code_and_label};
+  }
+  size_t known = count;
+  while (known > 0 && sorted_[known - 1].code() == Entry::kMissingCode) --known;
+  return {{sorted_.data(), known}, {sorted_.data() + known, count - known}};
+}
+
+}  // namespace forewarn
+#endif

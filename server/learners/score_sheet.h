@@ -1,0 +1,47 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <iterator>
+#include <span>
+#include <vector>
+
+#include "server/learners/fold.h"
+#include "server/learners/learner.h"
+
+namespace forewarn {
+
+// The first class with the highest count.
+template <typename Counts>
+uint8_t Majority(const Counts& counts) {
+  return std::max_element(std::begin(counts), std::end(counts)) - std::begin(counts);
+}
+
+// A score for each test row and class, which a learner fills and then turns into Predictions.
+class ScoreSheet {
+ public:
+  // Sets all scores to zero.
+  void Reset(const Fold& fold) {
+    class_count_ = fold.class_count();
+    scores_.assign(fold.test().size() * class_count_, 0);
+  }
+
+  // The scores of the test row with this Fold::index.
+  std::span<double> of(size_t index) { return {&scores_[index * class_count_], class_count_}; }
+
+  // For scores in proportion to probabilities, at least one of a row's positive. To beat an earlier
+  // class, a score must exceed it by more than `tolerance`.
+  void Publish(const FitOptions& options, double tolerance, Predictions& predictions);
+
+  // For scores that are logarithms of such.
+  void PublishLogarithms(const FitOptions& options, Predictions& predictions);
+
+ private:
+  void PickClasses(double tolerance, Predictions& predictions);
+  void CopyScores(const FitOptions& options, Predictions& predictions);
+
+  size_t class_count_ = 0;
+  std::vector<double> scores_;
+};
+
+}  // namespace forewarn

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+
+#include "server/table/column.h"
+
+namespace forewarn {
+
+// The side of a threshold that a value exactly on it belongs to.
+enum class MidpointGoes { kLeft, kRight };
+
+// The first code to the right of the midpoint between a numeric column's values with codes `below`
+// and `above`. "Exactly" allows for rounding, so that a column's unit cannot move a value across.
+inline uint32_t MidpointLimit(const Column& column, uint32_t below, uint32_t above,
+                              MidpointGoes side) {
+  constexpr double kSlack = 1e-7;
+  const double* numbers = column.numbers().data();
+  const double share = side == MidpointGoes::kLeft ? 0.5 + kSlack : 0.5 - kSlack;
+  const double threshold = numbers[below] * (1 - share) + numbers[above] * share;
+  // A binary search without branches, since it runs at every tree node.
+  uint32_t last_left = below;
+  for (uint32_t count = above - below; count > 1; count -= count / 2) {
+    last_left += numbers[last_left + count / 2] <= threshold ? count / 2 : 0;
+  }
+  return last_left + 1;
+}
+
+}  // namespace forewarn

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "server/learners/fold.h"
+
+namespace forewarn {
+
+// A fold's rows as vectors, for the support vector machines. Numeric features are scaled to [0, 1]
+// on the training rows, and two-valued ones are 0 or 1. Other nominal features have an indicator
+// per value, of which only the one that is set is stored. Missing values become the training mean
+// or mode.
+//
+// Vectors are numbered by Fold::index, the test rows' following the training rows'.
+class VectorCoding {
+ public:
+  // The dense part is padded with zeros to a multiple of this.
+  static constexpr size_t kPadding = 16;
+
+  void Encode(const Fold& fold);
+
+  size_t dense_size() const { return dense_size_; }
+  size_t padded_size() const { return (dense_size_ + kPadding - 1) / kPadding * kPadding; }
+  size_t indicator_count() const { return indicator_count_; }
+  // How many indicators are set in every vector.
+  size_t set_count() const { return set_count_; }
+
+  const float* dense(size_t vector) const { return dense_.data() + vector * padded_size(); }
+
+  // The indicators that are set, ascending.
+  std::span<const uint32_t> set(size_t vector) const {
+    return {set_.data() + vector * set_count_, set_count_};
+  }
+
+ private:
+  size_t dense_size_ = 0;
+  size_t indicator_count_ = 0;
+  size_t set_count_ = 0;
+  std::vector<float> dense_;
+  std::vector<uint32_t> set_;
+  std::vector<Row> rows_;
+};
+
+}  // namespace forewarn

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstddef>
+
+// Costly functions, evaluated with the widest vectors that the processor has. Each array must have
+// room for kVectorOverhang values beyond `count`.
+namespace forewarn {
+
+inline constexpr size_t kVectorOverhang = 8;
+
+// Replaces each part x with x log2 x + y log2 y, where y is the rest of its total.
+void SplitTerms(double* parts, const double* totals, size_t count);
+
+// The natural logarithm of a normal distribution's mass within 1/2 of each value, the mass being
+// at least 1e-75. Both tails are equally exact.
+void LogNormalMasses(const double* values, size_t count, double mean, double deviation,
+                     double* log_masses);
+
+}  // namespace forewarn

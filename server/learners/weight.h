@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "server/table/column.h"
+
+namespace forewarn {
+
+// An amount of rows in fixed point. A row counts several times in a bootstrap sample, and in part
+// below a split on a value that it lacks. Integers sum exactly, in any order.
+using Weight = int64_t;
+inline constexpr int kWeightBits = 24;
+inline constexpr Weight kOneRow = Weight{1} << kWeightBits;
+
+// Differences up to this, in rows, bits or probability, are ties to the published algorithms.
+inline constexpr double kEpsilon = 1e-6;
+inline constexpr Weight kWeightEpsilon = static_cast<Weight>(kEpsilon * kOneRow) + 1;
+
+// Differences up to this share of a quantity are rounding noise.
+inline constexpr double kNoise = 1e-9;
+
+inline double InRows(Weight weight) { return static_cast<double>(weight) / kOneRow; }
+inline bool IsWhole(Weight weight) { return (weight & (kOneRow - 1)) == 0; }
+inline bool Reaches(Weight weight, Weight least) { return weight > least - kWeightEpsilon; }
+
+struct WeightedRow {
+  Row row;
+  uint32_t weight;
+};
+
+inline Weight TotalWeight(std::span<const WeightedRow> rows) {
+  Weight total = 0;
+  for (const WeightedRow& row : rows) total += row.weight;
+  return total;
+}
+
+// What a scan along one feature needs to know about a row, in one machine word.
+struct Entry {
+  static constexpr uint32_t kMissingCode = kMissing >> 8;
+
+  uint32_t code() const { return code_and_label >> 8; }
+  uint32_t label() const { return code_and_label & 0xff; }
+
+  uint32_t weight;
+  uint32_t code_and_label;
+};
+
+}  // namespace forewarn
