@@ -1,0 +1,52 @@
+#include "server/estimation/votes.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace forewarn {
+
+Votes::Votes(const Table& table, std::span<const Split> splits, const Trials& trials)
+    : labels_(table.labels().codes()),
+      class_count_(table.class_count()),
+      counts_(labels_.size() * class_count_) {
+  for (size_t split = 0; split < splits.size(); ++split) {
+    const std::vector<Row>& test = splits[split].test;
+    for (size_t i = 0; i < test.size(); ++i) {
+      ++counts_[size_t{test[i]} * class_count_ + trials[split].classes[i]];
+    }
+  }
+}
+
+// Corrected, the variance is half the chance that two different votes disagree, and the bias is
+// what remains of the error.
+Decomposition Votes::Decompose() const {
+  Decomposition sums;
+  double rows = 0;
+  for (Row row = 0; row < labels_.size(); ++row) {
+    const std::span<const uint16_t> votes = of(row);
+    const double total = std::accumulate(votes.begin(), votes.end(), 0);
+    if (total == 0) continue;
+    ++rows;
+    const double squares = std::inner_product(votes.begin(), votes.end(), votes.begin(), 0.0);
+    const double disagreements = (total * total - squares) / 2;
+    const double wrong = total - votes[labels_[row]];
+    const double pairs = total * (total - 1);
+    sums.error += wrong / total;
+    sums.uncorrected_variance += disagreements / (total * total);
+    sums.variance += total > 1 ? disagreements / pairs : 0;
+    sums.bias += total > 1 ? (wrong * (total - 1) - disagreements) / pairs : wrong;
+
+    const uint16_t most = std::ranges::max(votes);
+    const auto leaders = static_cast<double>(std::ranges::count(votes, most));
+    const double wrong_leaders = leaders - (votes[labels_[row]] == most);
+    const double for_leader = most * wrong_leaders / leaders;
+    sums.webb_bias += for_leader / total;
+    sums.webb_variance += (wrong - for_leader) / total;
+  }
+  rows = std::max(rows, 1.0);
+  return {sums.error / rows,     sums.bias / rows,
+          sums.variance / rows,  sums.uncorrected_variance / rows,
+          sums.webb_bias / rows, sums.webb_variance / rows};
+}
+
+}  // namespace forewarn
