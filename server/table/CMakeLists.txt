@@ -1,3 +1,3 @@
 forewarn_library(forewarn_table HOT
-  SOURCES column.cc groups.cc table.cc
+  SOURCES column.cc exact_copies.cc groups.cc near_copies.cc table.cc
   DEPS forewarn_messages)

@@ -1,17 +1,53 @@
 #include "server/table/groups.h"
 
 #include <algorithm>
+#include <numeric>
+
+#include "server/table/exact_copies.h"
+#include "server/table/near_copies.h"
 
 namespace forewarn {
+namespace {
+
+// Union-find in which each set's root is its first row.
+class RowSets {
+ public:
+  explicit RowSets(uint32_t row_count) : parents_(row_count) {
+    std::iota(parents_.begin(), parents_.end(), 0);
+  }
+
+  Row Find(Row row) {
+    while (parents_[row] != row) row = parents_[row] = parents_[parents_[row]];
+    return row;
+  }
+
+  void Join(Row first, Row second) {
+    first = Find(first);
+    second = Find(second);
+    parents_[std::max(first, second)] = std::min(first, second);
+  }
+
+ private:
+  std::vector<Row> parents_;
+};
+
+}  // namespace
 
 std::vector<Row> FindGroupLeaders(const Table& table) {
+  const std::vector<Row> originals = FindExactCopies(table);
+  const std::vector<bool> repeats_previous = FindNearCopies(table);
   std::vector<Row> first_of_part(table.parts().cardinality(), kMissing);
-  std::vector<Row> leaders(table.row_count());
+  RowSets sets(table.row_count());
   for (Row row = 0; row < table.row_count(); ++row) {
-    const uint32_t part = table.parts().codes()[row];
-    leaders[row] =
-        part == kMissing ? row : first_of_part[part] = std::min(first_of_part[part], row);
+    if (const uint32_t part = table.parts().codes()[row]; part != kMissing) {
+      first_of_part[part] = std::min(first_of_part[part], row);
+      sets.Join(first_of_part[part], row);
+    }
+    sets.Join(originals[row], row);
+    if (repeats_previous[row]) sets.Join(row - 1, row);
   }
+  std::vector<Row> leaders(table.row_count());
+  for (Row row = 0; row < table.row_count(); ++row) leaders[row] = sets.Find(row);
   return leaders;
 }
 

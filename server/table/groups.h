@@ -7,7 +7,8 @@
 namespace forewarn {
 
 // For each row, the first row of its group. A group is the rows that are no independent evidence
-// of one another, so they share a fold and count as one part.
+// of one another, so they share a fold and count as one part: the rows of one part ID, exact
+// copies, and consecutive near-copies without part IDs.
 std::vector<Row> FindGroupLeaders(const Table& table);
 
 }  // namespace forewarn

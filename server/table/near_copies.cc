@@ -1,0 +1,120 @@
+#include "server/table/near_copies.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "server/table/random.h"
+
+namespace forewarn {
+namespace {
+
+// Consecutive rows are compared with rows this far apart, which are different parts but mostly
+// share a lot, a shift and a run of one label. Random pairs would make a whole lot look like a
+// part.
+constexpr uint32_t kShortestLag = 20;
+constexpr uint32_t kLongestLag = 50;
+constexpr uint32_t kLaggedPairsPerRow = 2;
+
+// A distance is near while consecutive pairs are five times as likely within it as lagged ones.
+// Shuffled rows reach kConvincingScore in fewer than one table in 100,000.
+constexpr double kLaggedPairCost = 5.0 / kLaggedPairsPerRow;
+constexpr double kConvincingScore = 11;
+
+// In units of a column's mean difference, so that no column or outlier decides alone.
+constexpr double kLargestDifference = 2;
+
+struct Pair {
+  Row first = 0;
+  Row second = 0;
+  double distance = 0;
+
+  bool consecutive() const { return second == first + 1; }
+};
+
+std::vector<Pair> ChoosePairs(const Table& table) {
+  const auto parts = table.parts().codes();
+  std::vector<Pair> pairs;
+  Random random(0);
+  for (Row row = 1; row < table.row_count(); ++row) {
+    if (parts[row] != kMissing || parts[row - 1] != kMissing) continue;
+    pairs.push_back({.first = row - 1, .second = row});
+    // Each draw has its own stretch of lags, since a pair drawn twice would count twice.
+    constexpr uint32_t kStretch = (kLongestLag - kShortestLag) / kLaggedPairsPerRow;
+    for (uint32_t draw = 0; draw < kLaggedPairsPerRow; ++draw) {
+      const uint32_t lag = kShortestLag + draw * kStretch + random.Below(kStretch);
+      pairs.push_back({.first = row, .second = (row + lag) % table.row_count()});
+    }
+  }
+  return pairs;
+}
+
+void AddDistances(const Column& column, std::vector<Pair>& pairs) {
+  const auto codes = column.codes();
+  const auto numbers = column.numbers();
+  // Negative where the values differ but have no numeric difference.
+  std::vector<double> differences(pairs.size());
+  double lagged_sum = 0;
+  double lagged_count = 0;
+  for (size_t i = 0; i < pairs.size(); ++i) {
+    const auto [low, high] = std::minmax(codes[pairs[i].first], codes[pairs[i].second]);
+    if (low != high && (!column.numeric() || high == kMissing)) {
+      differences[i] = -1;
+      continue;
+    }
+    // Halved, so that the largest finite numbers do not overflow.
+    if (low != high) differences[i] = numbers[high] / 2 - numbers[low] / 2;
+    if (pairs[i].consecutive()) continue;
+    lagged_sum += differences[i] / pairs.size();
+    ++lagged_count;
+  }
+  const double unit = lagged_count > 0 ? lagged_sum * (pairs.size() / lagged_count) : 0;
+  for (size_t i = 0; i < pairs.size(); ++i) {
+    if (differences[i] == 0) continue;
+    pairs[i].distance += differences[i] < 0 || unit == 0
+                             ? kLargestDifference
+                             : std::min(differences[i] / unit, kLargestDifference);
+  }
+}
+
+// The distance that best tells consecutive pairs from lagged ones, if any does convincingly.
+std::optional<double> NearDistance(std::vector<Pair>& pairs) {
+  std::ranges::sort(pairs, {}, &Pair::distance);
+  std::optional<double> near;
+  double best_score = kConvincingScore;
+  double score = 0;
+  for (size_t i = 0; i < pairs.size(); ++i) {
+    score += pairs[i].consecutive() ? 1 : -kLaggedPairCost;
+    const bool last_of_tie = i + 1 == pairs.size() || pairs[i + 1].distance > pairs[i].distance;
+    if (last_of_tie && score >= best_score) {
+      best_score = score;
+      near = pairs[i].distance;
+    }
+  }
+  return near;
+}
+
+}  // namespace
+
+std::vector<bool> FindNearCopies(const Table& table) {
+  std::vector<bool> repeats_previous(table.row_count());
+  if (table.row_count() <= kLongestLag) return repeats_previous;
+  std::vector<Pair> pairs = ChoosePairs(table);
+  for (const Column& column : table.features()) AddDistances(column, pairs);
+  const std::optional<double> near = NearDistance(pairs);
+  if (!near) return repeats_previous;
+
+  for (const Pair& pair : pairs) {
+    if (pair.distance > *near) break;
+    if (pair.consecutive()) repeats_previous[pair.second] = true;
+  }
+  // A slowly changing signal links every row to the next. Cut into stretches, it still has folds.
+  uint32_t run = 0;
+  for (Row row = 0; row < table.row_count(); ++row) {
+    run = repeats_previous[row] ? (run + 1) % kLongestLag : 0;
+    repeats_previous[row] = run > 0;
+  }
+  return repeats_previous;
+}
+
+}  // namespace forewarn
