@@ -8,17 +8,9 @@
 
 namespace forewarn {
 
-// What the forecast says about labelling on.
-struct Outlook {
-  int planned_samples = 0;
-  // About how many samples in all would reach the error target; 0 if no plan is known to.
-  int samples_needed = 0;
-};
-
 // The reason and the next step that follow the headline in a verdict's one line, as whole
-// sentences. The checkpoint must be complete but for its message. For TOO_EARLY, the headline says
-// what is missing.
+// sentences. The checkpoint must be complete but for its message.
 std::string Advise(const v1::Measurement& measurement, const v1::Settings& settings,
-                   const v1::Checkpoint& checkpoint, const Outlook& outlook);
+                   const v1::Checkpoint& checkpoint, int planned_samples);
 
 }  // namespace forewarn

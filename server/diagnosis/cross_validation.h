@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "server/estimation/splits.h"
 #include "server/estimation/trials.h"
@@ -14,10 +15,14 @@ struct CrossValidation {
   const Table& table;
   // FindGroupLeaders' result.
   std::span<const Row> leaders;
+  // Empty, or testing every row equally often.
   std::span<const Split> splits;
   std::span<const LearnerKind> learners;
   // One for each learner, run with ScoredClasses.
   std::span<const Trials> trials;
 };
+
+// Each row's share of a part: the rows of one group and label weigh 1 together.
+std::vector<double> PartWeights(const CrossValidation& validation);
 
 }  // namespace forewarn

@@ -15,7 +15,7 @@ namespace forewarn {
 std::vector<uint8_t> ScoredClasses(const Table& table, const v1::Settings& settings);
 
 // Everything that a diagnosis needs from the samples. Of the settings it reads only the good label
-// and the seed. Fits each learner up to twice more, and fails only by being cancelled.
+// and the seed. Fits each learner once more, and fails only by being cancelled.
 absl::StatusOr<v1::Evidence> GatherEvidence(const CrossValidation& validation,
                                             const v1::Settings& settings, const Effort& effort);
 

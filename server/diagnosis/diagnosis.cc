@@ -1,0 +1,107 @@
+#include "server/diagnosis/diagnosis.h"
+
+#include <algorithm>
+
+#include "server/diagnosis/limits.h"
+
+namespace forewarn {
+namespace {
+
+// The entry for a learner, or an empty one.
+template <typename Entry>
+const Entry& EntryOf(const google::protobuf::RepeatedPtrField<Entry>& entries,
+                     const std::string& learner) {
+  const auto entry = std::ranges::find(entries, learner, &Entry::learner);
+  return entry == entries.end() ? Entry::default_instance() : *entry;
+}
+
+Growth GrowthOf(const v1::Measurement& measurement, const v1::Checkpoint& forecasts,
+                int planned_samples, const std::string& learner) {
+  Growth growth;
+  growth.plan_ratio = std::max(1.0, 1.0 * planned_samples / measurement.sample_count());
+  double best_error = 1;
+  for (const v1::LearnerForecast& other : forecasts.learners()) {
+    best_error = std::min(best_error, other.error());
+  }
+  if (best_error > 0) growth.lowest_error_ratio = forecasts.best_error().lower() / best_error;
+  const v1::LearnerForecast& forecast = EntryOf(forecasts.learners(), learner);
+  const double parts = measurement.part_count();
+  growth.highest_error_ratio =
+      forecast.final_error().upper() / UpperBound(forecast.error() * parts, parts);
+  return growth;
+}
+
+// Escapes and overkill of the learner's own answers.
+v1::OperatingPoint OwnOperatingPoint(const v1::Measurement& measurement,
+                                     const v1::LearnerEvidence& learner, int good_class,
+                                     const Growth& growth) {
+  double defective = 0;
+  for (const v1::ClassCount& count : measurement.classes()) defective += count.part_count();
+  const double good = measurement.classes(good_class).part_count();
+  defective -= good;
+  const auto forecast = [&](double rate, double parts) {
+    return ForecastRate({rate * parts, parts}, rate * parts, rate * parts, growth);
+  };
+  v1::OperatingPoint point;
+  point.set_learner(learner.learner());
+  *point.mutable_escape() = forecast(learner.escape_rate(), defective);
+  *point.mutable_overkill() = forecast(1 - learner.recalls(good_class), good);
+  return point;
+}
+
+// Under limits, the threshold must beat a coin: where defects are rare, a useful one can err more
+// often than passing everything does.
+bool BeatsGuess(const v1::Diagnosis& diagnosis, const v1::LearnerEvidence& best) {
+  const v1::OperatingPoint& point = diagnosis.operating_point();
+  return point.has_threshold() ? point.escape().upper() + point.overkill().upper() < 1
+                               : best.lead_over_guess() >= kConvincingLead;
+}
+
+}  // namespace
+
+v1::Diagnosis Diagnose(const v1::Measurement& measurement, const v1::Settings& settings,
+                       const v1::Checkpoint& forecasts, int planned_samples) {
+  const v1::Evidence& evidence = measurement.evidence();
+  const auto growth_of = [&](const std::string& learner) {
+    return GrowthOf(measurement, forecasts, planned_samples, learner);
+  };
+  v1::Diagnosis diagnosis;
+  diagnosis.set_guess_meets_target(settings.has_target_error() &&
+                                   forecasts.guess_error() <= settings.target_error());
+  if (HasLimits(settings)) JudgeLimits(evidence, settings, growth_of, diagnosis);
+  const v1::LearnerEvidence& best = EntryOf(evidence.learners(), forecasts.best_learner());
+  if (best.learner().empty()) return diagnosis;
+
+  const auto& classes = measurement.classes();
+  const auto good = std::ranges::find(classes, settings.good_label(), &v1::ClassCount::label);
+  if (!HasLimits(settings) && good != classes.end() && classes.size() > 1) {
+    *diagnosis.mutable_operating_point() =
+        OwnOperatingPoint(measurement, best, good - classes.begin(), growth_of(best.learner()));
+  }
+  for (int label = 0; label < classes.size(); ++label) {
+    v1::ClassRecall& recall = *diagnosis.add_recalls();
+    recall.set_label(classes[label].label());
+    recall.set_part_count(classes[label].part_count());
+    recall.set_recall(best.recalls(label));
+  }
+  if (best.has_confusion()) *diagnosis.mutable_confusion() = best.confusion();
+  *diagnosis.mutable_drift() =
+      diagnosis.has_operating_point()
+          ? EntryOf(evidence.learners(), diagnosis.operating_point().learner()).drift()
+          : best.drift();
+  *diagnosis.mutable_review() = evidence.review();
+  diagnosis.set_giveaway_feature(evidence.giveaway_feature());
+
+  if (!settings.good_label().empty() && good == classes.end()) {
+    diagnosis.set_doubt(v1::DOUBT_GOOD_LABEL_UNSEEN);
+  } else if (evidence.label_blocks()) {
+    diagnosis.set_doubt(v1::DOUBT_LABEL_BLOCKS);
+  } else if (diagnosis.drift().significant()) {
+    diagnosis.set_doubt(v1::DOUBT_DRIFT);
+  } else if (!BeatsGuess(diagnosis, best)) {
+    diagnosis.set_doubt(v1::DOUBT_NO_BETTER_THAN_GUESS);
+  }
+  return diagnosis;
+}
+
+}  // namespace forewarn

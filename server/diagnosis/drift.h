@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "forewarn/v1/diagnosis.pb.h"
+#include "server/diagnosis/cross_validation.h"
+#include "server/estimation/effort.h"
+
+namespace forewarn {
+
+// Trains each learner on the earlier rows and tests it on the latest: a quarter of them, and at
+// least a block. `row_errors` has each learner's cross-validated error for each row, and `weights`
+// is PartWeights. Fails only by being cancelled.
+absl::StatusOr<std::vector<v1::Drift>> TestLatestRows(
+    const CrossValidation& validation, std::span<const double> weights,
+    std::span<const std::vector<float>> row_errors, uint64_t seed, const Effort& effort);
+
+}  // namespace forewarn

@@ -1,0 +1,39 @@
+#pragma once
+
+namespace forewarn {
+
+// Mistakes among independent parts. Either may be fractional, as a mean over repeats or shots is.
+struct Tally {
+  double count = 0;
+  double total = 0;
+
+  double rate() const { return total > 0 ? count / total : 0; }
+
+  void Add(double share, double weight) {
+    count += share * weight;
+    total += weight;
+  }
+
+  friend Tally operator+(Tally a, Tally b) { return {a.count + b.count, a.total + b.total}; }
+  friend Tally operator-(Tally a, Tally b) { return {a.count - b.count, a.total - b.total}; }
+};
+
+// Clopper and Pearson's exact bounds on a rate, each one-sided at 95%.
+double LowerBound(double count, double total);
+double UpperBound(double count, double total);
+
+// The largest count whose bound does not exceed the limit; negative if even that of 0 does.
+double LargestCountWithin(double (*bound)(double, double), double total, double limit);
+
+// How many more parts, none of them a mistake, bring the upper bound down to the limit. At most a
+// billion.
+int PartsToProve(Tally tally, double limit);
+
+// How far a rate lies above a reference rate, in standard errors: the signed root of the
+// likelihood-ratio statistic, with a continuity correction. 0 if it does not lie above.
+double Excess(Tally tally, Tally reference);
+
+// The number of standard errors that chance exceeds with this probability.
+double CriticalExcess(double probability);
+
+}  // namespace forewarn
