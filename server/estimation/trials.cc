@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
-#include <thread>
+#include <future>
 #include <utility>
 
 #include "server/learners/fold.h"
@@ -77,11 +77,13 @@ absl::StatusOr<std::vector<Trials>> RunTrials(const Table& table, std::span<cons
       }
     }
   };
-  {
-    std::vector<std::jthread> others;
-    while (others.size() + 1 < std::min(threads, tasks.size())) others.emplace_back(work);
-    work();
+  // Futures hand a helper's exception, such as running out of memory, to the caller.
+  std::vector<std::future<void>> helpers;
+  while (helpers.size() + 1 < std::min(threads, tasks.size())) {
+    helpers.push_back(std::async(std::launch::async, work));
   }
+  work();
+  for (std::future<void>& helper : helpers) helper.get();
   if (effort.stop.stop_requested()) return absl::CancelledError("the computation was stopped");
   return results;
 }

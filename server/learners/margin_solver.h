@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <stop_token>
 #include <vector>
@@ -9,11 +10,12 @@
 
 namespace forewarn {
 
-// Trains one linear soft-margin machine: hinge loss, C = 1 and an unpenalised intercept. That is
-// the problem SMO solves (Platt 1998), and it ends on the same test, intercept bounds no more than
-// 0.002 apart (Keerthi et al. 2001). The method is dual coordinate descent (Hsieh et al. 2008),
-// whose steps do not grow with the number of rows, with the intercept as the multiplier of an
-// augmented Lagrangian.
+// Trains one linear soft-margin machine (hinge loss, C = 1, unpenalised intercept) by sequential
+// minimal optimisation (Platt 1998), until the bounds on the intercept are no more than 0.002 apart
+// (Keerthi et al. 2001).
+//
+// It keeps the weight vector rather than an error per example, and pairs examples in a shuffled
+// order, so that a step's cost does not grow with the number of rows (as in Hsieh et al. 2008).
 class MarginSolver {
  public:
   // Both lists hold vector numbers and must not be empty. The coding must outlive Output's use.
@@ -21,39 +23,46 @@ class MarginSolver {
              std::span<const uint32_t> positives, const std::stop_token& stop);
 
   // Positive on the positives' side.
-  double Output(size_t vector) const;
+  double Output(size_t vector) const { return Project(vector) + intercept_; }
 
  private:
+  // An example's "ideal" is the intercept that would put it exactly on its margin.
   struct Example {
+    double headroom() const { return (sign > 0 ? 1 : 0) - weight; }
+    double footroom() const { return weight + (sign > 0 ? 0 : 1); }
+    // Rounding can leave a weight a hair short of its bound.
+    bool can_rise() const { return headroom() > 1e-12; }
+    bool can_fall() const { return footroom() > 1e-12; }
+    bool is_free() const { return can_rise() && can_fall(); }
+
     uint32_t vector;
-    // Where its centred dense part starts.
-    uint32_t slot;
     float sign;
-    float alpha;
-    float inverse_curvature;
+    // The sign times the Lagrange multiplier. These sum to 0.
+    double weight;
   };
 
-  // The intercepts that would make each example optimal should all fit between these.
-  struct InterceptBounds {
-    float lowest;
-    float highest;
+  // At the optimum, no example that can rise has a higher ideal than one that can fall.
+  struct Extremes {
+    float gap() const { return highest_riser - lowest_faller; }
+    float middle() const { return (highest_riser + lowest_faller) / 2; }
+
+    float highest_riser = -std::numeric_limits<float>::infinity();
+    float lowest_faller = std::numeric_limits<float>::infinity();
+    size_t riser = 0;
+    size_t faller = 0;
   };
 
-  void Prepare(std::span<const uint32_t> negatives, std::span<const uint32_t> positives);
-  float Project(const float* dense, size_t vector) const;
-  InterceptBounds Sweep(const InterceptBounds& previous);
+  float Project(size_t vector) const;
+  float Ideal(const Example& example) const { return example.sign - Project(example.vector); }
+  void Optimise(Example& riser, Example& faller, float gap);
+  Extremes Sweep(float intercept, float leeway);
 
   const VectorCoding* coding_ = nullptr;
   std::vector<Example> examples_;
   // The examples from here on are at a bound and look likely to stay there.
   size_t active_count_ = 0;
-  std::vector<float> center_;
-  std::vector<float> centered_;
   std::vector<float> dense_weights_;
   std::vector<float> indicator_weights_;
-  float penalty_ = 0;
-  // The sum of sign * alpha, which must end at 0.
-  double imbalance_ = 0;
   double intercept_ = 0;
 };
 
