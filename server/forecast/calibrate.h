@@ -20,6 +20,7 @@ struct DataSet {
 };
 
 // Measures the true learning curves and several shuffled campaigns. Takes seconds to minutes.
+// Fails on fewer than 500 samples.
 absl::StatusOr<v1::DataSetRecord> MeasureDataSet(const DataSet& data_set, const Effort& effort);
 
 // Fits a calibration and reports its accuracy on left-out families. Takes seconds.
@@ -29,5 +30,9 @@ absl::StatusOr<v1::Calibration> FitCalibration(std::span<const v1::DataSetRecord
 // The calibration that seeds a fresh database, and the records that it was fitted on.
 const v1::Calibration& ShippedCalibration();
 std::vector<v1::DataSetRecord> ShippedRecords();
+
+// Writes both as a build embeds them from server/forecast/shipped.
+absl::Status SaveForShipping(std::span<const v1::DataSetRecord> records,
+                             const v1::Calibration& calibration, const std::string& folder);
 
 }  // namespace forewarn

@@ -8,6 +8,9 @@
 
 namespace forewarn {
 
+// Names what Measure does. Whatever changes a measured value needs a new name and new records.
+inline constexpr char kProtocol[] = "10x2-fold/1";
+
 // Whether the checkpoint at this multiple of kBlockSize must be measured even by a server that has
 // fallen behind.
 bool IsNeverSkipped(int sample_count);
@@ -18,5 +21,9 @@ bool MeasuresAlike(const v1::Settings& first, const v1::Settings& second);
 // Measures the checkpoint of all the table's rows. Fails only by being cancelled.
 absl::StatusOr<v1::Measurement> Measure(const Table& table, const v1::Settings& settings,
                                         const Effort& effort);
+
+// The same under default settings, less what no regression reads: the evidence, and curve points
+// beyond the first 1,000 samples.
+absl::StatusOr<v1::Measurement> MeasureForCalibration(const Table& table, const Effort& effort);
 
 }  // namespace forewarn

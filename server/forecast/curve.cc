@@ -1,0 +1,65 @@
+#include "server/forecast/curve.h"
+
+#include <cmath>
+
+namespace forewarn {
+namespace {
+
+// Twelve folds leave the first size, 91, out of the first 100 samples.
+constexpr int kMostFolds = 12;
+
+// No calibrated data set reaches further, so a larger point would match nothing.
+constexpr int kLargestSize = 16384;
+
+}  // namespace
+
+std::vector<int> CurveSizes(int sample_count) {
+  std::vector<int> sizes;
+  for (int m = 1;; ++m) {
+    const int size = std::lround(std::exp2(6 + m / 2.0));
+    if (size > kLargestSize || size * kMostFolds > sample_count * (kMostFolds - 1)) return sizes;
+    sizes.push_back(size);
+  }
+}
+
+absl::StatusOr<std::vector<double>> MeasureErrors(const Table& table, std::span<const Split> splits,
+                                                  std::span<const LearnerKind> learners,
+                                                  uint64_t seed, const Effort& effort) {
+  TrialOptions options;
+  options.seed = seed;
+  const auto trials = RunTrials(table, splits, learners, options, effort);
+  if (!trials.ok()) return trials.status();
+  const std::span<const uint32_t> labels = table.labels().codes();
+  std::vector<double> errors;
+  for (const Trials& learner_trials : *trials) {
+    double tests = 0;
+    double mistakes = 0;
+    for (size_t s = 0; s < splits.size(); ++s) {
+      tests += splits[s].test.size();
+      for (size_t i = 0; i < splits[s].test.size(); ++i) {
+        mistakes += learner_trials[s].classes[i] != labels[splits[s].test[i]];
+      }
+    }
+    errors.push_back(tests > 0 ? mistakes / tests : 0);
+  }
+  return errors;
+}
+
+absl::StatusOr<std::vector<v1::CurvePoint>> MeasureCurvePoints(
+    const Table& table, std::span<const Row> leaders, int training_size,
+    std::span<const LearnerKind> learners, uint64_t seed, const Effort& effort) {
+  const bool tight = training_size * kCurveRuns > std::ssize(leaders) * (kCurveRuns - 1);
+  std::vector<Split> splits =
+      FoldSplits(leaders, seed, tight ? kMostFolds : kCurveRuns, training_size);
+  if (splits.size() > kCurveRuns) splits.resize(kCurveRuns);
+  const auto errors = MeasureErrors(table, splits, learners, seed, effort);
+  if (!errors.ok()) return errors.status();
+  std::vector<v1::CurvePoint> points(learners.size());
+  for (size_t l = 0; l < learners.size(); ++l) {
+    points[l].set_training_size(training_size);
+    points[l].set_error((*errors)[l]);
+  }
+  return points;
+}
+
+}  // namespace forewarn

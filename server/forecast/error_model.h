@@ -1,0 +1,63 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "forewarn/v1/calibration.pb.h"
+#include "server/forecast/bounds.h"
+#include "server/forecast/formula.h"
+
+namespace forewarn {
+
+// The regressions' quantities. Each of the first two has widths under its name with a suffix.
+inline constexpr char kFinalError[] = "final_error";
+inline constexpr char kBestError[] = "best_error";
+inline constexpr char kBelowSuffix[] = "_below";
+inline constexpr char kAboveSuffix[] = "_above";
+// These two hold no sum: their coefficients are the extremes of inputs on the fitted data sets.
+inline constexpr char kFamiliarLeast[] = "familiar_least";
+inline constexpr char kFamiliarMost[] = "familiar_most";
+
+struct ErrorBands {
+  // In the measurement's order.
+  std::vector<Band> learners;
+  int best_learner = 0;
+  Band best;
+};
+
+// A calibration's regressions for final errors and their bounds.
+class ErrorModel {
+ public:
+  static absl::StatusOr<ErrorModel> Load(const v1::Calibration& calibration);
+
+  ErrorBands Forecast(const v1::Measurement& measurement, int planned_samples) const;
+
+  // The largest calibrated plan.
+  int horizon() const { return horizon_; }
+
+  // Whether the measurement lies well outside those of all fitted data sets.
+  bool IsUnfamiliar(const v1::Measurement& measurement) const;
+
+  // The factor on the calibrated widths: above 1 beyond the horizon and for an unfamiliar station.
+  double Widening(const v1::Measurement& measurement, int planned_samples) const;
+
+ private:
+  struct Range {
+    Product input;
+    double least = 0;
+    double most = 0;
+  };
+
+  // The sum of the quantity's regression for all learners and the learner's own, if it has one.
+  double Evaluate(const std::string& quantity, const std::string& learner,
+                  const Inputs& inputs) const;
+
+  // By quantity and learner.
+  std::map<std::pair<std::string, std::string>, Formula> formulas_;
+  std::vector<Range> familiar_;
+  int horizon_ = 0;
+};
+
+}  // namespace forewarn

@@ -1,0 +1,63 @@
+#include "server/forecast/forecaster.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "server/forecast/bias_line.h"
+#include "server/forecast/nearest_curves.h"
+
+namespace forewarn {
+
+absl::StatusOr<Forecaster> Forecaster::Create(const v1::Calibration& calibration) {
+  auto model = ErrorModel::Load(calibration);
+  if (!model.ok()) return model.status();
+  return Forecaster(calibration, *std::move(model));
+}
+
+absl::StatusOr<v1::Checkpoint> Forecaster::Forecast(std::span<const v1::Measurement* const> history,
+                                                    int planned_samples) const {
+  const v1::Measurement& measurement = *history.back();
+  const int parts = measurement.part_count();
+  const auto line =
+      StoredBiasLine::Find(*calibration_, measurement.sample_count(), planned_samples);
+  if (!line.ok()) return line.status();
+  const ErrorBands bands = model_.Forecast(measurement, planned_samples);
+  const double widening = model_.Widening(measurement, planned_samples);
+
+  v1::Checkpoint checkpoint;
+  checkpoint.set_sample_count(measurement.sample_count());
+  checkpoint.set_guess_error(GuessError(measurement));
+  checkpoint.set_unfamiliar(model_.IsUnfamiliar(measurement));
+  checkpoint.set_beyond_horizon(planned_samples > std::max(horizon(), measurement.sample_count()));
+  *checkpoint.mutable_line() = line->line();
+  *checkpoint.mutable_best_error() = ToRates(bands.best, parts);
+  *checkpoint.mutable_current_error() = BestError(measurement, measurement.sample_count());
+  for (int l = 0; l < measurement.learners_size(); ++l) {
+    const v1::LearnerMeasurement& measured = measurement.learners(l);
+    v1::LearnerForecast& learner = *checkpoint.add_learners();
+    learner.set_learner(measured.learner());
+    learner.set_error(measured.error());
+    learner.set_bias(measured.bias());
+    learner.set_variance(measured.variance());
+    *learner.mutable_bias_line() = line->Forecast(measured.bias(), parts, widening);
+    *learner.mutable_final_error() = ToRates(bands.learners[l], parts);
+    const v1::ReferenceCurve known = KnownCurve(history, measured.learner());
+    *learner.mutable_curve() = known.points();
+    if (const auto match = MatchCurves({&known, 1}, references(), planned_samples)) {
+      learner.set_nearest_curves_error(match->nearest_errors.front());
+      learner.set_adapted_curves_error(match->adapted_errors.front());
+    }
+  }
+  std::vector<int> order(bands.learners.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](int l) { return bands.learners[l].center; });
+  for (const int l : order) checkpoint.add_ranking(measurement.learners(l).learner());
+  checkpoint.set_best_learner(checkpoint.ranking(0));
+  return checkpoint;
+}
+
+v1::Bounded Forecaster::BestError(const v1::Measurement& measurement, int planned_samples) const {
+  return ToRates(model_.Forecast(measurement, planned_samples).best, measurement.part_count());
+}
+
+}  // namespace forewarn

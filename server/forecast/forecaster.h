@@ -1,0 +1,39 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "forewarn/v1/calibration.pb.h"
+#include "forewarn/v1/checkpoint.pb.h"
+#include "server/forecast/error_model.h"
+
+namespace forewarn {
+
+// Applies a calibration, which must outlive it, to measurements. Stations and the validation both
+// go through it, so the accuracy figures are those of the code that stations run.
+class Forecaster {
+ public:
+  static absl::StatusOr<Forecaster> Create(const v1::Calibration& calibration);
+
+  // The last measurement's checkpoint with every forecast that needs no target. The plan must be at
+  // least its samples.
+  absl::StatusOr<v1::Checkpoint> Forecast(std::span<const v1::Measurement* const> history,
+                                          int planned_samples) const;
+
+  v1::Bounded BestError(const v1::Measurement& measurement, int planned_samples) const;
+
+  int horizon() const { return model_.horizon(); }
+  std::span<const v1::ReferenceCurve* const> references() const {
+    return {calibration_->curves().data(), static_cast<size_t>(calibration_->curves_size())};
+  }
+
+ private:
+  Forecaster(const v1::Calibration& calibration, ErrorModel model)
+      : calibration_(&calibration), model_(std::move(model)) {}
+
+  const v1::Calibration* calibration_;
+  ErrorModel model_;
+};
+
+}  // namespace forewarn

@@ -1,0 +1,117 @@
+#include "server/forecast/measure.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <utility>
+
+#include "server/diagnosis/evidence.h"
+#include "server/estimation/votes.h"
+#include "server/forecast/curve.h"
+#include "server/table/groups.h"
+#include "server/table/random.h"
+
+namespace forewarn {
+namespace {
+
+constexpr int kStep = kBlockSize;
+constexpr int kLadderStart = 1000;
+
+// The largest never-skipped checkpoint up to this size; 0 if there is none.
+int NeverSkippedUpTo(int sample_count) {
+  if (sample_count <= kLadderStart) return sample_count / kStep * kStep;
+  int64_t last = kLadderStart;
+  for (int rung = 1;; ++rung) {
+    const int64_t next = std::llround(kLadderStart * std::exp2(rung / 2.0) / kStep) * kStep;
+    if (next > sample_count) return last;
+    last = next;
+  }
+}
+
+void CountSamples(const Table& table, std::span<const Row> leaders, v1::Measurement& measurement) {
+  measurement.set_sample_count(table.row_count());
+  for (uint32_t label = 0; label < table.class_count(); ++label) {
+    measurement.add_classes()->set_label(table.labels().categories().text(label));
+  }
+  std::set<std::pair<Row, uint32_t>> labelled_parts;
+  for (Row row = 0; row < table.row_count(); ++row) {
+    const uint32_t label = table.labels().codes()[row];
+    v1::ClassCount& count = *measurement.mutable_classes(label);
+    count.set_sample_count(count.sample_count() + 1);
+    count.set_part_count(count.part_count() + labelled_parts.emplace(leaders[row], label).second);
+    measurement.set_part_count(measurement.part_count() + (leaders[row] == row));
+  }
+}
+
+// Each point is measured once, by the first never-skipped checkpoint that has the samples for it.
+absl::Status AddCurvePoints(const CrossValidation& validation, uint64_t seed, const Effort& effort,
+                            v1::Measurement& measurement) {
+  const int sample_count = measurement.sample_count();
+  if (!IsNeverSkipped(sample_count) || validation.splits.empty()) return absl::OkStatus();
+  const std::vector<int> sizes = CurveSizes(sample_count);
+  for (size_t i = CurveSizes(NeverSkippedUpTo(sample_count - 1)).size(); i < sizes.size(); ++i) {
+    const auto points = MeasureCurvePoints(validation.table, validation.leaders, sizes[i],
+                                           validation.learners, DeriveSeed(seed, sizes[i]), effort);
+    if (!points.ok()) return points.status();
+    for (size_t l = 0; l < points->size(); ++l) {
+      *measurement.mutable_learners(l)->add_curve() = (*points)[l];
+    }
+  }
+  return absl::OkStatus();
+}
+
+enum class Purpose { kStation, kCalibration };
+
+absl::StatusOr<v1::Measurement> MeasureFor(Purpose purpose, const Table& table,
+                                           const v1::Settings& settings, const Effort& effort) {
+  const std::vector<Row> leaders = FindGroupLeaders(table);
+  const std::vector<Split> splits = BlockSplits(leaders, settings.seed());
+  const auto learners = settings.rbf_svm() ? AllLearners() : StandardLearners();
+  const auto trials =
+      RunTrials(table, splits, learners, {settings.seed(), ScoredClasses(table, settings)}, effort);
+  if (!trials.ok()) return trials.status();
+  const CrossValidation validation{table, leaders, splits, learners, *trials};
+
+  v1::Measurement measurement;
+  CountSamples(table, leaders, measurement);
+  for (size_t l = 0; l < learners.size(); ++l) {
+    const Decomposition decomposition = Votes(table, splits, (*trials)[l]).Decompose();
+    v1::LearnerMeasurement& learner = *measurement.add_learners();
+    learner.set_learner(std::string(learners[l].name));
+    learner.set_error(decomposition.error);
+    learner.set_bias(decomposition.bias);
+    learner.set_variance(decomposition.variance);
+  }
+  if (purpose == Purpose::kStation || measurement.sample_count() <= kLadderStart) {
+    const absl::Status status = AddCurvePoints(validation, settings.seed(), effort, measurement);
+    if (!status.ok()) return status;
+  }
+  if (purpose == Purpose::kStation) {
+    auto evidence = GatherEvidence(validation, settings, effort);
+    if (!evidence.ok()) return evidence.status();
+    *measurement.mutable_evidence() = *std::move(evidence);
+  }
+  return measurement;
+}
+
+}  // namespace
+
+bool IsNeverSkipped(int sample_count) {
+  return sample_count > 0 && NeverSkippedUpTo(sample_count) == sample_count;
+}
+
+bool MeasuresAlike(const v1::Settings& first, const v1::Settings& second) {
+  return first.good_label() == second.good_label() && first.seed() == second.seed() &&
+         first.rbf_svm() == second.rbf_svm();
+}
+
+absl::StatusOr<v1::Measurement> Measure(const Table& table, const v1::Settings& settings,
+                                        const Effort& effort) {
+  return MeasureFor(Purpose::kStation, table, settings, effort);
+}
+
+absl::StatusOr<v1::Measurement> MeasureForCalibration(const Table& table, const Effort& effort) {
+  return MeasureFor(Purpose::kCalibration, table, v1::Settings(), effort);
+}
+
+}  // namespace forewarn
