@@ -27,5 +27,5 @@ protobuf_generate(TARGET forewarn_grpc LANGUAGE grpc GENERATE_EXTENSIONS .grpc.p
   PLUGIN "protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>")
 
 forewarn_library(forewarn_rules
-  SOURCES address.cc rules.cc
+  SOURCES address.cc file.cc rules.cc
   DEPS forewarn_messages absl::statusor absl::strings fmt::fmt)

@@ -1,0 +1,130 @@
+#include "storage/checkpoints.h"
+
+#include "storage/message_table.h"
+#include "storage/sql.h"
+
+namespace forewarn {
+namespace {
+
+const MessageTable& Measurements() {
+  static const MessageTable table(
+      v1::Measurement::descriptor(), "measurements", {"station_id", "sample_count"}, {"part_count"},
+      {{"learners",
+        "learner_measurements",
+        "learner_index",
+        {"learner", "error", "bias", "variance"},
+        {{"curve", "curve_points", "point_index", {"training_size", "error"}}}}});
+  return table;
+}
+
+const MessageTable& Forecasts() {
+  static const MessageTable table(
+      v1::Checkpoint::descriptor(), "forecasts",
+      {"station_id", "sample_count", "calibration_version"},
+      {"verdict", "message", "best_learner", "best_error.predicted", "best_error.lower",
+       "best_error.upper"},
+      {{"learners",
+        "learner_forecasts",
+        "learner_index",
+        {"learner", "bias_line.predicted", "bias_line.lower", "bias_line.upper",
+         "final_error.predicted", "final_error.lower", "final_error.upper"}}});
+  return table;
+}
+
+const MessageTable& Verdicts() {
+  static const MessageTable table(
+      v1::IssuedVerdict::descriptor(), "verdicts", {"station_id", "number"},
+      {"time", "sample_count", "verdict", "message", "best_learner", "best_error.predicted",
+       "best_error.lower", "best_error.upper", "revision", "calibration_version", "outdated"});
+  return table;
+}
+
+std::vector<int> Sizes(const Sql::Rows& rows) {
+  std::vector<int> sizes;
+  while (rows->executeStep()) sizes.push_back(rows->getColumn(0).getInt());
+  return sizes;
+}
+
+int LastVerdictNumber(Sql& sql, int station_id) {
+  return sql.Number("SELECT max(number) FROM verdicts WHERE station_id = ?", station_id);
+}
+
+void OutdateVerdictFrom(Sql& sql, int station_id, int sample_count) {
+  sql.Run(
+      "UPDATE verdicts SET outdated = 1 WHERE station_id = ? AND number = ? AND sample_count >= ?",
+      station_id, LastVerdictNumber(sql, station_id), sample_count);
+}
+
+}  // namespace
+
+void InsertMeasurement(Sql& sql, int station_id, const v1::Measurement& measurement) {
+  Measurements().Insert(sql, {station_id, measurement.sample_count()}, measurement);
+}
+
+v1::Measurement ReadMeasurement(Sql& sql, int station_id, int sample_count) {
+  v1::Measurement measurement;
+  if (!Measurements().Find(sql, {station_id, sample_count}, measurement)) {
+    ThrowDamaged("a measurement");
+  }
+  return measurement;
+}
+
+std::vector<int> MeasuredSizes(Sql& sql, int station_id) {
+  return Sizes(sql.Query("SELECT sample_count FROM measurements WHERE station_id = ? ORDER BY 1",
+                         station_id));
+}
+
+void SaveForecast(Sql& sql, int station_id, int calibration_version,
+                  const v1::Checkpoint& checkpoint) {
+  sql.Run("DELETE FROM forecasts WHERE station_id = ? AND sample_count = ?", station_id,
+          checkpoint.sample_count());
+  Forecasts().Insert(sql, {station_id, checkpoint.sample_count(), calibration_version}, checkpoint);
+}
+
+std::optional<v1::Checkpoint> FindForecast(Sql& sql, int station_id, int calibration_version,
+                                           int sample_count) {
+  v1::Checkpoint checkpoint;
+  if (!Forecasts().Find(sql, {station_id, sample_count, calibration_version}, checkpoint)) {
+    return std::nullopt;
+  }
+  return checkpoint;
+}
+
+std::vector<int> ForecastSizes(Sql& sql, int station_id, int calibration_version) {
+  return Sizes(sql.Query(
+      "SELECT sample_count FROM forecasts WHERE station_id = ? AND calibration_version = ? "
+      "ORDER BY 1",
+      station_id, calibration_version));
+}
+
+void DeleteCheckpointsFrom(Sql& sql, int station_id, int sample_count) {
+  sql.Run("DELETE FROM measurements WHERE station_id = ? AND sample_count >= ?", station_id,
+          sample_count);
+  OutdateVerdictFrom(sql, station_id, sample_count);
+}
+
+void DeleteForecasts(Sql& sql, int station_id) {
+  sql.Run("DELETE FROM forecasts WHERE station_id = ?", station_id);
+  OutdateVerdictFrom(sql, station_id, 1);
+}
+
+void AppendVerdict(Sql& sql, int station_id, const v1::IssuedVerdict& verdict) {
+  Verdicts().Insert(sql, {station_id, LastVerdictNumber(sql, station_id) + 1}, verdict);
+}
+
+std::optional<v1::IssuedVerdict> FindLastVerdict(Sql& sql, int station_id) {
+  v1::IssuedVerdict verdict;
+  if (!Verdicts().Find(sql, {station_id, LastVerdictNumber(sql, station_id)}, verdict)) {
+    return std::nullopt;
+  }
+  return verdict;
+}
+
+void ScanVerdicts(Sql& sql, int station_id, int after,
+                  absl::FunctionRef<bool(int number, v1::IssuedVerdict&)> visit) {
+  v1::IssuedVerdict verdict;
+  int number = after + 1;
+  while (Verdicts().Find(sql, {station_id, number}, verdict) && visit(number, verdict)) ++number;
+}
+
+}  // namespace forewarn

@@ -1,0 +1,189 @@
+#include "storage/database.h"
+
+#include <fcntl.h>
+#include <sqlite3.h>
+
+#include <fstream>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/strings/str_cat.h"
+#include "proto/status_macros.h"
+#include "storage/schema.h"
+#include "storage/sql.h"
+
+namespace forewarn {
+namespace {
+
+absl::Status Damaged(absl::string_view how) {
+  return absl::DataLossError(absl::StrCat("the database is damaged (", how, "); restore a backup"));
+}
+
+absl::Status ToStatus(const SQLite::Exception& error) {
+  if (error.getErrorCode() == SQLITE_FULL || error.getExtendedErrorCode() == SQLITE_IOERR_SHMSIZE) {
+    return absl::ResourceExhaustedError(
+        "the server's disk is full, so nothing was stored; free some space and try again");
+  }
+  switch (error.getErrorCode()) {
+    case SQLITE_CORRUPT:
+    case SQLITE_NOTADB:
+      return Damaged(error.what());
+    case SQLITE_INTERRUPT:
+      return absl::CancelledError("cancelled");
+    case SQLITE_BUSY:
+    case SQLITE_CANTOPEN:
+    case SQLITE_IOERR:
+    case SQLITE_NOMEM:
+    case SQLITE_READONLY:
+      return absl::UnavailableError(absl::StrCat("the database cannot be used: ", error.what()));
+    default:
+      return absl::InternalError(absl::StrCat("SQLite: ", error.what()));
+  }
+}
+
+absl::Status Catching(absl::FunctionRef<absl::Status()> work) {
+  try {
+    return work();
+  } catch (const SQLite::Exception& error) {
+    return ToStatus(error);
+  } catch (const std::bad_alloc&) {
+    return absl::ResourceExhaustedError("the server is out of memory");
+  }
+}
+
+absl::Status Transact(Sql& sql, absl::string_view begin, Database::Transaction transaction) {
+  const absl::Cleanup roll_back = [&] {
+    // After some failures SQLite has rolled back by itself.
+    if (sqlite3_get_autocommit(sql.connection().getHandle()) == 0) {
+      sql.connection().tryExec("ROLLBACK");
+    }
+  };
+  sql.Run(begin);
+  FOREWARN_RETURN_IF_ERROR(transaction(sql));
+  sql.Run("COMMIT");
+  return absl::OkStatus();
+}
+
+// SQLite would replay the old file's log into a backup that was copied over it.
+absl::Status CheckLogBelongs(const std::filesystem::path& path) {
+  const std::string log = path.string() + "-wal";
+  std::error_code absent;
+  if (std::filesystem::file_size(log, absent) == 0 || absent) return absl::OkStatus();
+  constexpr int kFormatOffset = 18;
+  constexpr int kWalFormat = 2;
+  if (std::ifstream(path, std::ios::binary).seekg(kFormatOffset).get() == kWalFormat) {
+    return absl::OkStatus();
+  }
+  return absl::FailedPreconditionError(absl::StrCat(
+      log, " is the log of another database; move it away if you have restored a backup"));
+}
+
+// Only reads, so that a file that is refused stays as it was.
+absl::Status Inspect(const std::filesystem::path& path) {
+  FOREWARN_RETURN_IF_ERROR(CheckLogBelongs(path));
+  // A first start that died while turning on the log leaves a journal that only a writer can undo.
+  const bool journal = std::filesystem::exists(path.string() + "-journal");
+  Sql sql(path, journal ? SQLite::OPEN_READWRITE : SQLite::OPEN_READONLY);
+  FOREWARN_RETURN_IF_ERROR(CheckSchema(sql));
+  const std::string finding = sql.connection().execAndGet("PRAGMA quick_check(1)").getString();
+  return finding == "ok" ? absl::OkStatus() : Damaged(finding.substr(finding.rfind('\n') + 1));
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Database>> Database::Open(const std::filesystem::path& path) {
+  // The statistics cost a global lock, which a low-priority reader could hold against the writer.
+  [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+  File lock;
+  std::filesystem::path file;
+  if (!path.empty()) {
+    FOREWARN_ASSIGN_OR_RETURN(lock, File::Open(path, O_RDWR | O_CREAT));
+    if (!lock.TryLock()) {
+      return absl::FailedPreconditionError(
+          absl::StrCat(path.string(), " is in use by another server"));
+    }
+    file = std::filesystem::canonical(path);
+  }
+  std::unique_ptr<Sql> writer;
+  const absl::Status status = Catching([&] {
+    if (!file.empty()) FOREWARN_RETURN_IF_ERROR(Inspect(file));
+    writer = std::make_unique<Sql>(file.empty() ? ":memory:" : file, SQLite::OPEN_READWRITE);
+    writer->connection().exec(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -32768;"
+        "PRAGMA journal_size_limit = 67108864");
+    // A killed server may have left commits that were never synced. They must be on disk before a
+    // sample among them is acked as a duplicate. On a full disk only the sync succeeds.
+    writer->connection().tryExec("PRAGMA wal_checkpoint");
+    return Transact(*writer, "BEGIN IMMEDIATE", [](Sql& sql) {
+      UpgradeSchema(sql);
+      return absl::OkStatus();
+    });
+  });
+  if (!status.ok()) {
+    return absl::Status(status.code(), absl::StrCat(path.string(), ": ", status.message()));
+  }
+  return std::unique_ptr<Database>(new Database(file, std::move(lock), std::move(writer)));
+}
+
+Database::Database(std::filesystem::path path, File lock, std::unique_ptr<Sql> writer)
+    : path_(std::move(path)), lock_(std::move(lock)), writer_(std::move(writer)) {}
+
+Database::~Database() = default;
+
+absl::Status Database::Read(Transaction transaction) {
+  return WithReader([&](Sql& sql) { return Transact(sql, "BEGIN", transaction); });
+}
+
+absl::Status Database::Write(Transaction transaction, absl::FunctionRef<void()> on_commit) {
+  return WithWriter([&](Sql& sql) {
+    FOREWARN_RETURN_IF_ERROR(Transact(sql, "BEGIN IMMEDIATE", transaction));
+    on_commit();
+    return absl::OkStatus();
+  });
+}
+
+absl::Status Database::CopyTo(const std::filesystem::path& target, const std::stop_token& stop) {
+  return WithReader([&](Sql& sql) {
+    const std::stop_callback interrupt(stop,
+                                       [&] { sqlite3_interrupt(sql.connection().getHandle()); });
+    // Unlike the backup interface, this gives a compact file that is not marked as having a log.
+    sql.Run("VACUUM INTO ?", target.string());
+    return absl::OkStatus();
+  });
+}
+
+absl::Status Database::WithWriter(Transaction use) {
+  std::unique_lock lock(mutex_);
+  // A plain mutex would let a busy ingest thread keep other writers out.
+  const uint64_t ticket = next_ticket_++;
+  turn_changed_.wait(lock, [&] { return turn_ == ticket; });
+  lock.unlock();
+  absl::Status status = Catching([&] { return use(*writer_); });
+  lock.lock();
+  ++turn_;
+  turn_changed_.notify_all();
+  return status;
+}
+
+absl::Status Database::WithReader(Transaction use) {
+  if (path_.empty()) return WithWriter(use);
+  std::unique_lock lock(mutex_);
+  reader_returned_.wait(lock, [&] { return busy_readers_ < kMaxReaders; });
+  ++busy_readers_;
+  std::unique_ptr<Sql> reader;
+  if (!idle_readers_.empty()) {
+    reader = std::move(idle_readers_.back());
+    idle_readers_.pop_back();
+  }
+  lock.unlock();
+  absl::Status status = Catching([&] {
+    if (reader == nullptr) reader = std::make_unique<Sql>(path_, SQLite::OPEN_READONLY);
+    return use(*reader);
+  });
+  lock.lock();
+  if (reader != nullptr) idle_readers_.push_back(std::move(reader));
+  --busy_readers_;
+  reader_returned_.notify_one();
+  return status;
+}
+
+}  // namespace forewarn

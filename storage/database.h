@@ -1,0 +1,68 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <stop_token>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "proto/file.h"
+
+namespace forewarn {
+
+class Sql;
+
+// The SQLite file, with one connection that writes and several that read. Thread-safe.
+//
+// A full disk is RESOURCE_EXHAUSTED, other trouble with the disk UNAVAILABLE, and damage DATA_LOSS.
+// The first two pass when the disk is well again.
+class Database {
+ public:
+  using Transaction = const std::function<absl::Status(Sql&)>&;
+
+  // Creates or upgrades the file; an empty path gives a database in memory. A file that is in use,
+  // damaged, foreign or from a newer version is refused and left as it is.
+  static absl::StatusOr<std::unique_ptr<Database>> Open(const std::filesystem::path& path);
+  ~Database();
+
+  // Runs on one snapshot, and neither waits for writes nor delays them. Transactions do not nest.
+  absl::Status Read(Transaction transaction);
+
+  // Makes all its changes durable, or on failure none. Writers take turns in order of arrival.
+  // `on_commit` runs before the next write begins.
+  absl::Status Write(
+      Transaction transaction, absl::FunctionRef<void()> on_commit = [] {});
+
+  // Writes a snapshot to a new or empty file, while writes go on.
+  absl::Status CopyTo(const std::filesystem::path& target, const std::stop_token& stop = {});
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  static constexpr int kMaxReaders = 16;
+
+  Database(std::filesystem::path path, File lock, std::unique_ptr<Sql> writer);
+
+  absl::Status WithWriter(Transaction use);
+  absl::Status WithReader(Transaction use);
+
+  const std::filesystem::path path_;
+  const File lock_;
+  // SQLite before 3.51.3 can corrupt a file that two connections write or checkpoint at once.
+  const std::unique_ptr<Sql> writer_;
+
+  std::mutex mutex_;  // Guards what follows.
+  std::condition_variable turn_changed_;
+  uint64_t next_ticket_ = 0;
+  uint64_t turn_ = 0;
+  std::condition_variable reader_returned_;
+  int busy_readers_ = 0;
+  std::vector<std::unique_ptr<Sql>> idle_readers_;
+};
+
+}  // namespace forewarn

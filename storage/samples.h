@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "forewarn/v1/ingest.pb.h"
+#include "storage/stations.h"
+
+namespace forewarn {
+
+void InsertSample(Sql& sql, int station_id, int position, const v1::Sample& sample);
+
+std::optional<v1::StoredSample> FindSample(Sql& sql, int station_id, const std::string& id);
+// Fails with NOT_FOUND.
+absl::StatusOr<v1::StoredSample> RequireSample(Sql& sql, const StationRow& station,
+                                               const std::string& id);
+
+// Visits the samples from a position on, retracted ones too, until `visit` gives false.
+void ScanSamples(Sql& sql, int station_id, int first_position,
+                 absl::FunctionRef<bool(v1::StoredSample&)> visit);
+
+// How many of the samples that checkpoints use come before this position.
+int CountUsedBefore(Sql& sql, const StationRow& station, int position);
+
+// Gives the sample in change.before new content, and adds the change to the history.
+void ChangeSample(Sql& sql, int station_id, const v1::SampleChange& change,
+                  const v1::Sample& content);
+
+// Visits the changes numbered above `after`, of one sample or with an empty ID of all, until
+// `visit` gives false.
+void ScanSampleChanges(Sql& sql, int station_id, const std::string& sample_id, int after,
+                       absl::FunctionRef<bool(int number, v1::SampleChange&)> visit);
+
+// The labels that stored samples carry, in order of first appearance.
+std::vector<std::string> ReadLabels(Sql& sql, int station_id);
+void AddToLabelCount(Sql& sql, int station_id, const std::string& label, int change);
+
+// The values that have been seen at each index of a sample's categories.
+bool HasNominalValue(Sql& sql, int station_id, int index, const std::string& value);
+void InsertNominalValue(Sql& sql, int station_id, int index, const std::string& value);
+
+}  // namespace forewarn

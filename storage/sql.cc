@@ -1,0 +1,40 @@
+#include "storage/sql.h"
+
+#include <google/protobuf/util/time_util.h>
+#include <sqlite3.h>
+
+namespace forewarn {
+namespace {
+
+// Only another program, such as the sqlite3 shell, can keep a connection waiting.
+constexpr int kBusyMilliseconds = 2000;
+
+}  // namespace
+
+Sql::Sql(const std::string& path, int flags)
+    : connection_(path, flags | SQLITE_OPEN_NOMUTEX, kBusyMilliseconds) {
+  // A read-only container has nowhere to put temporary files.
+  connection_.exec("PRAGMA temp_store = MEMORY; PRAGMA foreign_keys = ON");
+}
+
+void Sql::Bind(SQLite::Statement& statement, int index, const Blob& blob) {
+  // A null pointer would bind NULL.
+  statement.bind(index, blob.bytes.empty() ? "" : blob.bytes.data(),
+                 static_cast<int>(blob.bytes.size()));
+}
+
+std::string TimeText(const google::protobuf::Timestamp& time) {
+  return google::protobuf::util::TimeUtil::ToString(time);
+}
+
+void ReadTime(const SQLite::Column& column, google::protobuf::Timestamp& time) {
+  if (!google::protobuf::util::TimeUtil::FromString(column.getString(), &time)) {
+    ThrowDamaged("a time");
+  }
+}
+
+void ThrowDamaged(const std::string& what) {
+  throw SQLite::Exception("cannot decode " + what, SQLITE_CORRUPT);
+}
+
+}  // namespace forewarn
