@@ -22,10 +22,12 @@ find_package(fmt CONFIG REQUIRED)
 include(cmake/targets.cmake)
 
 add_subdirectory(proto)
+add_subdirectory(storage)
 add_subdirectory(server)
 add_subdirectory(client)
 
 if(FOREWARN_BUILD_TESTS)
   enable_testing()
+  add_subdirectory(examples)
   add_subdirectory(tests)
 endif()

@@ -5,3 +5,11 @@ add_subdirectory(learners)
 add_subdirectory(estimation)
 add_subdirectory(diagnosis)
 add_subdirectory(forecast)
+add_subdirectory(stations)
+add_subdirectory(rpc)
+
+find_package(CLI11 CONFIG REQUIRED)
+forewarn_program(forewarn-server
+  SOURCES health_probe.cc logging.cc main.cc
+  DEPS forewarn_rpc CLI11::CLI11)
+target_compile_definitions(forewarn-server PRIVATE FOREWARN_VERSION="${PROJECT_VERSION}")

@@ -1,5 +1,6 @@
 find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
+add_subdirectory(support)
 add_subdirectory(simulator)
 add_subdirectory(weka)

@@ -1,3 +1,9 @@
+find_package(ZLIB REQUIRED)
+
 forewarn_library(forewarn_channel
   SOURCES channel.cc
   DEPS forewarn_grpc forewarn_rules)
+
+forewarn_library(forewarn_station
+  SOURCES spool.cc station_client.cc
+  DEPS forewarn_channel Threads::Threads ZLIB::ZLIB)

@@ -4,12 +4,11 @@
 #include <grpcpp/security/credentials.h>
 
 #include <algorithm>
-#include <fstream>
-#include <sstream>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "proto/file.h"
 #include "proto/status_macros.h"
 
 namespace forewarn {
@@ -19,9 +18,7 @@ absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> Credentials(
     const Connection& connection) {
   grpc::SslCredentialsOptions options;
   if (!connection.certificate_file.empty()) {
-    std::ostringstream text;
-    text << std::ifstream(connection.certificate_file).rdbuf();
-    options.pem_root_certs = text.str();
+    FOREWARN_ASSIGN_OR_RETURN(options.pem_root_certs, ReadWholeFile(connection.certificate_file));
     if (!absl::StrContains(options.pem_root_certs, "BEGIN CERTIFICATE")) {
       return absl::InvalidArgumentError(absl::StrCat("cannot read a PEM certificate from ",
                                                      connection.certificate_file.string()));

@@ -35,6 +35,8 @@ struct ServerOptions {
   bool self_signed = false;
   // Names and addresses for that certificate, besides localhost and this machine's name.
   std::vector<std::string> tls_names;
+  // Replaces the token "admin", whose secret is written beside the database.
+  bool new_admin_token = false;
 
   // HOST:PORT that answers only health checks, without TLS. Empty: off.
   std::string health_listen;

@@ -6,19 +6,15 @@
 #include <unistd.h>
 
 #include <chrono>
-#include <fstream>
-#include <sstream>
 #include <thread>
 #include <utility>
+
+#include "proto/file.h"
 
 namespace forewarn {
 namespace {
 
-std::string ReadFile(const std::filesystem::path& path) {
-  std::ostringstream text;
-  text << std::ifstream(path).rdbuf();
-  return text.str();
-}
+std::string ReadFile(const std::filesystem::path& path) { return ReadWholeFile(path).value_or(""); }
 
 pid_t Spawn(std::vector<std::string> words, const std::filesystem::path& log) {
   std::vector<char*> arguments;

@@ -1,0 +1,234 @@
+#include "client/station/station_client.h"
+
+#include <grpcpp/channel.h>
+
+#include <deque>
+#include <random>
+
+#include "absl/strings/str_cat.h"
+#include "client/station/spool.h"
+#include "forewarn/v1/service.grpc.pb.h"
+#include "proto/grpc_status.h"
+#include "proto/limits.h"
+#include "proto/rules.h"
+#include "proto/status_macros.h"
+
+namespace forewarn {
+namespace {
+
+using std::chrono::milliseconds;
+using Stream = grpc::ClientReaderWriter<v1::StreamSamplesRequest, v1::StreamSamplesResponse>;
+
+constexpr milliseconds kFirstBackoff(100);
+constexpr milliseconds kLongestBackoff(10'000);
+constexpr std::chrono::seconds kCallTimeout(30);
+
+// While this many await their acks, new samples gather into a larger batch.
+constexpr size_t kBatchesInFlight = 4;
+
+// Leaves room in a message for the rest of the batch.
+constexpr size_t kMaxSampleBytes = kMaxMessageBytes / 4;
+
+v1::Batch EmptyBatch(const std::string& station, const Columns& columns) {
+  v1::Batch batch;
+  batch.set_station(station);
+  batch.mutable_numeric_features()->Assign(columns.numeric.begin(), columns.numeric.end());
+  batch.mutable_nominal_features()->Assign(columns.nominal.begin(), columns.nominal.end());
+  return batch;
+}
+
+}  // namespace
+
+class StationClient::Sender {
+ public:
+  Sender(StationOptions options, const std::shared_ptr<grpc::Channel>& channel,
+         std::unique_ptr<Spool> spool)
+      : options_(std::move(options)),
+        columns_(Columns::Of(options_.features)),
+        stub_(channel),
+        spool_(std::move(spool)),
+        thread_([this](const std::stop_token& stop) { Run(stop); }) {}
+
+  absl::Status Add(const v1::Sample& sample) {
+    FOREWARN_RETURN_IF_ERROR(CheckSample(columns_, sample));
+    if (sample.ByteSizeLong() > kMaxSampleBytes) {
+      return absl::InvalidArgumentError("it is larger than the limit of 1 MiB");
+    }
+    return spool_->Append(sample);
+  }
+
+  absl::Status Flush(milliseconds timeout) {
+    if (spool_->Drain(timeout)) return absl::OkStatus();
+    const std::lock_guard lock(mutex_);
+    return absl::DeadlineExceededError(absl::StrCat(
+        "samples are still in the spool", last_error_.ok() ? "" : ": ", last_error_.message()));
+  }
+
+ private:
+  struct Sent {
+    // 0 for the empty batch that opens a stream.
+    Spool::Segment segment = 0;
+    std::shared_ptr<const v1::StreamSamplesRequest> request;
+  };
+
+  void Run(const std::stop_token& stop) {
+    std::minstd_rand random(std::random_device{}());
+    while (true) {
+      absl::Status error = EnsureStation(stop);
+      if (error.ok()) error = StreamUntilBroken(stop);
+      if (stop.stop_requested()) return;
+      if (options_.on_error) options_.on_error(error);
+      std::unique_lock lock(mutex_);
+      last_error_ = error;
+      // Jitter keeps a plant's stations from all returning at once.
+      const double jitter = std::uniform_real_distribution(0.5, 1.0)(random);
+      changed_.wait_for(lock, stop, backoff_ * jitter, [] { return false; });
+      backoff_ = std::min(2 * backoff_, kLongestBackoff);
+    }
+  }
+
+  template <typename Request, typename Response>
+  absl::Status Call(grpc::Status (v1::ForewarnService::Stub::*method)(grpc::ClientContext*,
+                                                                      const Request&, Response*),
+                    const Request& request, Response& response, const std::stop_token& stop) {
+    grpc::ClientContext context;
+    context.set_deadline(std::chrono::system_clock::now() + kCallTimeout);
+    const std::stop_callback cancel(stop, [&] { context.TryCancel(); });
+    return FromGrpc((stub_.*method)(&context, request, &response));
+  }
+
+  absl::Status EnsureStation(const std::stop_token& stop) {
+    v1::CreateStationRequest request;
+    request.set_station(options_.station);
+    request.mutable_features()->Assign(options_.features.begin(), options_.features.end());
+    *request.mutable_settings() = options_.settings;
+    v1::CreateStationResponse response;
+    absl::Status status = Call(&v1::ForewarnService::Stub::CreateStation, request, response, stop);
+    return absl::IsAlreadyExists(status) ? absl::OkStatus() : status;
+  }
+
+  absl::Status StreamUntilBroken(const std::stop_token& stop) {
+    grpc::ClientContext context;
+    const std::stop_callback cancel(stop, [&] { context.TryCancel(); });
+    const std::unique_ptr<Stream> stream = stub_.StreamSamples(&context);
+    in_flight_.clear();
+    absl::Status unreadable;
+    std::jthread writer([&](const std::stop_token& broken) {
+      unreadable = WriteSegments(*stream, broken);
+      if (!unreadable.ok()) context.TryCancel();
+    });
+    absl::Status status;
+    for (v1::StreamSamplesResponse response; status.ok() && stream->Read(&response);) {
+      if (response.has_ack()) status = Settle(response.ack(), stop);
+      if (response.has_checkpoint()) Report(response.checkpoint());
+    }
+    if (!status.ok()) context.TryCancel();
+    writer.request_stop();
+    writer.join();
+    status.Update(unreadable);
+    status.Update(FromGrpc(stream->Finish()));
+    // Only acks count: a stream can end with OK and batches lost.
+    return status.ok() ? absl::UnavailableError("the server ended the stream") : status;
+  }
+
+  absl::Status WriteSegments(Stream& stream, const std::stop_token& stop) {
+    for (std::optional<Spool::Segment> segment = 0; segment;
+         segment = spool_->Next(*segment, stop)) {
+      const auto request = std::make_shared<v1::StreamSamplesRequest>();
+      *request->mutable_batch() = EmptyBatch(options_.station, columns_);
+      if (*segment != 0)
+        FOREWARN_RETURN_IF_ERROR(spool_->Read(*segment, *request->mutable_batch()));
+      std::unique_lock lock(mutex_);
+      in_flight_.push_back({*segment, request});
+      lock.unlock();
+      if (!stream.Write(*request)) break;
+      lock.lock();
+      changed_.wait(lock, stop, [&] { return in_flight_.size() < kBatchesInFlight; });
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status Settle(const v1::Ack& ack, const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    if (in_flight_.empty()) return absl::InternalError("the server acked a batch never sent");
+    const Sent sent = std::move(in_flight_.front());
+    in_flight_.pop_front();
+    changed_.notify_all();
+    lock.unlock();
+    if (sent.segment == 0) return CatchUp(stop);
+
+    const v1::Batch& batch = sent.request->batch();
+    const auto in_batch = [&](const v1::Rejection& rejection) {
+      return rejection.index() >= 0 && rejection.index() < batch.samples_size();
+    };
+    if (ack.accepted_count() + ack.duplicate_count() + ack.rejections_size() !=
+            batch.samples_size() ||
+        !std::ranges::all_of(ack.rejections(), in_batch)) {
+      return absl::InternalError("the server's ack does not account for the batch");
+    }
+    if (options_.on_rejection)
+      std::ranges::for_each(ack.rejections(), std::ref(options_.on_rejection));
+    FOREWARN_RETURN_IF_ERROR(spool_->Settle(sent.segment, batch, ack));
+    backoff_ = kFirstBackoff;
+    lock.lock();
+    last_error_ = absl::OkStatus();
+    return absl::OkStatus();
+  }
+
+  // Fetches the verdict that may have been issued while there was no stream.
+  absl::Status CatchUp(const std::stop_token& stop) {
+    if (!options_.on_checkpoint) return absl::OkStatus();
+    v1::GetStationRequest request;
+    request.set_station(options_.station);
+    v1::GetStationResponse response;
+    FOREWARN_RETURN_IF_ERROR(Call(&v1::ForewarnService::Stub::GetStation, request, response, stop));
+    for (const v1::Checkpoint& checkpoint : response.station().checkpoints()) Report(checkpoint);
+    return absl::OkStatus();
+  }
+
+  void Report(const v1::Checkpoint& checkpoint) {
+    std::string news = absl::StrCat(checkpoint.sample_count(), " ", checkpoint.message());
+    if (!options_.on_checkpoint || news == last_news_) return;
+    last_news_ = std::move(news);
+    options_.on_checkpoint(checkpoint);
+  }
+
+  const StationOptions options_;
+  const Columns columns_;
+  v1::ForewarnService::Stub stub_;
+  const std::unique_ptr<Spool> spool_;
+  // Only thread_ touches these two.
+  milliseconds backoff_ = kFirstBackoff;
+  std::string last_news_;
+
+  std::mutex mutex_;  // Guards the next three.
+  std::condition_variable_any changed_;
+  std::deque<Sent> in_flight_;
+  absl::Status last_error_;
+
+  std::jthread thread_;
+};
+
+absl::StatusOr<std::unique_ptr<StationClient>> StationClient::Open(StationOptions options) {
+  FOREWARN_RETURN_IF_ERROR(CheckName("the station's name", options.station));
+  FOREWARN_RETURN_IF_ERROR(CheckFeatures(options.features));
+  FOREWARN_RETURN_IF_ERROR(CheckSettings(options.settings));
+  if (options.spool_directory.empty())
+    return absl::InvalidArgumentError("spool_directory is empty");
+  FOREWARN_ASSIGN_OR_RETURN(const auto channel, OpenChannel(options.connection));
+  const v1::Batch owner = EmptyBatch(options.station, Columns::Of(options.features));
+  FOREWARN_ASSIGN_OR_RETURN(std::unique_ptr<Spool> spool,
+                            Spool::Open(options.spool_directory, owner.SerializeAsString()));
+  return std::unique_ptr<StationClient>(
+      new StationClient(std::make_unique<Sender>(std::move(options), channel, std::move(spool))));
+}
+
+StationClient::StationClient(std::unique_ptr<Sender> sender) : sender_(std::move(sender)) {}
+
+StationClient::~StationClient() = default;
+
+absl::Status StationClient::Add(const v1::Sample& sample) { return sender_->Add(sample); }
+
+absl::Status StationClient::Flush(milliseconds timeout) { return sender_->Flush(timeout); }
+
+}  // namespace forewarn

@@ -1,0 +1,1 @@
+forewarn_program(example-station SOURCES station.cc DEPS forewarn_station)

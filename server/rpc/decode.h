@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "server/stations/batch.h"
+
+namespace forewarn {
+
+struct IngestRequest {
+  Delivery delivery;
+  bool wait_for_checkpoints = false;
+};
+
+// Decodes a StreamSamplesRequest or an AddSamplesRequest. A sample that cannot be decoded spoils
+// only itself.
+absl::StatusOr<IngestRequest> DecodeIngestRequest(std::string_view bytes);
+
+}  // namespace forewarn

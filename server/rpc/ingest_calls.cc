@@ -1,0 +1,115 @@
+#include "server/rpc/ingest_calls.h"
+
+#include "proto/grpc_status.h"
+#include "proto/status_macros.h"
+#include "server/stations/plant.h"
+#include "server/stations/station_calls.h"
+
+namespace forewarn {
+namespace {
+
+// Two, so that decoding a large batch delays no other stream.
+constexpr int kThreads = 2;
+
+}  // namespace
+
+IngestCalls::Call::Call(IngestCalls& owner) : owner_(owner) {
+  life_ = std::shared_ptr<void>(nullptr, [&owner](void*) {
+    const std::lock_guard ending(owner.mutex_);
+    if (--owner.live_calls_ == 0) owner.call_ended_.notify_all();
+  });
+  const std::lock_guard lock(owner.mutex_);
+  ++owner.live_calls_;
+}
+
+grpc::ByteBuffer IngestCalls::Call::Encode(const google::protobuf::MessageLite& message) {
+  const grpc::Slice bytes(message.SerializeAsString());
+  return {&bytes, 1};
+}
+
+absl::Status IngestCalls::Call::Authorize(Right right, const std::string& station) {
+  return owner_.access_.Authorize(AuthorizationOf(context_), right, station).status();
+}
+
+absl::StatusOr<IngestRequest> IngestCalls::Call::TakeRequest() {
+  FOREWARN_RETURN_IF_ERROR(Authorize(Right::kEnter));
+  grpc::Slice bytes;
+  if (!received_.Valid() || !received_.DumpToSingleSlice(&bytes).ok()) {
+    return absl::InvalidArgumentError("the request cannot be read");
+  }
+  received_.Clear();
+  FOREWARN_ASSIGN_OR_RETURN(
+      IngestRequest request,
+      DecodeIngestRequest({reinterpret_cast<const char*>(bytes.begin()), bytes.size()}));
+  FOREWARN_RETURN_IF_ERROR(Authorize(Right::kWriteStation, request.delivery.batch.station()));
+  return request;
+}
+
+class IngestCalls::UnaryCall : public Call, public std::enable_shared_from_this<UnaryCall> {
+ public:
+  explicit UnaryCall(IngestCalls& owner) : Call(owner) {}
+
+  static void Accept(IngestCalls& owner) {
+    const auto call = std::make_shared<UnaryCall>(owner);
+    owner.service_.RequestAddSamples(&call->context_, &call->received_, &call->responder_,
+                                     &owner.queue_, &owner.queue_, Tag([call](bool ok) {
+                                       if (!ok) return;
+                                       Accept(call->owner_);
+                                       if (absl::Status status = call->Submit(); !status.ok()) {
+                                         call->Answer(std::move(status), "");
+                                       }
+                                     }));
+  }
+
+ private:
+  absl::Status Submit() {
+    const size_t bytes = received_.Length();
+    FOREWARN_ASSIGN_OR_RETURN(IngestRequest request, TakeRequest());
+    auto done = [self = shared_from_this(), station = request.delivery.batch.station()](
+                    absl::StatusOr<v1::Ack> ack) { self->Answer(std::move(ack), station); };
+    return owner_.plant_.ingest.Submit({std::move(request.delivery), bytes, nullptr, done});
+  }
+
+  void Answer(absl::StatusOr<v1::Ack> ack, const std::string& name) {
+    Completion* release = Tag([self = shared_from_this()](bool) {});
+    if (!ack.ok()) return responder_.FinishWithError(ToGrpc(ack.status()), release);
+    v1::AddSamplesResponse response;
+    *response.mutable_ack() = *std::move(ack);
+    // The samples are stored, and the caller must hear so even if the verdict cannot be read.
+    if (v1::Station station; GetStationSummary(owner_.plant_, name, station).ok()) {
+      response.set_verdict(station.verdict());
+      response.set_message(station.message());
+    }
+    responder_.Finish(Encode(response), grpc::Status::OK, release);
+  }
+
+  grpc::ServerAsyncResponseWriter<grpc::ByteBuffer> responder_{&context_};
+};
+
+void IngestCalls::AcceptUnary() { UnaryCall::Accept(*this); }
+
+IngestCalls::IngestCalls(Service& service, grpc::ServerCompletionQueue& queue, Plant& plant,
+                         Access& access)
+    : service_(service), queue_(queue), plant_(plant), access_(access) {
+  for (int i = 0; i < kThreads; ++i) {
+    AcceptUnary();
+    AcceptStream();
+    threads_.emplace_back([this] {
+      void* tag = nullptr;
+      for (bool ok = false; queue_.Next(&tag, &ok);) {
+        (*std::unique_ptr<Call::Completion>(static_cast<Call::Completion*>(tag)))(ok);
+      }
+    });
+  }
+}
+
+IngestCalls::~IngestCalls() {
+  {
+    std::unique_lock lock(mutex_);
+    call_ended_.wait(lock, [&] { return live_calls_ == 0; });
+  }
+  queue_.Shutdown();
+  for (std::thread& thread : threads_) thread.join();
+}
+
+}  // namespace forewarn

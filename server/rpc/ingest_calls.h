@@ -1,0 +1,74 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "server/rpc/access.h"
+#include "server/rpc/decode.h"
+#include "server/rpc/service.h"
+
+namespace forewarn {
+
+// Serves StreamSamples and AddSamples from a completion queue, so that an open stream costs no
+// thread. gRPC's callback interface would do the same, but its threads nap for 100 ms when idle.
+class IngestCalls {
+ public:
+  // The server must have started.
+  IngestCalls(Service& service, grpc::ServerCompletionQueue& queue, Plant& plant, Access& access);
+
+  // Waits for the calls to end, so the server must have shut down.
+  ~IngestCalls();
+
+  int open_streams() const { return open_streams_; }
+
+ private:
+  class UnaryCall;
+  class StreamCall;
+
+  // What both kinds share. A call lives as long as a pending operation or job refers to it.
+  class Call {
+   protected:
+    // Every tag in the queue is one of these, on the heap.
+    using Completion = std::function<void(bool ok)>;
+
+    explicit Call(IngestCalls& owner);
+
+    static Completion* Tag(Completion completion) { return new Completion(std::move(completion)); }
+    static grpc::ByteBuffer Encode(const google::protobuf::MessageLite& message);
+
+    absl::Status Authorize(Right right, const std::string& station = "");
+
+    // Decodes what was received, if the caller may send it.
+    absl::StatusOr<IngestRequest> TakeRequest();
+
+    IngestCalls& owner_;
+    // Counts the call among the live ones until its context is gone.
+    std::shared_ptr<void> life_;
+    grpc::ServerContext context_;
+    grpc::ByteBuffer received_;
+
+    friend class IngestCalls;
+  };
+
+  // Each waits for one new call, which in turn waits for the next.
+  void AcceptUnary();
+  void AcceptStream();
+
+  Service& service_;
+  grpc::ServerCompletionQueue& queue_;
+  Plant& plant_;
+  Access& access_;
+  std::atomic<int> open_streams_ = 0;
+  std::vector<std::thread> threads_;
+
+  std::mutex mutex_;  // Guards live_calls_.
+  std::condition_variable call_ended_;
+  int live_calls_ = 0;
+};
+
+}  // namespace forewarn

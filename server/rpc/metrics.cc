@@ -1,0 +1,104 @@
+#include "server/rpc/metrics.h"
+
+#include <prometheus/exposer.h>
+#include <prometheus/metric_family.h>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "server/stations/plant.h"
+#include "server/stations/station_calls.h"
+
+namespace forewarn {
+namespace {
+
+using prometheus::MetricFamily;
+using prometheus::MetricType;
+
+MetricFamily Family(const std::string& name, const std::string& help,
+                    MetricType type = MetricType::Gauge) {
+  return {"forewarn_" + name, help, type, {}};
+}
+
+void Add(MetricFamily& family, double value,
+         std::vector<prometheus::ClientMetric::Label> labels = {}) {
+  prometheus::ClientMetric& metric = family.metric.emplace_back();
+  metric.label = std::move(labels);
+  metric.gauge.value = value;
+  metric.counter.value = value;
+}
+
+std::string Without(absl::string_view prefix, const std::string& name) {
+  return std::string(absl::StripPrefix(name, prefix));
+}
+
+class Collector : public prometheus::Collectable {
+ public:
+  Collector(Plant& plant, std::function<int()> open_streams)
+      : plant_(plant), open_streams_(std::move(open_streams)) {}
+
+  std::vector<MetricFamily> Collect() const override {
+    MetricFamily verdicts = Family("station_verdict", "1 for the station's verdict.");
+    MetricFamily states = Family("station_checkpoint_state", "1 for the station's state.");
+    MetricFamily samples = Family("station_samples", "Samples that checkpoints use.");
+    MetricFamily ages = Family("station_verdict_age_seconds", "Time since the verdict was issued.");
+    v1::ListStationsRequest request;
+    do {
+      v1::ListStationsResponse page;
+      if (!ListStations(plant_, request, page).ok()) break;
+      for (const v1::Station& station : page.stations()) {
+        const prometheus::ClientMetric::Label name{"station", station.name()};
+        Add(verdicts, 1, {name, {"verdict", Without("VERDICT_", Verdict_Name(station.verdict()))}});
+        const std::string state = CheckpointState_Name(station.checkpoint_state());
+        Add(states, 1, {name, {"state", Without("CHECKPOINT_STATE_", state)}});
+        Add(samples, station.sample_count(), {name});
+        Add(ages, station.verdict_age_seconds(), {name});
+      }
+      request.set_page_token(page.next_page_token());
+    } while (!request.page_token().empty());
+
+    const Ingest::Counters& counters = plant_.ingest.counters();
+    MetricFamily received = Family("samples_total", "Samples received.", MetricType::Counter);
+    Add(received, static_cast<double>(counters.accepted), {{"outcome", "accepted"}});
+    Add(received, static_cast<double>(counters.duplicates), {{"outcome", "duplicate"}});
+    Add(received, static_cast<double>(counters.rejected), {{"outcome", "rejected"}});
+    MetricFamily failures =
+        Family("write_failures_total", "Commits of samples that failed.", MetricType::Counter);
+    Add(failures, static_cast<double>(counters.write_failures));
+    MetricFamily streams = Family("open_streams", "Streams of samples that are open.");
+    Add(streams, open_streams_());
+    return {verdicts, states, samples, ages, received, failures, streams};
+  }
+
+ private:
+  Plant& plant_;
+  const std::function<int()> open_streams_;
+};
+
+class Endpoint : public Metrics {
+ public:
+  Endpoint(const std::string& address, std::shared_ptr<Collector> collector)
+      : collector_(std::move(collector)), exposer_(address) {
+    exposer_.RegisterCollectable(collector_);
+  }
+
+  int port() const override { return exposer_.GetListeningPorts().front(); }
+
+ private:
+  const std::shared_ptr<Collector> collector_;
+  prometheus::Exposer exposer_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Metrics>> Metrics::Serve(const std::string& address, Plant& plant,
+                                                        std::function<int()> open_streams) {
+  try {
+    return std::make_unique<Endpoint>(address,
+                                      std::make_shared<Collector>(plant, std::move(open_streams)));
+  } catch (const std::runtime_error&) {
+    return absl::UnavailableError(
+        absl::StrCat("cannot serve metrics on ", address, "; is the port taken?"));
+  }
+}
+
+}  // namespace forewarn

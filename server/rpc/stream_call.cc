@@ -1,0 +1,203 @@
+#include <algorithm>
+#include <deque>
+#include <optional>
+
+#include "absl/strings/str_cat.h"
+#include "proto/grpc_status.h"
+#include "proto/limits.h"
+#include "proto/rules.h"
+#include "proto/status_macros.h"
+#include "server/rpc/ingest_calls.h"
+#include "server/stations/checkpoint_calls.h"
+#include "server/stations/plant.h"
+
+namespace forewarn {
+namespace {
+
+// A stream is not read while this much awaits its ack, which slows a flood to the pace of the disk
+// and stops a sender that reads no acks.
+constexpr size_t kWindowBatches = 32;
+constexpr size_t kWindowBytes = 1 << 20;
+
+constexpr int kMaxUnsentCheckpoints = 4;
+
+}  // namespace
+
+class IngestCalls::StreamCall : public Call, public std::enable_shared_from_this<StreamCall> {
+ public:
+  explicit StreamCall(IngestCalls& owner) : Call(owner) {}
+  ~StreamCall() {
+    if (counted_) --owner_.open_streams_;
+  }
+
+  static void Accept(IngestCalls& owner) {
+    const auto call = std::make_shared<StreamCall>(owner);
+    Completion* over = call->Then([](StreamCall& self, bool) { self.finished_ = true; });
+    call->context_.AsyncNotifyWhenDone(over);
+    owner.service_.RequestStreamSamples(&call->context_, &call->stream_, &owner.queue_,
+                                        &owner.queue_, Tag([call, over](bool ok) {
+                                          // A call that never began never delivers that tag.
+                                          if (!ok) return delete over;
+                                          Accept(call->owner_);
+                                          call->Step([&] { call->Begin(); });
+                                        }));
+  }
+
+ private:
+  struct Outgoing {
+    grpc::ByteBuffer bytes;
+    bool is_ack;
+  };
+
+  // Every event changes the state under the lock, and then starts what has become possible.
+  void Step(absl::FunctionRef<void()> change) {
+    const std::lock_guard lock(mutex_);
+    change();
+    if (!finished_) Proceed();
+  }
+
+  Completion* Then(void (*change)(StreamCall&, bool ok)) {
+    return Tag(
+        [self = shared_from_this(), change](bool ok) { self->Step([&] { change(*self, ok); }); });
+  }
+
+  void Begin() {
+    counted_ = true;
+    if (++owner_.open_streams_ > kMaxStreams) {
+      End(absl::ResourceExhaustedError(
+          absl::StrCat("the server has ", kMaxStreams, " streams open, which is the limit")));
+    } else if (const absl::Status allowed = Authorize(Right::kEnter); !allowed.ok()) {
+      End(allowed);
+    }
+  }
+
+  // The stream finishes with the first such status, once the acks owed have been written.
+  void End(const absl::Status& status) {
+    if (!ending_) ending_ = status;
+  }
+
+  void Proceed() {
+    if (closed_ && storing_ == 0 && !awaiting_checkpoints_) End(absl::OkStatus());
+    if (!writing_ && !outbox_.empty()) {
+      writing_ = std::move(outbox_.front());
+      outbox_.pop_front();
+      stream_.Write(writing_->bytes, Then([](StreamCall& self, bool ok) { self.Written(ok); }));
+    } else if (!writing_ && ending_ && storing_ == 0) {
+      finished_ = true;
+      stream_.Finish(ToGrpc(*ending_), Then([](StreamCall&, bool) {}));
+    }
+    if (!reading_ && !closed_ && !ending_ && window_.size() < kWindowBatches &&
+        window_bytes_ < kWindowBytes) {
+      reading_ = true;
+      stream_.Read(&received_, Then([](StreamCall& self, bool ok) { self.Received(ok); }));
+    }
+  }
+
+  void Received(bool ok) {
+    reading_ = false;
+    if (!ok) {
+      closed_ = true;
+      AskForNews();
+    } else if (!ending_ && !finished_) {
+      if (const absl::Status status = Submit(); !status.ok()) End(status);
+    }
+  }
+
+  absl::Status Submit() {
+    const size_t bytes = received_.Length();
+    FOREWARN_ASSIGN_OR_RETURN(IngestRequest request, TakeRequest());
+    const std::string& station = request.delivery.batch.station();
+    if (subscription_ == nullptr) {
+      station_ = station;
+      const auto listener = [weak = weak_from_this()](const v1::Checkpoint* checkpoint) {
+        if (const auto self = weak.lock()) self->Step([&] { self->Heard(checkpoint); });
+      };
+      FOREWARN_ASSIGN_OR_RETURN(subscription_, owner_.plant_.feed.Subscribe(station, listener));
+    } else if (station != station_) {
+      return absl::InvalidArgumentError("this stream serves only station " + Quoted(station_));
+    }
+    awaiting_checkpoints_ |= request.wait_for_checkpoints;
+    ++storing_;
+    window_.push_back(bytes);
+    window_bytes_ += bytes;
+    auto done = [self = shared_from_this()](absl::StatusOr<v1::Ack> ack) {
+      self->Step([&] { self->Stored(std::move(ack)); });
+    };
+    return owner_.plant_.ingest.Submit({std::move(request.delivery), bytes, chain_, done});
+  }
+
+  void Stored(absl::StatusOr<v1::Ack> ack) {
+    --storing_;
+    if (!ack.ok()) return End(ack.status());
+    sample_count_ = ack->sample_count();
+    v1::StreamSamplesResponse response;
+    *response.mutable_ack() = *std::move(ack);
+    outbox_.push_back({Encode(response), /*is_ack=*/true});
+    AskForNews();
+  }
+
+  void Written(bool ok) {
+    finished_ |= !ok;
+    if (writing_->is_ack) {
+      window_bytes_ -= window_.front();
+      window_.pop_front();
+    }
+    writing_.reset();
+  }
+
+  bool OnlyCheckpointsRemain() const { return awaiting_checkpoints_ && closed_ && storing_ == 0; }
+
+  // Progress is only judged on news from the feed, which follows the checkpoint that it concerns.
+  void AskForNews() {
+    if (!OnlyCheckpointsRemain()) return;
+    if (const absl::Status asked = RequestNews(owner_.plant_, station_); !asked.ok()) End(asked);
+  }
+
+  void Heard(const v1::Checkpoint* checkpoint) {
+    if (ending_ || finished_) return;
+    if (const absl::Status allowed = Authorize(Right::kReadStation, station_); !allowed.ok()) {
+      return End(allowed);
+    }
+    if (checkpoint != nullptr) {
+      if (std::ranges::count(outbox_, false, &Outgoing::is_ack) >= kMaxUnsentCheckpoints) {
+        outbox_.erase(std::ranges::find(outbox_, false, &Outgoing::is_ack));
+      }
+      v1::StreamSamplesResponse response;
+      *response.mutable_checkpoint() = *checkpoint;
+      outbox_.push_back({Encode(response), /*is_ack=*/false});
+    }
+    if (!OnlyCheckpointsRemain()) return;
+    const absl::StatusOr<Progress> progress = CheckProgress(owner_.plant_, station_, sample_count_);
+    if (!progress.ok() || *progress == Progress::kDone) {
+      End(progress.status());
+    } else if (*progress == Progress::kFailed) {
+      End(absl::AbortedError("the samples are stored, but a checkpoint failed; see the station"));
+    }
+  }
+
+  grpc::ServerAsyncReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer> stream_{&context_};
+  const Ingest::Chain chain_ = std::make_shared<absl::Status>();
+
+  std::mutex mutex_;  // Guards what follows.
+  std::string station_;
+  Feed::Subscription subscription_;
+  // The sizes of the batches whose acks are not yet written, and how many are not yet stored.
+  std::deque<size_t> window_;
+  size_t window_bytes_ = 0;
+  int storing_ = 0;
+  int sample_count_ = 0;
+  std::deque<Outgoing> outbox_;
+  std::optional<Outgoing> writing_;
+  std::optional<absl::Status> ending_;
+  bool counted_ = false;
+  bool reading_ = false;
+  // Whether the caller has closed its side.
+  bool closed_ = false;
+  bool awaiting_checkpoints_ = false;
+  // Once set, no operation starts.
+  bool finished_ = false;
+};
+
+void IngestCalls::AcceptStream() { StreamCall::Accept(*this); }
+
+}  // namespace forewarn

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "forewarn/v1/ingest.pb.h"
+
+namespace forewarn {
+
+class Sql;
+
+// A batch as it came off the wire.
+struct Delivery {
+  v1::Batch batch;
+  // The indexes, ascending, of samples that could not be decoded.
+  std::vector<int> undecodable;
+};
+
+struct Receipt {
+  int station_id = 0;
+  v1::Ack ack;
+};
+
+// Stores the samples that are valid and new, putting their values in the station's order. A fault
+// of the whole batch fails before anything is written.
+absl::StatusOr<Receipt> StoreBatch(Sql& sql, Delivery& delivery);
+
+// Whether two samples of one station say the same. Missing values are equal.
+bool SameContent(const v1::Sample& first, const v1::Sample& second);
+
+}  // namespace forewarn

@@ -1,0 +1,106 @@
+#include "server/stations/calibration_calls.h"
+
+#include "proto/rules.h"
+#include "proto/status_macros.h"
+#include "server/forecast/calibrate.h"
+#include "server/stations/page.h"
+#include "server/stations/plant.h"
+#include "storage/calibrations.h"
+#include "storage/samples.h"
+
+namespace forewarn {
+namespace {
+
+absl::StatusOr<DataSet> ReadDataSet(Database& database, const std::string& station) {
+  DataSet data_set{.name = station, .family = station, .features = {}, .samples = {}};
+  FOREWARN_RETURN_IF_ERROR(database.Read([&](Sql& sql) -> absl::Status {
+    FOREWARN_ASSIGN_OR_RETURN(const StationRow row, FindStation(sql, station));
+    data_set.features = ReadFeatures(sql, row.id);
+    ScanSamples(sql, row.id, row.baseline_position, [&](v1::StoredSample& stored) {
+      if (!stored.retracted()) data_set.samples.push_back(std::move(*stored.mutable_sample()));
+      return true;
+    });
+    return absl::OkStatus();
+  }));
+  return data_set;
+}
+
+// A data set counts once, or leaving it out would leave its twin in.
+void AddOrReplace(std::vector<v1::DataSetRecord>& records, v1::DataSetRecord record) {
+  std::erase_if(records, [&](const auto& other) { return other.name() == record.name(); });
+  records.push_back(std::move(record));
+}
+
+}  // namespace
+
+absl::StatusOr<v1::Calibration> FitRequested(Plant& plant, v1::CreateCalibrationRequest request,
+                                             const std::stop_token& stop) {
+  // A mistyped name is found before minutes are spent on the others.
+  FOREWARN_RETURN_IF_ERROR(plant.database->Read([&](Sql& sql) {
+    for (const std::string& station : request.stations()) {
+      FOREWARN_RETURN_IF_ERROR(FindStation(sql, station).status());
+    }
+    return absl::OkStatus();
+  }));
+  const Effort effort{.threads = plant.cores.threads, .stop = stop};
+  std::vector<v1::DataSetRecord> records;
+  if (!request.without_shipped()) records = ShippedRecords();
+  for (v1::DataSetRecord& record : *request.mutable_records()) {
+    FOREWARN_RETURN_IF_ERROR(CheckText("a data set's name", record.name()));
+    AddOrReplace(records, std::move(record));
+  }
+  for (const std::string& station : request.stations()) {
+    FOREWARN_ASSIGN_OR_RETURN(const DataSet data_set, ReadDataSet(*plant.database, station));
+    FOREWARN_ASSIGN_OR_RETURN(v1::DataSetRecord record, MeasureDataSet(data_set, effort));
+    AddOrReplace(records, std::move(record));
+  }
+  return FitCalibration(records, effort);
+}
+
+absl::Status StoreCalibration(Plant& plant, const v1::Calibration& calibration,
+                              v1::CreateCalibrationResponse& response) {
+  return plant.database->Write([&](Sql& sql) -> absl::Status {
+    FOREWARN_ASSIGN_OR_RETURN(*response.mutable_calibration(),
+                              FindCalibrationSummary(sql, InsertCalibration(sql, calibration)));
+    return absl::OkStatus();
+  });
+}
+
+absl::Status GetCalibration(Plant& plant, int version, v1::StoredCalibration& stored) {
+  return plant.database->Read([&](Sql& sql) -> absl::Status {
+    if (version == 0) version = ActiveCalibrationVersion(sql);
+    FOREWARN_ASSIGN_OR_RETURN(stored, FindCalibrationSummary(sql, version));
+    FOREWARN_ASSIGN_OR_RETURN(const auto calibration, plant.forecaster.Calibration(sql, version));
+    *stored.mutable_calibration() = *calibration;
+    return absl::OkStatus();
+  });
+}
+
+absl::Status ListCalibrations(Plant& plant, const v1::ListCalibrationsRequest& request,
+                              v1::ListCalibrationsResponse& response) {
+  FOREWARN_ASSIGN_OR_RETURN(const int after, NumberAfter(request.page_token()));
+  Page page(request, response, response.mutable_calibrations());
+  return plant.database->Read([&](Sql& sql) {
+    for (int version = after + 1;; ++version) {
+      absl::StatusOr<v1::StoredCalibration> stored = FindCalibrationSummary(sql, version);
+      if (!stored.ok() || !page.Add(version, *stored)) return absl::OkStatus();
+    }
+  });
+}
+
+absl::Status ActivateCalibration(Plant& plant, int version) {
+  FOREWARN_RETURN_IF_ERROR(plant.database->Write([&](Sql& sql) -> absl::Status {
+    FOREWARN_ASSIGN_OR_RETURN(const v1::StoredCalibration stored,
+                              FindCalibrationSummary(sql, version));
+    if (stored.calibration().protocol() != ShippedCalibration().protocol()) {
+      return absl::FailedPreconditionError(
+          absl::StrCat("calibration ", version,
+                       " was fitted under another measuring protocol; calibrate again"));
+    }
+    SetActiveCalibration(sql, version);
+    return absl::OkStatus();
+  }));
+  return plant.checkpointer.WakeAll();
+}
+
+}  // namespace forewarn

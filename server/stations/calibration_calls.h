@@ -1,0 +1,25 @@
+#pragma once
+
+#include <stop_token>
+
+#include "absl/status/statusor.h"
+#include "forewarn/v1/admin.pb.h"
+
+// The calls on calibrations. service.proto has their contracts.
+
+namespace forewarn {
+
+struct Plant;
+
+// The long first half of creating one, and the short second.
+absl::StatusOr<v1::Calibration> FitRequested(Plant& plant, v1::CreateCalibrationRequest request,
+                                             const std::stop_token& stop);
+absl::Status StoreCalibration(Plant& plant, const v1::Calibration& calibration,
+                              v1::CreateCalibrationResponse& response);
+
+absl::Status GetCalibration(Plant& plant, int version, v1::StoredCalibration& stored);
+absl::Status ListCalibrations(Plant& plant, const v1::ListCalibrationsRequest& request,
+                              v1::ListCalibrationsResponse& response);
+absl::Status ActivateCalibration(Plant& plant, int version);
+
+}  // namespace forewarn

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <list>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "absl/status/statusor.h"
+
+namespace forewarn {
+namespace v1 {
+class Checkpoint;
+}
+
+// Tells streams and waiting callers what happens to a station's checkpoints. Thread-safe.
+class Feed {
+ public:
+  // Gets a new verdict's checkpoint, or null if something else may have changed. It must not block,
+  // and may be called once more after its subscription has ended.
+  using Listener = std::function<void(const v1::Checkpoint*)>;
+  // Lasts until it is dropped.
+  using Subscription = std::shared_ptr<void>;
+
+  // Fails past kMaxStreamsPerStation.
+  absl::StatusOr<Subscription> Subscribe(const std::string& station, Listener listener);
+
+  void Publish(const std::string& station, const v1::Checkpoint* checkpoint);
+
+ private:
+  std::mutex mutex_;  // Guards what follows.
+  std::map<std::string, std::list<Listener>> listeners_;
+};
+
+}  // namespace forewarn

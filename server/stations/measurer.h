@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <unordered_map>
+
+#include "absl/status/statusor.h"
+
+namespace forewarn {
+
+class Database;
+class Scheduler;
+
+// Gets each station's due measurements made and stored, smallest first, and keeps its table from
+// one to the next. Thread-safe.
+class Measurer {
+ public:
+  // `cache_bytes` bounds the tables of stations with nothing due.
+  Measurer(Database& database, size_t cache_bytes)
+      : database_(database), cache_bytes_(cache_bytes) {}
+
+  // Stores the station's finished measurement, if it has one, and says whether it had.
+  absl::StatusOr<bool> StoreFinished(int station_id);
+
+  // Starts its next measurement unless one is under way. False if none is due.
+  absl::StatusOr<bool> StartNext(int station_id, Scheduler& scheduler);
+
+  // Cancels whatever rests on the station's sample of this number, counted from 1 among those in
+  // use, or on a later one. Call it on the commit that changes them.
+  void Invalidate(int station_id, int first_changed);
+
+  // Cancels everything, for good.
+  void Stop();
+
+ private:
+  struct Workspace;
+
+  void EvictLocked();
+
+  Database& database_;
+  const size_t cache_bytes_;
+
+  std::mutex mutex_;  // Guards what follows, and the workspaces' state.
+  std::unordered_map<int, std::shared_ptr<Workspace>> workspaces_;
+  uint64_t clock_ = 0;
+  bool stopped_ = false;
+};
+
+}  // namespace forewarn

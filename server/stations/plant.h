@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+
+#include "server/stations/backups.h"
+#include "server/stations/checkpointer.h"
+#include "server/stations/feed.h"
+#include "server/stations/forecaster.h"
+#include "server/stations/ingest.h"
+#include "storage/database.h"
+
+namespace forewarn {
+
+// All the stations of one server and what keeps them going. The API's calls are functions of it,
+// and are thread-safe.
+struct Plant {
+  // Opens the database, seeds it if it is new, and resumes whatever was left unfinished.
+  static absl::StatusOr<std::unique_ptr<Plant>> Open(const std::filesystem::path& path,
+                                                     const Checkpointer::Options& options);
+
+  Plant(std::unique_ptr<Database> opened, const Checkpointer::Options& options)
+      : database(std::move(opened)),
+        backups(*database),
+        forecaster(*database),
+        checkpointer(*database, forecaster, feed, options),
+        ingest(*database, checkpointer),
+        cores(options.scheduler) {}
+
+  // Removes the rows of deleted stations, a few per commit.
+  absl::Status PurgeDeleted();
+
+  const std::unique_ptr<Database> database;
+  Backups backups;
+  Feed feed;
+  Forecaster forecaster;
+  Checkpointer checkpointer;
+  Ingest ingest;
+  const Scheduler::Options cores;
+};
+
+}  // namespace forewarn

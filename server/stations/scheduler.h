@@ -1,0 +1,82 @@
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <condition_variable>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <thread>
+#include <unordered_set>
+#include <vector>
+
+namespace forewarn {
+
+// Makes the calling thread, and those that it starts, yield to others. It cannot be undone.
+void LowerThreadPriority(int steps);
+
+// Shares the cores among stations. Thread-safe.
+//
+// A station's short bookkeeping runs at normal priority. Its training runs in one of three lanes,
+// by cost, first come first served. Each lane has threads of its own at a lower priority than the
+// one before, so the operating system interrupts a long fit for a short one, and either for an ack.
+class Scheduler {
+ public:
+  struct Options {
+    int threads = 1;
+    // False where nothing else in the process needs quick answers.
+    bool lower_priority = true;
+  };
+  static constexpr int kLongWorkNiceness = 12;
+
+  // Is told how many threads it may use.
+  using Work = std::function<void(int threads)>;
+
+  // `advance` does a station's bookkeeping, and never runs twice at once for one station.
+  Scheduler(Options options, std::function<void(int station)> advance);
+
+  // Waits for what is running and drops the rest.
+  ~Scheduler();
+
+  // Makes `advance` start for the station after this call. Wakes that pile up count as one.
+  void Wake(int station);
+  void WakeAfter(int station, std::chrono::milliseconds delay);
+
+  // Queues the training on a table of this size, and wakes the station when it is done.
+  void Compute(int station, int rows, int features, Work work);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Lane {
+    int64_t max_cost;
+    int niceness;
+    std::deque<std::pair<int, Work>> waiting = {};
+    int running = 0;
+    std::condition_variable filled = {};
+    std::vector<std::thread> threads = {};
+  };
+
+  void WakeLocked(int station);
+  void RunBookkeeping();
+  void RunLane(Lane& lane);
+
+  const Options options_;
+  const std::function<void(int)> advance_;
+  std::vector<std::thread> bookkeepers_;
+
+  std::mutex mutex_;  // Guards what follows.
+  std::condition_variable woken_changed_;
+  bool stopping_ = false;
+  // A woken station is in `ready_` unless it is advancing.
+  std::unordered_set<int> woken_;
+  std::unordered_set<int> advancing_;
+  std::deque<int> ready_;
+  std::map<int, Clock::time_point> alarms_;
+  // The first takes up to 1,000 rows of 80 features, the second 40,000 rows of 20.
+  std::array<Lane, 3> lanes_{{{110'000, 4}, {2'000'000, 8}, {INT64_MAX, kLongWorkNiceness}}};
+};
+
+}  // namespace forewarn

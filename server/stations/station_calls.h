@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "forewarn/v1/station.pb.h"
+
+// The calls that manage stations. service.proto has their contracts.
+
+namespace forewarn {
+
+struct Plant;
+
+absl::Status CreateStation(Plant& plant, const v1::CreateStationRequest& request,
+                           v1::CreateStationResponse& response);
+absl::Status UpdateStation(Plant& plant, const v1::UpdateStationRequest& request,
+                           v1::UpdateStationResponse& response);
+absl::Status DeleteStation(Plant& plant, const std::string& name);
+absl::Status ListStations(Plant& plant, const v1::ListStationsRequest& request,
+                          v1::ListStationsResponse& response);
+
+// The station as lists show it, and in full.
+absl::Status GetStationSummary(Plant& plant, const std::string& name, v1::Station& station);
+absl::Status GetStation(Plant& plant, const std::string& name, v1::Station& station);
+
+}  // namespace forewarn

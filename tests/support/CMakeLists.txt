@@ -1,0 +1,6 @@
+forewarn_library(forewarn_server_process
+  SOURCES server_process.cc
+  DEPS forewarn_channel)
+target_compile_definitions(forewarn_server_process PRIVATE
+  FOREWARN_SERVER_PATH="$<TARGET_FILE:forewarn-server>")
+add_dependencies(forewarn_server_process forewarn-server)
