@@ -5,7 +5,7 @@ find_library(RE2_LIBRARY re2 REQUIRED)
 forewarn_library(forewarn_files HOT
   SOURCES arff.cc bookkeeping.cc column_finder.cc csv.cc data_file.cc export_writer.cc
     label_column.cc labels.cc layout.cc names.cc profile.cc roles.cc text.cc values.cc
-  DEPS forewarn_messages absl::statusor absl::strings absl::time fmt::fmt ZLIB::ZLIB
+  DEPS forewarn_rules absl::statusor absl::strings absl::time fmt::fmt ZLIB::ZLIB
     ${CSV_LIBRARY} ${RE2_LIBRARY})
 
 # GCC 12 at -O3 raises these inside std::string (its bug 105329) and fmt, on correct code.

@@ -2,11 +2,13 @@
 #include <charconv>
 #include <unordered_set>
 
-#include "client/files/invalid.h"
 #include "client/files/sheet.h"
 #include "client/files/text.h"
+#include "proto/invalid.h"
+#include "proto/rules.h"
+#include "proto/status_macros.h"
 
-namespace forewarn {
+namespace forewarn::files {
 namespace {
 
 // A few bytes of sparse rows can stand for more cells than fit in memory.
@@ -46,11 +48,11 @@ class ArffParser {
  public:
   absl::Status AddLine(int line, const std::vector<Token>& tokens) {
     if (in_data_) return AddRow(line, tokens);
-    const std::string keyword = Fold(tokens[0].text);
+    const std::string keyword = FoldCase(tokens[0].text);
     if (keyword == "@attribute") return AddAttribute(tokens);
     in_data_ = keyword == "@data";
     if (in_data_ || keyword == "@relation") return absl::OkStatus();
-    return Invalid("expected @attribute or @data, not {}", Quote(tokens[0].text));
+    return Invalid("expected @attribute or @data, not {}", Quoted(tokens[0].text));
   }
 
   absl::StatusOr<Sheet> Finish() && {
@@ -72,10 +74,10 @@ class ArffParser {
     if (tokens.size() < 3) return Invalid("@attribute needs a name and a type");
     Heading& heading = sheet_.headings.emplace_back(Heading{std::string(Trim(tokens[1].text))});
     Attribute& attribute = attributes_.emplace_back();
-    const std::string type = Fold(tokens[2].text);
+    const std::string type = FoldCase(tokens[2].text);
     if (tokens[2].Is("{")) {
       if (tokens.size() < 5 || !tokens.back().Is("}")) {
-        return Invalid("the values of {} must stand between braces", Quote(heading.name));
+        return Invalid("the values of {} must stand between braces", Quoted(heading.name));
       }
       heading.type = DeclaredType::kNominal;
       attribute.zero = tokens[3].text;
@@ -87,7 +89,7 @@ class ArffParser {
       heading.type = DeclaredType::kTime;
     } else if (type != "string") {
       return Invalid("attribute {} has the type {}; use numeric, nominal, string or date",
-                     Quote(heading.name), Quote(type));
+                     Quoted(heading.name), Quoted(type));
     }
     return absl::OkStatus();
   }
@@ -107,7 +109,7 @@ class ArffParser {
                      width);
     }
     for (uint32_t column = 0; column < width; ++column) {
-      if (absl::Status added = AddCell(column, tokens[column]); !added.ok()) return added;
+      FOREWARN_RETURN_IF_ERROR(AddCell(column, tokens[column]));
     }
     return absl::OkStatus();
   }
@@ -122,10 +124,10 @@ class ArffParser {
       size_t index = attributes_.size();
       const char* end = std::from_chars(text.data(), text.data() + text.size(), index).ptr;
       if (end != text.data() + text.size() || index < column || index >= attributes_.size()) {
-        return Invalid("the index {} is out of order or names no attribute", Quote(text));
+        return Invalid("the index {} is out of order or names no attribute", Quoted(text));
       }
       while (column < index) sheet_.cells.Add(attributes_[column++].zero);
-      if (absl::Status added = AddCell(column++, tokens[i + 1]); !added.ok()) return added;
+      FOREWARN_RETURN_IF_ERROR(AddCell(column++, tokens[i + 1]));
     }
     while (column < attributes_.size()) sheet_.cells.Add(attributes_[column++].zero);
     return absl::OkStatus();
@@ -134,8 +136,8 @@ class ArffParser {
   absl::Status AddCell(size_t column, const Token& token) {
     const std::unordered_set<std::string>& values = attributes_[column].values;
     if (!token.Is("?") && !values.empty() && !values.contains(token.text)) {
-      return Invalid("{} is not among the declared values of {}", Quote(token.text),
-                     Quote(sheet_.headings[column].name));
+      return Invalid("{} is not among the declared values of {}", Quoted(token.text),
+                     Quoted(sheet_.headings[column].name));
     }
     sheet_.cells.Add(token.Is("?") ? "" : Trim(token.text));
     return absl::OkStatus();
@@ -151,7 +153,7 @@ class ArffParser {
 bool IsArff(std::string_view text) {
   for (LineReader lines(text); !lines.done();) {
     const std::string_view line = Trim(lines.Next());
-    if (!line.empty() && line[0] != '%') return Fold(line.substr(0, 9)) == "@relation";
+    if (!line.empty() && line[0] != '%') return FoldCase(line.substr(0, 9)) == "@relation";
   }
   return false;
 }
@@ -171,4 +173,4 @@ absl::StatusOr<Sheet> SplitArff(std::string_view text) {
   return std::move(parser).Finish();
 }
 
-}  // namespace forewarn
+}  // namespace forewarn::files

@@ -8,7 +8,7 @@
 
 #include "client/files/names.h"
 
-namespace forewarn {
+namespace forewarn::files {
 namespace {
 
 constexpr std::string_view kRowNumbers = "row numbers";
@@ -103,4 +103,4 @@ std::string_view FindBookkeeping(const ProfiledSheet& table, size_t column) {
   return profile.all_numbers() ? FindInNumbers(table, column) : std::string_view();
 }
 
-}  // namespace forewarn
+}  // namespace forewarn::files

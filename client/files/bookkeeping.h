@@ -5,7 +5,7 @@
 
 #include "client/files/profile.h"
 
-namespace forewarn {
+namespace forewarn::files {
 
 inline constexpr std::string_view kTimestamps = "timestamps";
 
@@ -13,4 +13,4 @@ inline constexpr std::string_view kTimestamps = "timestamps";
 // instead of judging them. Returns what such a column holds, or nothing for a real feature.
 std::string_view FindBookkeeping(const ProfiledSheet& table, size_t column);
 
-}  // namespace forewarn
+}  // namespace forewarn::files

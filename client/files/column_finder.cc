@@ -5,10 +5,11 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "client/files/export_writer.h"
-#include "client/files/invalid.h"
 #include "client/files/text.h"
+#include "proto/invalid.h"
+#include "proto/rules.h"
 
-namespace forewarn {
+namespace forewarn::files {
 namespace {
 
 void ReadExportedHeading(Heading& heading) {
@@ -39,13 +40,13 @@ void NameColumns(Sheet& sheet) {
 ColumnFinder::ColumnFinder(std::span<const Heading> headings) : headings_(headings) {
   for (size_t column = 0; column < headings.size(); ++column) {
     exact_.emplace(headings[column].name, column);
-    folded_.emplace(Fold(headings[column].name), column);
+    folded_.emplace(FoldCase(headings[column].name), column);
   }
 }
 
 std::optional<size_t> ColumnFinder::FindName(const std::string& name) const {
   if (const auto found = exact_.find(name); found != exact_.end()) return found->second;
-  if (const auto found = folded_.find(Fold(name)); found != folded_.end()) return found->second;
+  if (const auto found = folded_.find(FoldCase(name)); found != folded_.end()) return found->second;
   return std::nullopt;
 }
 
@@ -76,14 +77,14 @@ absl::StatusOr<std::vector<size_t>> ColumnFinder::FindAll(
       constexpr size_t kListed = 30;
       std::vector<std::string> names;
       for (const Heading& heading : headings_.first(std::min(headings_.size(), kListed))) {
-        names.push_back(Quote(heading.name));
+        names.push_back(Quoted(heading.name));
       }
-      return Invalid("{} {}: there is no such column. The {} columns are {}{}", option, Quote(item),
-                     headings_.size(), fmt::join(names, ", "),
+      return Invalid("{} {}: there is no such column. The {} columns are {}{}", option,
+                     Quoted(item), headings_.size(), fmt::join(names, ", "),
                      headings_.size() > kListed ? ", ..." : "");
     }
   }
   return columns;
 }
 
-}  // namespace forewarn
+}  // namespace forewarn::files

@@ -10,7 +10,7 @@
 #include "absl/status/statusor.h"
 #include "client/files/sheet.h"
 
-namespace forewarn {
+namespace forewarn::files {
 
 // Gives every heading a name of its own, and reads the types that an export declares.
 void NameColumns(Sheet& sheet);
@@ -37,4 +37,4 @@ class ColumnFinder {
   std::unordered_map<std::string, size_t> folded_;
 };
 
-}  // namespace forewarn
+}  // namespace forewarn::files

@@ -4,11 +4,11 @@
 #include <map>
 
 #include "absl/cleanup/cleanup.h"
-#include "client/files/invalid.h"
 #include "client/files/sheet.h"
 #include "client/files/text.h"
+#include "proto/invalid.h"
 
-namespace forewarn {
+namespace forewarn::files {
 namespace {
 
 // Enough to see past a title, and few enough to try every delimiter on.
@@ -136,4 +136,4 @@ absl::StatusOr<Sheet> SplitCsv(std::string_view text, const ReadOptions& options
   return sheet;
 }
 
-}  // namespace forewarn
+}  // namespace forewarn::files

@@ -10,12 +10,14 @@
 
 #include "absl/time/time.h"
 #include "client/files/column_finder.h"
-#include "client/files/invalid.h"
 #include "client/files/labels.h"
 #include "client/files/roles.h"
 #include "client/files/text.h"
+#include "proto/invalid.h"
+#include "proto/rules.h"
+#include "proto/status_macros.h"
 
-namespace forewarn {
+namespace forewarn::files {
 namespace {
 
 // Only ISO 8601, since 01/02/2024 has two readings. A time with no zone is taken as UTC.
@@ -82,7 +84,7 @@ class SampleBuilder {
       return Invalid(
           "{}: the ID {} is also on line {}, with other values. If the column names the part, "
           "pass it as --part instead of --id",
-          table_.Locate(row, *roles_.id), Quote(sample.id()), first->second.first);
+          table_.Locate(row, *roles_.id), Quoted(sample.id()), first->second.first);
     }
     file_.samples.push_back(std::move(sample));
     file_.lines.push_back(line);
@@ -111,7 +113,7 @@ class SampleBuilder {
         continue;
       }
       const double value = table_.profile(column).values[row];
-      if (std::isinf(value)) return fmt::format("{} is infinite", Quote(table_.name(column)));
+      if (std::isinf(value)) return fmt::format("{} is infinite", Quoted(table_.name(column)));
       sample.add_numbers(value);
     }
     return "";
@@ -129,14 +131,12 @@ class SampleBuilder {
 };
 
 absl::StatusOr<Sheet> ReadSheet(std::string_view text, const ReadOptions& options) {
-  if (absl::Status checked = CheckText(text); !checked.ok()) return checked;
+  FOREWARN_RETURN_IF_ERROR(CheckUtf8(text));
   if (text.starts_with("\ufeff")) text.remove_prefix(3);
   const bool arff = IsArff(text);
   absl::StatusOr<Sheet> sheet = arff ? SplitArff(text) : SplitCsv(text, options);
   if (!sheet.ok()) return sheet;
-  if (absl::Status found = arff ? absl::OkStatus() : FindTable(*sheet, options); !found.ok()) {
-    return found;
-  }
+  FOREWARN_RETURN_IF_ERROR(arff ? absl::OkStatus() : FindTable(*sheet, options));
   if (sheet->rows.empty()) return Invalid("the file has column names but no samples");
   NameColumns(*sheet);
   return sheet;
@@ -146,6 +146,7 @@ absl::StatusOr<DataFile> Interpret(const Sheet& sheet, const std::string& name,
                                    const ReadOptions& options) {
   ProfiledSheet table(sheet, options);
   DataFile file;
+  file.exported = sheet.exported;
   file.notes = sheet.notes;
   file.rejected = sheet.rejected;
   file.format = sheet.format + (table.has_decimal_commas() ? ", decimal commas" : "") +
@@ -157,14 +158,12 @@ absl::StatusOr<DataFile> Interpret(const Sheet& sheet, const std::string& name,
   if (!labels.ok()) return labels.status();
   if (std::ranges::all_of(*labels, &std::string::empty)) {
     return Invalid("the label column, {}, is empty; name another with --label",
-                   Quote(file.label_column));
+                   Quoted(file.label_column));
   }
 
   SampleBuilder builder(table, *roles, name, file);
   for (size_t row = 0; row < table.row_count(); ++row) {
-    if (absl::Status added = builder.AddRow(row, std::move((*labels)[row])); !added.ok()) {
-      return added;
-    }
+    FOREWARN_RETURN_IF_ERROR(builder.AddRow(row, std::move((*labels)[row])));
   }
   if (builder.repeats() > 0) {
     file.notes.push_back(fmt::format("Rows that repeat an earlier row and its ID count once: {}.",
@@ -181,21 +180,24 @@ absl::StatusOr<Sheet> ReadSheetAt(const std::string& path, const ReadOptions& op
 }
 
 }  // namespace
+}  // namespace forewarn::files
+
+namespace forewarn {
 
 absl::StatusOr<DataFile> ParseDataFile(std::string_view text, const std::string& name,
                                        const ReadOptions& options) {
-  const absl::StatusOr<Sheet> sheet = ReadSheet(text, options);
+  const absl::StatusOr<files::Sheet> sheet = files::ReadSheet(text, options);
   if (!sheet.ok()) return sheet.status();
-  return Interpret(*sheet, name, options);
+  return files::Interpret(*sheet, name, options);
 }
 
 absl::StatusOr<DataFile> ReadDataFile(const std::string& path, const ReadOptions& options) {
   std::filesystem::path name = std::filesystem::path(path).filename();
   // Compressing a file does not make its rows new samples.
-  if (Fold(name.extension().string()) == ".gz") name = name.stem();
-  const absl::StatusOr<Sheet> sheet = ReadSheetAt(path, options);
+  if (FoldCase(name.extension().string()) == ".gz") name = name.stem();
+  const absl::StatusOr<files::Sheet> sheet = files::ReadSheetAt(path, options);
   absl::StatusOr<DataFile> file =
-      sheet.ok() ? Interpret(*sheet, name.string(), options) : sheet.status();
+      sheet.ok() ? files::Interpret(*sheet, name.string(), options) : sheet.status();
   if (file.ok()) return file;
   return Invalid("{}: {}", path == "-" ? "standard input" : path,
                  std::string(file.status().message()));

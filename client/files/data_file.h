@@ -64,6 +64,8 @@ struct DataFile {
   // The line that each sample starts on, from 1.
   std::vector<int> lines;
   std::vector<RejectedRow> rejected;
+  // Written by `forewarn export`, so its order is the one in which the samples arrived.
+  bool exported = false;
 
   // How the file was read, for its owner to check.
   std::string format;

@@ -45,7 +45,11 @@ void AppendExportRow(std::span<const v1::Feature> features, const v1::Sample& sa
     csv.append(CsvText(*text)) += ',';
   }
   if (sample.has_time()) csv += google::protobuf::util::TimeUtil::ToString(sample.time());
-  csv += ',';
+  AppendValuesAndLabel(features, sample, csv += ',');
+}
+
+void AppendValuesAndLabel(std::span<const v1::Feature> features, const v1::Sample& sample,
+                          std::string& csv) {
   int numbers = 0;
   int categories = 0;
   for (const v1::Feature& feature : features) {

@@ -29,4 +29,8 @@ void AppendExportHeader(std::span<const v1::Feature> features, std::string& csv)
 void AppendExportRow(std::span<const v1::Feature> features, const v1::Sample& sample,
                      std::string& csv);
 
+// The end of such a row, which is plain CSV.
+void AppendValuesAndLabel(std::span<const v1::Feature> features, const v1::Sample& sample,
+                          std::string& csv);
+
 }  // namespace forewarn

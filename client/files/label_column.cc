@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "client/files/invalid.h"
 #include "client/files/names.h"
 #include "client/files/text.h"
+#include "proto/invalid.h"
+#include "proto/rules.h"
+#include "proto/status_macros.h"
 
-namespace forewarn {
+namespace forewarn::files {
 namespace {
 
 // The shortest run of last columns that has exactly one 1 in every row; empty if there is none.
@@ -48,7 +50,7 @@ absl::Status CheckLastIsLabel(const ProfiledSheet& table, std::span<const size_t
     return Invalid(
         "the file ends in several columns of 0 and 1, and the last, {}, is nearly always 0. Name "
         "the label with --label, and leave out other annotations with --ignore",
-        Quote(table.name(last)));
+        Quoted(table.name(last)));
   }
   const size_t first = candidates.front();
   if (!table.sheet().has_header || table.profile(first).numbers > 0) return absl::OkStatus();
@@ -57,7 +59,7 @@ absl::Status CheckLastIsLabel(const ProfiledSheet& table, std::span<const size_t
       return Invalid(
           "the last column, {}, only repeats {} in other numbers, so it may not be the label. "
           "Name the label with --label, such as --label {}",
-          Quote(table.name(last)), Quote(table.name(other)), Quote(table.name(first)));
+          Quoted(table.name(last)), Quoted(table.name(other)), ShellWord(table.name(first)));
     }
   }
   return absl::OkStatus();
@@ -85,10 +87,8 @@ absl::StatusOr<std::vector<size_t>> FindLabelColumns(const ProfiledSheet& table,
   }
   if (std::vector<size_t> one_hot = FindOneHot(table, candidates); !one_hot.empty()) return one_hot;
   if (NamesLabel(last_name)) return last;
-  if (absl::Status plausible = CheckLastIsLabel(table, candidates); !plausible.ok()) {
-    return plausible;
-  }
+  FOREWARN_RETURN_IF_ERROR(CheckLastIsLabel(table, candidates));
   return last;
 }
 
-}  // namespace forewarn
+}  // namespace forewarn::files

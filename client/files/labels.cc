@@ -6,11 +6,12 @@
 #include <unordered_map>
 
 #include "absl/strings/ascii.h"
-#include "client/files/invalid.h"
 #include "client/files/text.h"
+#include "proto/invalid.h"
+#include "proto/rules.h"
 #include "server/table/table.h"
 
-namespace forewarn {
+namespace forewarn::files {
 namespace {
 
 // Programs write whole numbers as "1.0" once a column has held a fraction or a gap.
@@ -47,7 +48,7 @@ absl::Status NotALabel(const ProfiledSheet& table, size_t column) {
   return Invalid(
       "column {} has {} different values in {} rows, so it cannot be the label (at most {} "
       "classes). Name the label with --label",
-      Quote(table.name(column)), table.CountDistinct(column, SIZE_MAX), table.row_count(),
+      Quoted(table.name(column)), table.CountDistinct(column, SIZE_MAX), table.row_count(),
       kMaxClasses);
 }
 
@@ -60,8 +61,6 @@ bool HoldsMeasurements(const ProfiledSheet& table, size_t column) {
 }
 
 }  // namespace
-
-std::string LabelKey(std::string_view label) { return Fold(WithoutZeroFraction(Trim(label))); }
 
 absl::StatusOr<std::vector<std::string>> ReadLabels(const ProfiledSheet& table,
                                                     std::span<const size_t> columns,
@@ -102,7 +101,7 @@ absl::StatusOr<std::vector<std::string>> ReadLabels(const ProfiledSheet& table,
     if (spelling == label) continue;
     if (respelled.empty()) {
       notes.push_back(fmt::format("Labels that differ only in letter case are one: {} is {}.",
-                                  Quote(label), Quote(spelling)));
+                                  Quoted(label), Quoted(spelling)));
     }
     respelled[label] = spelling;
   }
@@ -112,4 +111,8 @@ absl::StatusOr<std::vector<std::string>> ReadLabels(const ProfiledSheet& table,
   return labels;
 }
 
-}  // namespace forewarn
+}  // namespace forewarn::files
+
+std::string forewarn::LabelKey(std::string_view label) {
+  return FoldCase(files::WithoutZeroFraction(Trim(label)));
+}

@@ -8,7 +8,7 @@
 #include "absl/status/statusor.h"
 #include "client/files/profile.h"
 
-namespace forewarn {
+namespace forewarn::files {
 
 // Each row's label, empty where it has none. Spellings of one label become the station's, or else
 // the commonest. Fails if the columns cannot be a label.
@@ -17,4 +17,4 @@ absl::StatusOr<std::vector<std::string>> ReadLabels(const ProfiledSheet& table,
                                                     std::span<const std::string> station_labels,
                                                     std::vector<std::string>& notes);
 
-}  // namespace forewarn
+}  // namespace forewarn::files

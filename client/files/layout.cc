@@ -2,13 +2,14 @@
 #include <unordered_set>
 
 #include "client/files/export_writer.h"
-#include "client/files/invalid.h"
 #include "client/files/names.h"
 #include "client/files/sheet.h"
 #include "client/files/text.h"
 #include "client/files/values.h"
+#include "proto/invalid.h"
+#include "proto/status_macros.h"
 
-namespace forewarn {
+namespace forewarn::files {
 namespace {
 
 constexpr size_t kRowsToCompare = 200;
@@ -42,7 +43,7 @@ class TableFinder {
         if (!header_ && DistinctCells(body) > DistinctCells(first)) header_ = sheet_.rows[body];
       }
       if (!header_) header_ = sheet_.rows[first];
-      if (absl::Status read = ReadHeadings(body); !read.ok()) return read;
+      FOREWARN_RETURN_IF_ERROR(ReadHeadings(body));
     }
     return KeepBody(body);
   }
@@ -90,11 +91,11 @@ class TableFinder {
         if (IsMissing(value, options_.missing)) continue;
         const bool number = IsQuantity(value);
         ++(number ? numbers : words);
-        if (!number) distinct.insert(Fold(value));
+        if (!number) distinct.insert(FoldCase(value));
       }
       if (numbers > 0 && numbers >= words) {
         ++(IsQuantity(cell) ? result.alike : result.unlike);
-      } else if (distinct.contains(Fold(cell))) {
+      } else if (distinct.contains(FoldCase(cell))) {
         ++result.alike;
       } else if (words > 0 && distinct.size() * 2 <= words) {
         ++result.unlike;
@@ -117,15 +118,16 @@ class TableFinder {
 
   // Whether the row has a name that the caller expects, or the 0, 1, 2 that pandas makes up.
   bool HasKnownNames(size_t row) const {
-    std::unordered_set<std::string> names = {"label", "class", "target", Fold(options_.id)};
-    for (const std::string& name : options_.label) names.insert(Fold(name));
-    for (const v1::Feature& feature : options_.station_features) names.insert(Fold(feature.name()));
+    std::unordered_set<std::string> names = {"label", "class", "target", FoldCase(options_.id)};
+    for (const std::string& name : options_.label) names.insert(FoldCase(name));
+    for (const v1::Feature& feature : options_.station_features)
+      names.insert(FoldCase(feature.name()));
     const size_t start = sheet_.at(row, 0).empty() ? 1 : 0;
     bool counts_up = width_ > 3;
     for (size_t column = start; column < width_; ++column) {
       const std::string_view cell = sheet_.at(row, column);
       if (column + 1 < width_) counts_up &= cell == std::to_string(column - start);
-      if (!cell.empty() && !ReadNumber(cell).any() && names.contains(Fold(cell)) &&
+      if (!cell.empty() && !ReadNumber(cell).any() && names.contains(FoldCase(cell)) &&
           (row + 1 == sheet_.rows.size() || Compare(row).unlike > 0)) {
         return true;
       }
@@ -238,4 +240,4 @@ absl::Status FindTable(Sheet& sheet, const ReadOptions& options) {
   return TableFinder(sheet, options).Run();
 }
 
-}  // namespace forewarn
+}  // namespace forewarn::files

@@ -3,7 +3,7 @@
 #include "absl/strings/ascii.h"
 #include "client/files/text.h"
 
-namespace forewarn {
+namespace forewarn::files {
 namespace {
 
 std::string_view LastWord(std::string_view words) { return words.substr(words.rfind(' ') + 1); }
@@ -20,7 +20,7 @@ std::string Words(std::string_view name) {
     if (!separator) words += c;
     previous = c;
   }
-  return Fold(words);
+  return FoldCase(words);
 }
 
 bool NamesLabel(std::string_view name) {
@@ -46,4 +46,4 @@ bool NamesCounter(std::string_view name) {
                                    "sequence", "time", "timestamp", "ts", "date", "datetime"});
 }
 
-}  // namespace forewarn
+}  // namespace forewarn::files

@@ -4,7 +4,7 @@
 #include <string_view>
 
 // What a column's name suggests. Values have the last word.
-namespace forewarn {
+namespace forewarn::files {
 
 // The name's words in lower case, joined by spaces: "PartID" and "part_id" are both "part id".
 std::string Words(std::string_view name);
@@ -17,4 +17,4 @@ bool NamesIdentifier(std::string_view name);
 // Perhaps a count of rows or of time, such as "index", and perhaps a measurement.
 bool NamesCounter(std::string_view name);
 
-}  // namespace forewarn
+}  // namespace forewarn::files

@@ -4,10 +4,11 @@
 #include <unordered_set>
 
 #include "client/files/export_writer.h"
-#include "client/files/invalid.h"
 #include "client/files/text.h"
+#include "proto/invalid.h"
+#include "proto/rules.h"
 
-namespace forewarn {
+namespace forewarn::files {
 
 ProfiledSheet::ProfiledSheet(const Sheet& sheet, const ReadOptions& options)
     : sheet_(sheet), options_(options), profiles_(sheet.headings.size()) {
@@ -68,7 +69,7 @@ size_t ProfiledSheet::CountDistinct(size_t column, size_t limit) const {
 }
 
 std::string ProfiledSheet::Locate(size_t row, size_t column) const {
-  return fmt::format("line {}, column {}", sheet_.rows[row].line, Quote(name(column)));
+  return fmt::format("line {}, column {}", sheet_.rows[row].line, Quoted(name(column)));
 }
 
 void ProfiledSheet::Reread(size_t column, char decimal_mark) {
@@ -90,8 +91,8 @@ absl::Status ProfiledSheet::SettleDecimalMark(size_t column, std::vector<std::st
     return Invalid(
         "{}: {} has another decimal mark than {} on line {}. Write them alike, or pass --nominal "
         "{} if they are not numbers",
-        Locate(rare, column), Quote(Text(rare, column)), Quote(Text(usual, column)),
-        sheet_.rows[usual].line, Quote(name(column)));
+        Locate(rare, column), Quoted(Text(rare, column)), Quoted(Text(usual, column)),
+        sheet_.rows[usual].line, ShellWord(name(column)));
   }
   if (profile.ambiguous.count == 0) return absl::OkStatus();
 
@@ -109,14 +110,14 @@ absl::Status ProfiledSheet::SettleDecimalMark(size_t column, std::vector<std::st
     return Invalid(
         "{}: the \"{}\" in {} could mark decimals or thousands; pass --decimal point or --decimal "
         "comma",
-        Locate(row, column), written, Quote(example));
+        Locate(row, column), written, Quoted(example));
   }
   if (mark == ',') Reread(column, mark);
   if (mark != written) {
-    notes.push_back(fmt::format("Read {} as {} ({}).", Quote(example), profile.values[row],
+    notes.push_back(fmt::format("Read {} as {} ({}).", Quoted(example), profile.values[row],
                                 Locate(row, column)));
   }
   return absl::OkStatus();
 }
 
-}  // namespace forewarn
+}  // namespace forewarn::files

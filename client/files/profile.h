@@ -10,7 +10,7 @@
 #include "client/files/sheet.h"
 #include "client/files/values.h"
 
-namespace forewarn {
+namespace forewarn::files {
 
 // What one column of a sheet holds.
 struct Profile {
@@ -75,4 +75,4 @@ class ProfiledSheet {
   int comma_columns_ = 0;
 };
 
-}  // namespace forewarn
+}  // namespace forewarn::files

@@ -5,12 +5,14 @@
 #include "client/files/bookkeeping.h"
 #include "client/files/column_finder.h"
 #include "client/files/export_writer.h"
-#include "client/files/invalid.h"
 #include "client/files/label_column.h"
 #include "client/files/names.h"
 #include "client/files/text.h"
+#include "proto/invalid.h"
+#include "proto/rules.h"
+#include "proto/status_macros.h"
 
-namespace forewarn {
+namespace forewarn::files {
 namespace {
 
 class RoleAssigner {
@@ -23,12 +25,12 @@ class RoleAssigner {
         uses_(table.column_count()) {}
 
   absl::StatusOr<Roles> Run() && {
-    if (absl::Status applied = ApplyOptions(); !applied.ok()) return applied;
+    FOREWARN_RETURN_IF_ERROR(ApplyOptions());
     ClaimStationFeatures();
     for (const size_t column : Unclaimed()) SetAsideIfBookkeeping(column);
-    if (absl::Status found = FindLabel(); !found.ok()) return found;
+    FOREWARN_RETURN_IF_ERROR(FindLabel());
     SetAsideFlagsAfterLabel();
-    if (absl::Status listed = ListFeatures(); !listed.ok()) return listed;
+    FOREWARN_RETURN_IF_ERROR(ListFeatures());
     for (size_t column = 0; column < uses_.size(); ++column) {
       const std::string& reason = uses_[column].set_aside;
       if (!reason.empty()) file_.set_aside.push_back({table_.name(column), reason});
@@ -64,7 +66,7 @@ class RoleAssigner {
       const std::string& earlier = uses_[column].claim;
       // One serial number may well be both the sample's and the part's.
       if (!earlier.empty() && earlier != option && !(earlier == "--id" && option == "--part")) {
-        return Invalid("column {} is given to both {} and {}", Quote(table_.name(column)), earlier,
+        return Invalid("column {} is given to both {} and {}", Quoted(table_.name(column)), earlier,
                        option);
       }
       uses_[column].claim = option;
@@ -198,7 +200,7 @@ class RoleAssigner {
       v1::Feature feature;
       feature.set_name(table_.name(column));
       feature.set_type(ChooseType(column));
-      if (absl::Status added = AddFeature(column, feature); !added.ok()) return added;
+      FOREWARN_RETURN_IF_ERROR(AddFeature(column, feature));
     }
     return absl::OkStatus();
   }
@@ -214,10 +216,10 @@ class RoleAssigner {
         return Invalid(
             "the station has the feature {}, but the file has no such column to learn from. A "
             "station's features are fixed; send other features to a new station",
-            Quote(features[i].name()));
+            Quoted(features[i].name()));
       }
       uses_[*column].set_aside.clear();
-      if (absl::Status added = AddFeature(*column, features[i]); !added.ok()) return added;
+      FOREWARN_RETURN_IF_ERROR(AddFeature(*column, features[i]));
     }
     return absl::OkStatus();
   }
@@ -238,8 +240,8 @@ class RoleAssigner {
       return v1::FEATURE_TYPE_NUMERIC;
     }
     file_.notes.push_back(fmt::format("{} is nominal: it has a few numbers and words such as {}.",
-                                      Quote(table_.name(column)),
-                                      Quote(table_.Text(profile.words.first_row, column))));
+                                      Quoted(table_.name(column)),
+                                      Quoted(table_.Text(profile.words.first_row, column))));
     return v1::FEATURE_TYPE_NOMINAL;
   }
 
@@ -249,14 +251,15 @@ class RoleAssigner {
     if (feature.type() == v1::FEATURE_TYPE_NOMINAL) return absl::OkStatus();
     const Profile::Tally& words = table_.profile(column).words;
     if (words.count == 0) return table_.SettleDecimalMark(column, file_.notes);
-    const std::string word = Quote(table_.Text(words.first_row, column));
-    return Invalid(
-        "{}: {} is not a number{}. Mend it, or pass --missing {} if it means no value{}",
-        table_.Locate(words.first_row, column), word,
-        words.count > 1 ? fmt::format(", nor are {} more cells", words.count - 1) : "", word,
-        options_.station_features.empty()
-            ? fmt::format(", or --nominal {} if the column holds categories", Quote(feature.name()))
-            : "");
+    const std::string_view word = table_.Text(words.first_row, column);
+    return Invalid("{}: {} is not a number{}. Mend it, or pass --missing {} if it means no value{}",
+                   table_.Locate(words.first_row, column), Quoted(word),
+                   words.count > 1 ? fmt::format(", nor are {} more cells", words.count - 1) : "",
+                   ShellWord(word),
+                   options_.station_features.empty()
+                       ? fmt::format(", or --nominal {} if the column holds categories",
+                                     ShellWord(feature.name()))
+                       : "");
   }
 
   ProfiledSheet& table_;
@@ -274,4 +277,4 @@ absl::StatusOr<Roles> AssignRoles(ProfiledSheet& table, const ReadOptions& optio
   return RoleAssigner(table, options, file).Run();
 }
 
-}  // namespace forewarn
+}  // namespace forewarn::files

@@ -8,7 +8,7 @@
 #include "client/files/data_file.h"
 #include "client/files/profile.h"
 
-namespace forewarn {
+namespace forewarn::files {
 
 // The column that each field of a sample comes from.
 struct Roles {
@@ -26,4 +26,4 @@ struct Roles {
 // Decides what each column is for, and records the features and what was set aside in `file`.
 absl::StatusOr<Roles> AssignRoles(ProfiledSheet& table, const ReadOptions& options, DataFile& file);
 
-}  // namespace forewarn
+}  // namespace forewarn::files

@@ -10,7 +10,7 @@
 #include "client/files/data_file.h"
 
 // A file as rows of text cells, between its syntax and the meaning of its columns.
-namespace forewarn {
+namespace forewarn::files {
 
 // One row's place in a Cells.
 struct Record {
@@ -82,4 +82,4 @@ absl::StatusOr<Sheet> SplitArff(std::string_view text);
 // The number of cells that most of the rows have.
 uint32_t CommonestWidth(const std::vector<Record>& rows);
 
-}  // namespace forewarn
+}  // namespace forewarn::files

@@ -14,7 +14,10 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/ascii.h"
-#include "client/files/invalid.h"
+#include "absl/strings/str_replace.h"
+#include "proto/invalid.h"
+#include "proto/limits.h"
+#include "proto/rules.h"
 
 namespace forewarn {
 namespace {
@@ -52,7 +55,7 @@ int LineAtEnd(std::string_view text) {
 absl::StatusOr<std::string> Decode(std::string bytes, const std::string& encoding) {
   iconv_t converter = iconv_open("UTF-8", encoding.c_str());
   if (reinterpret_cast<intptr_t>(converter) == -1) {
-    return Invalid("--encoding {} is unknown; `iconv --list` has the names", Quote(encoding));
+    return Invalid("--encoding {} is unknown; `iconv --list` has the names", Quoted(encoding));
   }
   const absl::Cleanup close = [converter] { iconv_close(converter); };
   std::string text;
@@ -78,7 +81,7 @@ absl::StatusOr<std::string> ReadText(const std::string& path, const std::string&
   return Decode(*std::move(bytes), encoding);
 }
 
-absl::Status CheckText(std::string_view text) {
+absl::Status CheckUtf8(std::string_view text) {
   if (text.size() > kMaxFileBytes) return TooLarge();
   if (text.find('\0') != std::string_view::npos) {
     return Invalid(
@@ -107,7 +110,7 @@ std::string_view Trim(std::string_view text) {
   return text;
 }
 
-std::string Fold(std::string_view text) {
+std::string FoldCase(std::string_view text) {
   text = Trim(text);
   std::string folded(text);
   if (std::ranges::all_of(text, absl::ascii_isascii) || !utf8::is_valid(text)) {
@@ -123,11 +126,12 @@ std::string Fold(std::string_view text) {
   return folded;
 }
 
-std::string Quote(std::string_view text) {
-  constexpr size_t kLongest = 60;
-  if (text.size() <= kLongest) return fmt::format("\"{}\"", text);
-  text = text.substr(0, kLongest);
-  return fmt::format("\"{}...\"", text.substr(0, utf8::find_invalid(text)));
+std::string ShellWord(std::string_view text) {
+  const auto plain = [](char c) { return absl::ascii_isalnum(c) || c == '_' || c == '.'; };
+  if (!text.empty() && std::ranges::all_of(text, plain)) return std::string(text);
+  // No name or value is this long, and a message must stay short.
+  if (text.size() > kMaxTextBytes) return "...";
+  return fmt::format("'{}'", absl::StrReplaceAll(std::string(text), {{"'", R"('\'')"}}));
 }
 
 std::string_view LineReader::Next() {

@@ -16,16 +16,16 @@ inline constexpr size_t kMaxFileBytes = size_t{2} << 30;
 absl::StatusOr<std::string> ReadText(const std::string& path, const std::string& encoding);
 
 // Fails, naming the line, unless the text is UTF-8 with no NUL.
-absl::Status CheckText(std::string_view text);
+absl::Status CheckUtf8(std::string_view text);
 
 // Without surrounding white space, including the no-break and zero-width kinds.
 std::string_view Trim(std::string_view text);
 
 // Trimmed and in lower case: the form in which names and labels are compared.
-std::string Fold(std::string_view text);
+std::string FoldCase(std::string_view text);
 
-// A user's text for a message: in quotes, and cut short if it is long.
-std::string Quote(std::string_view text);
+// The text as one word of a shell command that a message suggests.
+std::string ShellWord(std::string_view text);
 
 inline bool IsAnyOf(std::string_view text, std::initializer_list<std::string_view> choices) {
   for (const std::string_view choice : choices) {

@@ -10,7 +10,7 @@
 #include "absl/strings/ascii.h"
 #include "client/files/text.h"
 
-namespace forewarn {
+namespace forewarn::files {
 namespace {
 
 re2::StringPiece Piece(std::string_view text) { return {text.data(), text.size()}; }
@@ -68,7 +68,7 @@ bool IsMissing(std::string_view cell, std::span<const std::string> extra) {
   if (cell.size() > 4 || absl::ascii_isdigit(cell.back())) return false;
   // "Na" is sodium.
   return IsAnyOf(cell, {"?", "NA", "na"}) ||
-         IsAnyOf(Fold(cell), {"n/a", "#n/a", "<na>", "nan", "-nan", "null"});
+         IsAnyOf(FoldCase(cell), {"n/a", "#n/a", "<na>", "nan", "-nan", "null"});
 }
 
 Readings ReadNumber(std::string_view cell) {
@@ -108,4 +108,4 @@ bool IsTimestamp(std::string_view cell) {
   return RE2::FullMatch(Piece(cell), *pattern);
 }
 
-}  // namespace forewarn
+}  // namespace forewarn::files

@@ -6,7 +6,7 @@
 #include <string_view>
 
 // What a single cell says.
-namespace forewarn {
+namespace forewarn::files {
 
 // Empty, one of the usual marks such as NA, or one of `extra`.
 bool IsMissing(std::string_view cell, std::span<const std::string> extra);
@@ -40,4 +40,4 @@ Unit FindUnit(std::string_view cell);
 // Whether the cell is a date, a time of day or both, in any common spelling.
 bool IsTimestamp(std::string_view cell);
 
-}  // namespace forewarn
+}  // namespace forewarn::files

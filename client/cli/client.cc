@@ -1,0 +1,234 @@
+#include "client/cli/client.h"
+
+#include <fmt/core.h>
+#include <grpcpp/channel.h>
+#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdlib>
+
+#include "client/cli/progress.h"
+#include "client/files/text.h"
+#include "forewarn/v1/service.grpc.pb.h"
+#include "proto/grpc_status.h"
+#include "proto/invalid.h"
+#include "server/estimation/splits.h"
+#include "server/rpc/server.h"
+
+namespace forewarn::cli {
+namespace {
+
+using Stub = v1::ForewarnService::Stub;
+
+// Monitoring wants a quick answer even from a server that hangs; a write may wait for a slow disk.
+constexpr double kReadSeconds = 10;
+constexpr double kWriteSeconds = 300;
+
+absl::StatusOr<std::string> ReadToken(const Arguments& arguments) {
+  if (arguments.token_file.empty()) {
+    const char* token = std::getenv("FOREWARN_TOKEN");
+    return token == nullptr ? "" : token;
+  }
+  absl::StatusOr<std::string> token = ReadText(arguments.token_file, "UTF-8");
+  if (token.ok()) return std::string(Trim(*token));
+  return Invalid("--token-file {}: {}", arguments.token_file,
+                 std::string(token.status().message()));
+}
+
+}  // namespace
+
+class Client::Link {
+ public:
+  Link(const std::shared_ptr<grpc::Channel>& channel, const Arguments& arguments,
+       std::unique_ptr<Server> server)
+      : server_(std::move(server)),
+        stub_(v1::ForewarnService::NewStub(channel)),
+        address_(arguments.server),
+        timeout_seconds_(arguments.timeout_seconds) {}
+
+  Stub& stub() const { return *stub_; }
+
+  template <typename Request, typename Response>
+  absl::StatusOr<Response> Call(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
+                                                             Response*),
+                                const Request& request, double seconds = kReadSeconds) const {
+    grpc::ClientContext context;
+    if (server_ == nullptr) {
+      const auto milliseconds = static_cast<int64_t>(1000 * timeout_seconds_.value_or(seconds));
+      context.set_deadline(std::chrono::system_clock::now() +
+                           std::chrono::milliseconds(milliseconds));
+    }
+    Response response;
+    FOREWARN_RETURN_IF_ERROR(Explain((stub().*method)(&context, request, &response)));
+    return response;
+  }
+
+  absl::Status Explain(const grpc::Status& status) const {
+    const absl::StatusCode code = FromGrpc(status).code();
+    const std::string& message = status.error_message();
+    switch (code) {
+      case absl::StatusCode::kUnavailable:
+        return {code, ExplainUnavailable(message)};
+      case absl::StatusCode::kDeadlineExceeded:
+        return {code, fmt::format("the server at {} did not answer in time. See whether it is "
+                                  "running well, or allow longer with --timeout",
+                                  address_)};
+      case absl::StatusCode::kUnauthenticated:
+        return {code, message + ". Give a valid token with --token-file or FOREWARN_TOKEN"};
+      case absl::StatusCode::kUnimplemented:
+        return {code, fmt::format("what answers at {} is not a Forewarn server of this version; "
+                                  "check --server",
+                                  address_)};
+      default:
+        return FromGrpc(status);
+    }
+  }
+
+ private:
+  // gRPC puts the cause only in its message.
+  std::string ExplainUnavailable(const std::string& message) const {
+    const auto mentions = [&message](const char* text) {
+      return message.find(text) != std::string::npos;
+    };
+    if (mentions("Connection refused")) {
+      return fmt::format(
+          "no server is running at {}. Start one with `forewarn-server`, name another with "
+          "--server, or judge a file without one: `forewarn analyze FILE`",
+          address_);
+    }
+    if (mentions("Ssl") || mentions("Peer name") || mentions("Handshake")) {
+      return fmt::format(
+          "no secure connection to {} ({}). Give the server's certificate with --certificate, "
+          "and use a name that the certificate lists",
+          address_, message);
+    }
+    if (mentions("failed to connect") || mentions("DNS")) {
+      return fmt::format(
+          "cannot reach a server at {} ({}). Check --server; a server with TLS also needs "
+          "--certificate",
+          address_, message);
+    }
+    return fmt::format("the server at {} is unavailable ({}); try again", address_, message);
+  }
+
+  std::unique_ptr<Server> server_;
+  std::unique_ptr<Stub> stub_;
+  std::string address_;
+  std::optional<double> timeout_seconds_;
+};
+
+absl::StatusOr<Client> Client::Connect(const Arguments& arguments) {
+  // Failures are explained by their status; gRPC's own log would only bury that.
+  setenv("GRPC_VERBOSITY", "NONE", /*replace=*/0);
+  FOREWARN_ASSIGN_OR_RETURN(const std::string token, ReadToken(arguments));
+  FOREWARN_ASSIGN_OR_RETURN(const auto channel,
+                            OpenChannel({arguments.server, arguments.certificate_file, token}));
+  return Client(std::make_shared<Link>(channel, arguments, nullptr));
+}
+
+absl::StatusOr<Client> Client::InProcess(const Arguments& arguments) {
+  spdlog::set_default_logger(spdlog::stderr_logger_mt("forewarn"));
+  ServerOptions options;
+  options.threads = arguments.threads.value_or(0);
+  FOREWARN_ASSIGN_OR_RETURN(std::unique_ptr<Server> server, Server::Start(options));
+  const std::shared_ptr<grpc::Channel> channel = server->InProcessChannel();
+  return Client(std::make_shared<Link>(channel, arguments, std::move(server)));
+}
+
+#define FOREWARN_DEFINE_CALL(Method, seconds)                                                   \
+  absl::StatusOr<v1::Method##Response> Client::Call(const v1::Method##Request& request) const { \
+    return link_->Call(&Stub::Method, request, seconds);                                        \
+  }
+
+FOREWARN_DEFINE_CALL(CreateStation, kWriteSeconds)
+FOREWARN_DEFINE_CALL(GetStation, kReadSeconds)
+FOREWARN_DEFINE_CALL(ListStations, kReadSeconds)
+FOREWARN_DEFINE_CALL(UpdateStation, kWriteSeconds)
+FOREWARN_DEFINE_CALL(DeleteStation, kWriteSeconds)
+FOREWARN_DEFINE_CALL(AddSamples, kWriteSeconds)
+FOREWARN_DEFINE_CALL(CorrectSamples, kWriteSeconds)
+FOREWARN_DEFINE_CALL(ListSamples, kWriteSeconds)
+FOREWARN_DEFINE_CALL(ListSampleChanges, kReadSeconds)
+FOREWARN_DEFINE_CALL(ListCheckpoints, kReadSeconds)
+FOREWARN_DEFINE_CALL(WaitForCheckpoints, kWriteSeconds)
+FOREWARN_DEFINE_CALL(ListVerdicts, kReadSeconds)
+FOREWARN_DEFINE_CALL(CompareLearners, kReadSeconds)
+FOREWARN_DEFINE_CALL(GetCalibration, kReadSeconds)
+FOREWARN_DEFINE_CALL(ListCalibrations, kReadSeconds)
+FOREWARN_DEFINE_CALL(ActivateCalibration, kWriteSeconds)
+FOREWARN_DEFINE_CALL(CreateToken, kWriteSeconds)
+FOREWARN_DEFINE_CALL(ListTokens, kReadSeconds)
+FOREWARN_DEFINE_CALL(RevokeToken, kWriteSeconds)
+
+absl::StatusOr<v1::CreateCalibrationResponse> Client::Call(
+    std::span<const v1::CreateCalibrationRequest> requests) const {
+  grpc::ClientContext context;
+  v1::CreateCalibrationResponse response;
+  const auto writer = link_->stub().CreateCalibration(&context, &response);
+  for (const v1::CreateCalibrationRequest& request : requests) {
+    if (!writer->Write(request)) break;
+  }
+  writer->WritesDone();
+  FOREWARN_RETURN_IF_ERROR(link_->Explain(writer->Finish()));
+  return response;
+}
+
+absl::Status Client::Backup(const std::function<absl::Status(const std::string&)>& write) const {
+  grpc::ClientContext context;
+  const auto reader = link_->stub().Backup(&context, v1::BackupRequest());
+  v1::BackupResponse response;
+  absl::Status written;
+  int64_t received = 0;
+  int64_t total = 0;
+  while (written.ok() && reader->Read(&response)) {
+    written = write(response.chunk());
+    received += std::ssize(response.chunk());
+    total = std::max(total, response.total_bytes());
+  }
+  if (!written.ok()) context.TryCancel();
+  written.Update(link_->Explain(reader->Finish()));
+  if (written.ok() && (received == 0 || received != total)) {
+    return absl::DataLossError(fmt::format("only {} of {} bytes came; try again", received, total));
+  }
+  return written;
+}
+
+absl::StatusOr<v1::Station> Client::GetStation(const std::string& name) const {
+  absl::StatusOr<v1::GetStationResponse> response = Call(About<v1::GetStationRequest>(name));
+  if (response.ok()) return std::move(*response->mutable_station());
+  if (!absl::IsNotFound(response.status())) return response.status();
+  return absl::NotFoundError(std::string(response.status().message()) +
+                             ". `forewarn status` lists the stations");
+}
+
+absl::StatusOr<v1::Station> Client::GetFullStation(const std::string& name) const {
+  FOREWARN_ASSIGN_OR_RETURN(v1::Station station, GetStation(name));
+  FOREWARN_ASSIGN_OR_RETURN(auto list, List(About<v1::ListCheckpointsRequest>(name)));
+  station.mutable_checkpoints()->Swap(list.mutable_checkpoints());
+  return station;
+}
+
+absl::StatusOr<v1::Station> Client::WaitForCheckpoints(const std::string& name) const {
+  FOREWARN_ASSIGN_OR_RETURN(const v1::Station before, GetStation(name));
+  const int due = before.sample_count() / kBlockSize * kBlockSize;
+  Progress progress("Measuring learners", due);
+  auto request = About<v1::WaitForCheckpointsRequest>(name);
+  request.set_timeout_seconds(0.5);
+  while (true) {
+    FOREWARN_ASSIGN_OR_RETURN(v1::WaitForCheckpointsResponse response, Call(request));
+    const v1::Station& station = response.station();
+    if (station.checkpoint_state() == v1::CHECKPOINT_STATE_FAILED) {
+      return absl::InternalError("a checkpoint failed: " + station.failure());
+    }
+    // Samples that others send meanwhile must not keep this waiting.
+    const int reached = station.verdict_outdated() ? 0 : station.verdict_sample_count();
+    if (response.done() || (reached >= due && station.sample_count() > before.sample_count())) {
+      return station;
+    }
+    progress.Update(reached);
+  }
+}
+
+}  // namespace forewarn::cli

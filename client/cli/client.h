@@ -1,0 +1,103 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "client/cli/arguments.h"
+#include "forewarn/v1/admin.pb.h"
+#include "forewarn/v1/ingest.pb.h"
+#include "forewarn/v1/station.pb.h"
+#include "proto/status_macros.h"
+
+namespace forewarn::cli {
+
+// The API as blocking calls whose failures say what to do next. Any thread may call.
+class Client {
+ public:
+  static absl::StatusOr<Client> Connect(const Arguments& arguments);
+
+  // A service of its own in this process, with nothing on disk.
+  static absl::StatusOr<Client> InProcess(const Arguments& arguments);
+
+  absl::StatusOr<v1::CreateStationResponse> Call(const v1::CreateStationRequest& request) const;
+  absl::StatusOr<v1::GetStationResponse> Call(const v1::GetStationRequest& request) const;
+  absl::StatusOr<v1::ListStationsResponse> Call(const v1::ListStationsRequest& request) const;
+  absl::StatusOr<v1::UpdateStationResponse> Call(const v1::UpdateStationRequest& request) const;
+  absl::StatusOr<v1::DeleteStationResponse> Call(const v1::DeleteStationRequest& request) const;
+  absl::StatusOr<v1::AddSamplesResponse> Call(const v1::AddSamplesRequest& request) const;
+  absl::StatusOr<v1::CorrectSamplesResponse> Call(const v1::CorrectSamplesRequest& request) const;
+  absl::StatusOr<v1::ListSamplesResponse> Call(const v1::ListSamplesRequest& request) const;
+  absl::StatusOr<v1::ListSampleChangesResponse> Call(
+      const v1::ListSampleChangesRequest& request) const;
+  absl::StatusOr<v1::ListCheckpointsResponse> Call(const v1::ListCheckpointsRequest& request) const;
+  absl::StatusOr<v1::WaitForCheckpointsResponse> Call(
+      const v1::WaitForCheckpointsRequest& request) const;
+  absl::StatusOr<v1::ListVerdictsResponse> Call(const v1::ListVerdictsRequest& request) const;
+  absl::StatusOr<v1::CompareLearnersResponse> Call(const v1::CompareLearnersRequest& request) const;
+  absl::StatusOr<v1::GetCalibrationResponse> Call(const v1::GetCalibrationRequest& request) const;
+  absl::StatusOr<v1::ListCalibrationsResponse> Call(
+      const v1::ListCalibrationsRequest& request) const;
+  absl::StatusOr<v1::ActivateCalibrationResponse> Call(
+      const v1::ActivateCalibrationRequest& request) const;
+  absl::StatusOr<v1::CreateTokenResponse> Call(const v1::CreateTokenRequest& request) const;
+  absl::StatusOr<v1::ListTokensResponse> Call(const v1::ListTokensRequest& request) const;
+  absl::StatusOr<v1::RevokeTokenResponse> Call(const v1::RevokeTokenRequest& request) const;
+  absl::StatusOr<v1::CreateCalibrationResponse> Call(
+      std::span<const v1::CreateCalibrationRequest> requests) const;
+
+  // Hands the database's bytes to `write`, and fails unless all of them came.
+  absl::Status Backup(const std::function<absl::Status(const std::string&)>& write) const;
+
+  // Gives `visit` each page of a list, until it fails.
+  template <typename Request, typename Visit>
+  absl::Status ForEachPage(Request request, Visit visit) const {
+    do {
+      FOREWARN_ASSIGN_OR_RETURN(auto page, Call(request));
+      request.set_page_token(page.next_page_token());
+      page.clear_next_page_token();
+      FOREWARN_RETURN_IF_ERROR(visit(page));
+    } while (!request.page_token().empty());
+    return absl::OkStatus();
+  }
+
+  // A whole list as one page.
+  template <typename Request>
+  auto List(const Request& request) const -> decltype(Call(request)) {
+    typename decltype(Call(request))::value_type all;
+    FOREWARN_RETURN_IF_ERROR(ForEachPage(request, [&all](const auto& page) {
+      all.MergeFrom(page);
+      return absl::OkStatus();
+    }));
+    return all;
+  }
+
+  // With the checkpoint behind its verdict.
+  absl::StatusOr<v1::Station> GetStation(const std::string& name) const;
+
+  // With all its checkpoints.
+  absl::StatusOr<v1::Station> GetFullStation(const std::string& name) const;
+
+  // Returns the station once the checkpoints now due are stored, showing progress meanwhile.
+  absl::StatusOr<v1::Station> WaitForCheckpoints(const std::string& name) const;
+
+ private:
+  class Link;
+  explicit Client(std::shared_ptr<const Link> link) : link_(std::move(link)) {}
+
+  std::shared_ptr<const Link> link_;
+};
+
+// A request about one station.
+template <typename Request>
+Request About(const std::string& station) {
+  Request request;
+  request.set_station(station);
+  return request;
+}
+
+}  // namespace forewarn::cli

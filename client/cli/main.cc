@@ -1,0 +1,84 @@
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <iostream>
+#include <new>
+
+#include "client/cli/command_line.h"
+#include "client/cli/commands.h"
+#include "client/cli/output.h"
+#include "client/cli/results.pb.h"
+
+namespace forewarn::cli {
+namespace {
+
+class Program {
+ public:
+  Program(int count, char** words) : words_(words + 1, words + count) {
+    DefineCommands(app_, arguments_, action_);
+  }
+
+  int Run() {
+    try {
+      app_.parse(std::vector<std::string>(words_.rbegin(), words_.rend()));
+    } catch (const CLI::Success& request) {
+      return app_.exit(request);
+    } catch (const CLI::ParseError& error) {
+      return Fail(ExplainUsage(error), kExitUsage);
+    }
+    if (!action_) {
+      std::cerr << app_.help();
+      return kExitUsage;
+    }
+    try {
+      const absl::StatusOr<int> code = action_();
+      if (!code.ok()) return Fail(std::string(code.status().message()), kExitFailure);
+      if (std::ferror(stdout) != 0) return Fail("cannot write to standard output", kExitFailure);
+      return *code;
+    } catch (const std::bad_alloc&) {
+      return Fail("there is not enough memory; try a smaller file", kExitFailure);
+    }
+  }
+
+ private:
+  bool Mentions(const std::string& word) const {
+    return std::ranges::find(words_, word) != words_.end();
+  }
+
+  std::string ExplainUsage(const CLI::ParseError& error) const {
+    std::string name = app_.get_name();
+    for (const CLI::App* app = &app_; !app->get_subcommands().empty();) {
+      app = app->get_subcommands().front();
+      name += " " + app->get_name();
+    }
+    const std::vector<std::string> unknown = app_.remaining(/*recurse=*/true);
+    const bool no_command = app_.get_subcommands().empty() && !unknown.empty();
+    const std::string problem = no_command && !unknown[0].starts_with('-')
+                                    ? "there is no command \"" + unknown[0] + '"'
+                                    : error.what();
+    return problem + ". See `" + name + " --help`";
+  }
+
+  int Fail(const std::string& message, int code) const {
+    // Parsing may have failed before it reached the command.
+    const bool checking =
+        app_.get_subcommands().empty() ? Mentions("check") : app_.got_subcommand("check");
+    if (checking) {
+      // Monitoring systems read only standard output.
+      CheckFailure failure;
+      failure.set_message(report::Printable(message));
+      Mentions("--json") ? PrintJson(failure) : Print("UNKNOWN: " + failure.message() + '\n');
+    }
+    if (!checking || !StandardOutput().interactive) Tell("forewarn: " + message);
+    return checking ? kExitUnknown : code;
+  }
+
+  const std::vector<std::string> words_;
+  CLI::App app_;
+  Arguments arguments_;
+  Action action_;
+};
+
+}  // namespace
+}  // namespace forewarn::cli
+
+int main(int argc, char** argv) { return forewarn::cli::Program(argc, argv).Run(); }

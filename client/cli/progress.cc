@@ -1,0 +1,51 @@
+#include "client/cli/progress.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <mutex>
+
+#include "client/cli/output.h"
+
+namespace forewarn::cli {
+
+Progress::Progress(std::string activity, int64_t total)
+    : activity_(std::move(activity)),
+      total_(total),
+      thread_([this](const std::stop_token& stop) { Run(stop); }) {}
+
+void Progress::Run(const std::stop_token& stop) {
+  const bool interactive = StandardError().interactive;
+  const std::chrono::milliseconds interval(interactive ? 250 : 10'000);
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any alarm;
+  bool drawn = false;
+  while (!alarm.wait_for(lock, stop, interval, [&stop] { return stop.stop_requested(); })) {
+    Draw();
+    drawn = true;
+  }
+  if (drawn && interactive) std::fputs("\r\x1b[K", stderr);
+}
+
+void Progress::Draw() const {
+  const auto elapsed =
+      std::chrono::duration_cast<std::chrono::seconds>(std::chrono::steady_clock::now() - start_);
+  const int64_t done = std::min(done_.load(), total_);
+  std::string figures = report::Age(elapsed.count());
+  if (total_ > 0) {
+    figures = fmt::format("{} of {}, {}", report::Count(done), report::Count(total_), figures);
+  }
+  if (!StandardError().interactive) return Tell(fmt::format("{}: {}", activity_, figures));
+  constexpr int kCells = 20;
+  std::string bar;
+  for (int i = 0; i < kCells && total_ > 0; ++i) bar += i < done * kCells / total_ ? "█" : "░";
+  // With wrapping off, a narrow terminal cuts the line instead of scrolling.
+  std::fputs(
+      fmt::format("\r\x1b[?7l{} {} {}\x1b[K\x1b[?7h", report::Printable(activity_), bar, figures)
+          .c_str(),
+      stderr);
+}
+
+}  // namespace forewarn::cli

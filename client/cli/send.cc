@@ -1,0 +1,264 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "client/cli/client.h"
+#include "client/cli/commands.h"
+#include "client/cli/input.h"
+#include "client/cli/output.h"
+#include "client/cli/progress.h"
+#include "client/cli/results.pb.h"
+#include "client/report/html.h"
+#include "client/report/station_text.h"
+#include "proto/invalid.h"
+#include "proto/limits.h"
+#include "proto/rules.h"
+
+namespace forewarn::cli {
+namespace {
+
+using report::Count;
+using report::Counted;
+
+// Checks beforehand what would otherwise refuse the file's later rows.
+absl::Status CheckFits(const Input& input, const v1::Station& station) {
+  std::set<std::string> labels(station.labels().begin(), station.labels().end());
+  labels.insert(input.labels.begin(), input.labels.end());
+  if (labels.size() > kMaxLabels) {
+    return Invalid("the station would have {} labels, and the limit is {}; check --label",
+                   labels.size(), kMaxLabels);
+  }
+  const size_t most = std::min<size_t>(kMaxSamples, kMaxValues / input.features.size());
+  if (input.samples.size() > most) {
+    return Invalid("the file has {} rows; a station with these features holds at most {}",
+                   Count(input.samples.size()), Count(most));
+  }
+  return absl::OkStatus();
+}
+
+// Gives the good label the samples' spelling. Fails if no sample has it.
+absl::Status SpellGoodLabel(const Input& input, const v1::Station& station,
+                            v1::Settings& settings) {
+  if (!settings.has_good_label()) return absl::OkStatus();
+  const std::string* label = FindLabel(station.labels(), settings.good_label());
+  if (label == nullptr) label = FindLabel(input.labels, settings.good_label());
+  if (label == nullptr) {
+    return Invalid("no sample has the --good-label {}; the file's labels are {}",
+                   Quoted(settings.good_label()), fmt::join(input.labels, ", "));
+  }
+  settings.set_good_label(*label);
+  return absl::OkStatus();
+}
+
+absl::Status Create(const Client& client, const std::string& name, const Input& input,
+                    const v1::Settings& settings) {
+  auto request = About<v1::CreateStationRequest>(name);
+  request.mutable_features()->Add(input.features.begin(), input.features.end());
+  *request.mutable_settings() = settings;
+  return client.Call(request).status();
+}
+
+absl::Status Update(const Client& client, const v1::Station& station,
+                    const v1::Settings& settings) {
+  v1::Settings merged = station.settings();
+  merged.MergeFrom(settings);
+  if (merged.SerializeAsString() == station.settings().SerializeAsString()) return absl::OkStatus();
+  auto request = About<v1::UpdateStationRequest>(station.name());
+  *request.mutable_settings() = settings;
+  return client.Call(request).status();
+}
+
+// Sends a file's samples in batches and keeps count of what became of them.
+class Upload {
+ public:
+  Upload(const Client& client, const std::string& station, bool correct)
+      : client_(client), station_(station), correct_(correct) {}
+
+  // Takes the samples out of the input.
+  absl::Status Run(Input& input) {
+    Progress progress("Sending", std::ssize(input.samples));
+    auto request = v1::AddSamplesRequest();
+    v1::Batch& batch = *request.mutable_batch();
+    batch.set_station(station_);
+    const Columns columns = Columns::Of(input.features);
+    batch.mutable_numeric_features()->Add(columns.numeric.begin(), columns.numeric.end());
+    batch.mutable_nominal_features()->Add(columns.nominal.begin(), columns.nominal.end());
+    for (size_t next = 0; next < input.samples.size(); progress.Update(next)) {
+      const size_t sent = next;
+      batch.clear_samples();
+      for (size_t bytes = 0; next < input.samples.size() && bytes < kMaxMessageBytes / 4 &&
+                             batch.samples_size() < kMaxBatchSamples;) {
+        bytes += input.samples[next].ByteSizeLong();
+        *batch.add_samples() = std::move(input.samples[next++]);
+      }
+      const absl::Status status = SendBatch(request, input);
+      if (status.ok()) continue;
+      if (sent == 0) return status;
+      return {status.code(),
+              fmt::format("{}. The first {} rows are stored; sending the file again adds only "
+                          "the rest",
+                          std::string(status.message()), Count(sent))};
+    }
+    return absl::OkStatus();
+  }
+
+  SendResult& result() { return result_; }
+  const std::vector<RejectedRow>& rejected() const { return rejected_; }
+
+ private:
+  absl::Status SendBatch(const v1::AddSamplesRequest& request, const Input& input) {
+    FOREWARN_ASSIGN_OR_RETURN(const v1::AddSamplesResponse response, client_.Call(request));
+    const v1::Ack& ack = response.ack();
+    result_.set_accepted_count(result_.accepted_count() + ack.accepted_count());
+    result_.set_duplicate_count(result_.duplicate_count() + ack.duplicate_count());
+    auto corrections = About<v1::CorrectSamplesRequest>(station_);
+    corrections.set_reason("sent again as a correction");
+    for (const v1::Rejection& rejection : ack.rejections()) {
+      const v1::Sample& sample = request.batch().samples(rejection.index());
+      if (correct_) {
+        v1::Correction& correction = *corrections.add_corrections();
+        correction.set_sample_id(sample.id());
+        *correction.mutable_replacement() = sample;
+      } else {
+        rejected_.push_back({input.lines.at(sample.id()), sample.id(), rejection.reason()});
+      }
+    }
+    if (corrections.corrections().empty()) return absl::OkStatus();
+    FOREWARN_ASSIGN_OR_RETURN(const auto corrected, client_.Call(corrections));
+    result_.set_corrected_count(result_.corrected_count() + corrected.changed_count());
+    return absl::OkStatus();
+  }
+
+  const Client& client_;
+  const std::string& station_;
+  bool correct_;
+  SendResult result_;
+  std::vector<RejectedRow> rejected_;
+};
+
+std::string Summary(const SendResult& result, const v1::Station& station) {
+  std::string summary =
+      fmt::format("Sent to {}: {} new, {} already there", station.name(),
+                  Count(result.accepted_count()), Count(result.duplicate_count()));
+  if (result.corrected_count() > 0) {
+    summary += fmt::format(", {} corrected", Count(result.corrected_count()));
+  }
+  if (!result.rejections().empty()) {
+    summary += fmt::format(", {} rejected", Count(result.rejections_size()));
+  }
+  summary = StandardOutput().Paragraph(
+      fmt::format("{}. It has {}.", summary, Counted(station.sample_count(), "sample")));
+  if (station.checkpoint_state() != v1::CHECKPOINT_STATE_PENDING) {
+    return summary + report::VerdictLine(station, StandardOutput());
+  }
+  return summary + "The verdict is being computed; `forewarn status` will show it.\n";
+}
+
+// Without a station to look them up in, only their lines tell derived IDs apart.
+void NameSamplesByLine(const Input& input, v1::Station& station) {
+  const auto rename = [&input](std::string& id) {
+    if (const auto line = input.lines.find(id); line != input.lines.end()) {
+      id = fmt::format("line {}", line->second);
+    }
+  };
+  for (v1::Checkpoint& checkpoint : *station.mutable_checkpoints()) {
+    v1::Diagnosis& diagnosis = *checkpoint.mutable_diagnosis();
+    rename(*diagnosis.mutable_drift()->mutable_first_sample_id());
+    for (v1::Suspect& suspect : *diagnosis.mutable_review()->mutable_suspects()) {
+      rename(*suspect.mutable_sample_id());
+    }
+  }
+}
+
+}  // namespace
+
+absl::Status Send(const Arguments& arguments) {
+  const std::string& name = arguments.station;
+  FOREWARN_RETURN_IF_ERROR(CheckName("the station's name", name));
+  FOREWARN_ASSIGN_OR_RETURN(const Client client, Client::Connect(arguments));
+  absl::StatusOr<v1::Station> before = client.GetStation(name);
+  if (!before.ok() && !absl::IsNotFound(before.status())) return before.status();
+  FOREWARN_ASSIGN_OR_RETURN(Input input,
+                            LoadInput(arguments.file, arguments, before.ok() ? &*before : nullptr));
+  const v1::Station known = before.value_or(v1::Station());
+  FOREWARN_RETURN_IF_ERROR(CheckFits(input, known));
+  v1::Settings settings = arguments.settings;
+  // A first file may well hold only defects.
+  if (const absl::Status spelled = SpellGoodLabel(input, known, settings); !spelled.ok()) {
+    Tell("Warning: " + std::string(spelled.message()));
+  }
+  if (!before.ok()) {
+    const absl::Status created = Create(client, name, input, settings);
+    // Another sender may have come first.
+    if (!absl::IsAlreadyExists(created)) FOREWARN_RETURN_IF_ERROR(created);
+    FOREWARN_ASSIGN_OR_RETURN(before, client.GetStation(name));
+  }
+  FOREWARN_RETURN_IF_ERROR(Update(client, *before, settings));
+
+  Upload upload(client, name, arguments.correct);
+  FOREWARN_RETURN_IF_ERROR(upload.Run(input));
+  TellRejected(upload.rejected());
+  FOREWARN_ASSIGN_OR_RETURN(const v1::Station station, arguments.wait
+                                                           ? client.WaitForCheckpoints(name)
+                                                           : client.GetStation(name));
+  SendResult& result = upload.result();
+  result.set_name(name);
+  result.set_sample_count(station.sample_count());
+  result.set_verdict(station.verdict());
+  result.set_message(station.message());
+  for (const auto* rows : {&std::as_const(input.rejected), &upload.rejected()}) {
+    for (const RejectedRow& row : *rows) {
+      RowRejection& rejection = *result.add_rejections();
+      rejection.set_line(row.line);
+      rejection.set_sample_id(row.id);
+      rejection.set_reason(row.reason);
+    }
+  }
+  PrintResult(arguments, result, Summary(result, station));
+  if (result.rejections().empty()) return absl::OkStatus();
+  return Invalid("{} not stored. Mend the file and send it again; the other rows will not double{}",
+                 Counted(result.rejections_size(), "row was", "rows were"),
+                 upload.rejected().empty() ? "" : ". --correct replaces stored samples");
+}
+
+absl::Status Analyze(const Arguments& arguments) {
+  FOREWARN_RETURN_IF_ERROR(CheckSettings(arguments.settings));
+  std::unique_ptr<OutputFile> page;
+  if (!arguments.output.empty()) {
+    std::error_code ignored;
+    if (std::filesystem::equivalent(arguments.output, arguments.file, ignored)) {
+      return Invalid("--report would overwrite the samples; give the page a name of its own");
+    }
+    FOREWARN_ASSIGN_OR_RETURN(page, OutputFile::Open(arguments.output));
+  }
+  FOREWARN_ASSIGN_OR_RETURN(Input input, LoadInput(arguments.file, arguments));
+  FOREWARN_RETURN_IF_ERROR(CheckFits(input, {}));
+  v1::Settings settings = arguments.settings;
+  FOREWARN_RETURN_IF_ERROR(SpellGoodLabel(input, {}, settings));
+
+  const std::string name = NameAfterFile(arguments.file);
+  FOREWARN_ASSIGN_OR_RETURN(const Client client, Client::InProcess(arguments));
+  FOREWARN_RETURN_IF_ERROR(Create(client, name, input, settings));
+  Upload upload(client, name, /*correct=*/false);
+  FOREWARN_RETURN_IF_ERROR(upload.Run(input));
+  TellRejected(upload.rejected());
+  FOREWARN_RETURN_IF_ERROR(client.WaitForCheckpoints(name).status());
+  FOREWARN_ASSIGN_OR_RETURN(v1::Station station, client.GetFullStation(name));
+
+  const bool page_only = arguments.output == "-";
+  if (arguments.json && !page_only) PrintJson(station);
+  if (arguments.reading.id.empty()) NameSamplesByLine(input, station);
+  if (!arguments.json && !page_only) {
+    Tell("");
+    Print(report::StationText(station, StandardOutput()));
+  }
+  if (page == nullptr) return absl::OkStatus();
+  FOREWARN_RETURN_IF_ERROR(page->Write(report::ReportPage(station)));
+  FOREWARN_RETURN_IF_ERROR(page->Finish());
+  if (!page_only) Tell(fmt::format("Wrote the report to {}.", arguments.output));
+  return absl::OkStatus();
+}
+
+}  // namespace forewarn::cli

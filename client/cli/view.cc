@@ -1,0 +1,184 @@
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <thread>
+
+#include "absl/strings/ascii.h"
+#include "client/cli/client.h"
+#include "client/cli/commands.h"
+#include "client/cli/output.h"
+#include "client/report/html.h"
+#include "client/report/station_text.h"
+
+namespace forewarn::cli {
+namespace {
+
+std::string StatusTable(const v1::ListStationsResponse& list, const report::Terminal& terminal) {
+  std::vector<v1::Station> stations(list.stations().begin(), list.stations().end());
+  return terminal.Table(report::ListStations(stations));
+}
+
+// Fits the table to the screen; what is left out is what needs no attention.
+std::string Screen(v1::ListStationsResponse list, const std::string& heading) {
+  const report::Terminal terminal = report::Terminal::Of(STDOUT_FILENO);
+  constexpr int kOtherLines = 7;
+  const int hidden =
+      terminal.rows == 0 ? 0 : list.stations_size() - std::max(1, terminal.rows - kOtherLines);
+  if (hidden <= 0) return heading + StatusTable(list, terminal);
+  auto& stations = *list.mutable_stations();
+  std::stable_sort(stations.pointer_begin(), stations.pointer_end(),
+                   [](const v1::Station* a, const v1::Station* b) {
+                     return report::StandingOf(*a).tone < report::StandingOf(*b).tone;
+                   });
+  stations.DeleteSubrange(stations.size() - hidden, hidden);
+  return fmt::format("{}{}and {} less urgent\n", heading, StatusTable(list, terminal), hidden);
+}
+
+[[noreturn]] void Watch(const Client& client, const Arguments& arguments,
+                        v1::ListStationsResponse list) {
+  const report::Terminal& terminal = StandardOutput();
+  absl::Status failure;
+  for (std::time_t updated = std::time(nullptr);;) {
+    std::string heading = terminal.Dim("Updated " + report::Moment(updated)) + '\n';
+    if (!failure.ok()) {
+      heading = fmt::format(
+          "{}\n{}",
+          terminal.Paint("STALE: not updated for " + report::Age(std::time(nullptr) - updated),
+                         report::Tone::kBad),
+          terminal.Paragraph(std::string(failure.message())));
+    }
+    if (!arguments.json) {
+      Print((terminal.interactive ? "\x1b[H\x1b[J" : "\n") + Screen(list, heading));
+    } else if (failure.ok()) {
+      PrintJson(list);
+    } else {
+      Tell(std::string(failure.message()));
+    }
+    std::this_thread::sleep_for(std::chrono::duration<double>(arguments.interval_seconds));
+    absl::StatusOr<v1::ListStationsResponse> fresh = client.List(v1::ListStationsRequest());
+    failure = fresh.status();
+    if (!fresh.ok()) continue;
+    list = *std::move(fresh);
+    updated = std::time(nullptr);
+  }
+}
+
+int ExitCode(const v1::Station& station) {
+  if (station.checkpoint_state() == v1::CHECKPOINT_STATE_FAILED ||
+      station.checkpoint_state() == v1::CHECKPOINT_STATE_OVERDUE) {
+    return kExitUnknown;
+  }
+  switch (station.verdict()) {
+    case v1::VERDICT_STOP:
+      return 2;
+    case v1::VERDICT_NEEDS_REVIEW:
+      return 1;
+    case v1::VERDICT_TOO_EARLY:
+    case v1::VERDICT_TARGET_MET:
+    case v1::VERDICT_ON_TRACK:
+    case v1::VERDICT_KEEP_LABELLING:
+      return 0;
+    default:
+      return kExitUnknown;
+  }
+}
+
+// A station's name may hold slashes and dots.
+std::string PageName(std::string station) {
+  std::ranges::replace_if(
+      station, [](char c) { return absl::ascii_isascii(c) && !absl::ascii_isalnum(c) && c != '-'; },
+      '_');
+  return station + ".html";
+}
+
+}  // namespace
+
+absl::Status ShowStatus(const Arguments& arguments) {
+  FOREWARN_ASSIGN_OR_RETURN(const Client client, Client::Connect(arguments));
+  FOREWARN_ASSIGN_OR_RETURN(const auto list, client.List(v1::ListStationsRequest()));
+  if (arguments.watch) Watch(client, arguments, list);
+  if (arguments.names_only) {
+    for (const v1::Station& station : list.stations())
+      Print(report::Printable(station.name()) + '\n');
+    return absl::OkStatus();
+  }
+  if (list.stations().empty()) Tell("There are no stations yet; `forewarn send` starts one.");
+  PrintResult(arguments, list, list.stations().empty() ? "" : StatusTable(list, StandardOutput()));
+  return absl::OkStatus();
+}
+
+absl::Status Show(const Arguments& arguments) {
+  FOREWARN_ASSIGN_OR_RETURN(const Client client, Client::Connect(arguments));
+  FOREWARN_ASSIGN_OR_RETURN(const v1::Station station, client.GetFullStation(arguments.station));
+  PrintResult(arguments, station, report::StationText(station, StandardOutput()));
+  return absl::OkStatus();
+}
+
+absl::StatusOr<int> Check(const Arguments& arguments) {
+  FOREWARN_ASSIGN_OR_RETURN(const Client client, Client::Connect(arguments));
+  FOREWARN_ASSIGN_OR_RETURN(v1::Station station, client.GetStation(arguments.station));
+  station.clear_checkpoints();
+  station.clear_features();
+  std::string line = report::VerdictLine(station, StandardOutput());
+  // Monitoring systems take what follows a bar for performance data.
+  std::ranges::replace(line, '|', '/');
+  PrintResult(arguments, station, line);
+  return ExitCode(station);
+}
+
+absl::Status Report(const Arguments& arguments) {
+  FOREWARN_ASSIGN_OR_RETURN(const Client client, Client::Connect(arguments));
+  FOREWARN_ASSIGN_OR_RETURN(const v1::Station station, client.GetFullStation(arguments.station));
+  const bool needs_file =
+      arguments.output.empty() && (arguments.json || isatty(STDOUT_FILENO) == 1);
+  FOREWARN_ASSIGN_OR_RETURN(
+      const auto page, OutputFile::Open(needs_file ? PageName(station.name()) : arguments.output));
+  FOREWARN_RETURN_IF_ERROR(page->Write(report::ReportPage(station)));
+  FOREWARN_RETURN_IF_ERROR(page->Finish());
+  page->Announce(arguments, "the report");
+  return absl::OkStatus();
+}
+
+absl::Status Compare(const Arguments& arguments) {
+  FOREWARN_ASSIGN_OR_RETURN(const Client client, Client::Connect(arguments));
+  auto request = About<v1::CompareLearnersRequest>(arguments.station);
+  request.set_first_learner(arguments.operands[0]);
+  request.set_second_learner(arguments.operands[1]);
+  FOREWARN_ASSIGN_OR_RETURN(const auto response, client.Call(request));
+  const v1::Comparison& comparison = response.comparison();
+  const report::Terminal& terminal = StandardOutput();
+  const std::vector<const v1::LearnerForecast*> learners(comparison.learners().pointer_begin(),
+                                                         comparison.learners().pointer_end());
+  std::string text = terminal.Paragraph(comparison.message()) + '\n' +
+                     terminal.Table(report::ListLearners(learners));
+  if (!comparison.nearest_data_sets().empty()) {
+    text += '\n' + terminal.Paragraph(fmt::format(
+                       "The most similar learning curves are those of {}. They favour {}, and "
+                       "scaled to this station, {}.",
+                       fmt::join(comparison.nearest_data_sets(), ", "),
+                       comparison.nearest_curves_choice(), comparison.adapted_curves_choice()));
+  }
+  PrintResult(arguments, comparison, text);
+  return absl::OkStatus();
+}
+
+absl::Status ListVerdicts(const Arguments& arguments) {
+  FOREWARN_ASSIGN_OR_RETURN(const Client client, Client::Connect(arguments));
+  FOREWARN_ASSIGN_OR_RETURN(const auto list,
+                            client.List(About<v1::ListVerdictsRequest>(arguments.station)));
+  report::Listing listing = {{"Issued", "Samples", "Revision", "Verdict", "Reason"}, "lrrll", {}};
+  for (const v1::IssuedVerdict& verdict : list.verdicts()) {
+    const report::Standing standing = report::StandingOf(verdict.verdict());
+    listing.rows.push_back({report::Moment(verdict.time().seconds()),
+                            report::Count(verdict.sample_count()),
+                            report::Count(verdict.revision()),
+                            {standing.word, standing.tone},
+                            report::Reason(verdict.message())});
+  }
+  PrintResult(arguments, list, StandardOutput().Table(listing));
+  return absl::OkStatus();
+}
+
+}  // namespace forewarn::cli

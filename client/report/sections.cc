@@ -1,0 +1,102 @@
+#include "client/report/sections.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace forewarn::report {
+namespace {
+
+std::string Progress(const v1::Station& station) {
+  return fmt::format("{} of {}", Count(station.sample_count()),
+                     Count(PlannedSamples(station.settings())));
+}
+
+std::string MoreSamples(const v1::SamplesNeeded& needed) {
+  const std::string horizon = Count(needed.horizon());
+  if (!needed.has_at_least()) return fmt::format("no plan up to {} is enough", horizon);
+  if (!needed.has_likely()) return fmt::format("probably over {} in all", horizon);
+  if (needed.has_at_most() && needed.at_most() == 0) return "none";
+  const std::string likely =
+      needed.likely() == 0 ? "probably none" : "about " + Count(needed.likely());
+  if (!needed.has_at_most()) return fmt::format("{} (no upper bound yet)", likely);
+  return fmt::format("{} ({}-{})", likely, Count(needed.at_least()), Count(needed.at_most()));
+}
+
+}  // namespace
+
+Listing ListStations(std::span<const v1::Station> stations) {
+  Listing listing = {
+      {"Station", "Verdict", "Age", "Samples", "Final error", "Target", "Reason"}, "llrrrrl", {}};
+  for (const v1::Station& station : stations) {
+    const Standing standing = StandingOf(station);
+    listing.rows.push_back({station.name(),
+                            {standing.word, standing.tone},
+                            Age(station.verdict_age_seconds()),
+                            Progress(station),
+                            station.has_best_error() ? WithBounds(station.best_error()) : "-",
+                            Targets(station.settings()),
+                            Reason(station)});
+  }
+  return listing;
+}
+
+std::vector<Fact> KeyFacts(const v1::Station& station) {
+  std::vector<Fact> facts = {{"Samples", Progress(station)},
+                             {"Target", Targets(station.settings())}};
+  const v1::Checkpoint* checkpoint = VerdictCheckpoint(station);
+  if (checkpoint == nullptr) return facts;
+  facts.push_back({"Final error", WithBounds(checkpoint->best_error())});
+  facts.push_back({"Error now", WithBounds(checkpoint->current_error())});
+  facts.push_back({"Error of guessing", Percent(checkpoint->guess_error())});
+  facts.push_back({"Best learner", checkpoint->best_learner()});
+  if (checkpoint->has_samples_needed()) {
+    facts.push_back({"More samples needed", MoreSamples(checkpoint->samples_needed())});
+  }
+  return facts;
+}
+
+std::vector<const v1::LearnerForecast*> RankedLearners(const v1::Checkpoint& checkpoint) {
+  std::vector<const v1::LearnerForecast*> ranked;
+  for (const std::string& name : checkpoint.ranking()) {
+    const auto found =
+        std::ranges::find(checkpoint.learners(), name, &v1::LearnerForecast::learner);
+    if (found != checkpoint.learners().end()) ranked.push_back(&*found);
+  }
+  return ranked;
+}
+
+Listing ListLearners(std::span<const v1::LearnerForecast* const> learners) {
+  Listing listing = {
+      {"Learner", "Final error", "Bounds", "CV error", "Bias", "Variance", "Bias line"},
+      "lrrrrrr",
+      {}};
+  for (const v1::LearnerForecast* learner : learners) {
+    const v1::Bounded& final_error = learner->final_error();
+    listing.rows.push_back(
+        {learner->learner(), FixedPercent(final_error.predicted()),
+         fmt::format("{:.1f}-{:.1f}", 100 * final_error.lower(), 100 * final_error.upper()),
+         FixedPercent(learner->error()), FixedPercent(learner->bias()),
+         FixedPercent(learner->variance()), FixedPercent(learner->bias_line().predicted())});
+  }
+  return listing;
+}
+
+Section VerdictSection(const v1::Station& station) {
+  Section section = {
+      "Verdicts so far", {}, {{"Samples", "Verdict", "Final error", "Best learner"}, "rlrl", {}}};
+  const auto& checkpoints = station.checkpoints();
+  for (int i = 0; i < checkpoints.size() && checkpoints.size() > 1; ++i) {
+    const v1::Checkpoint& checkpoint = checkpoints[i];
+    const bool changed = i == 0 || checkpoint.verdict() != checkpoints[i - 1].verdict();
+    if (!changed && i + 1 < checkpoints.size()) continue;
+    const Standing standing = StandingOf(checkpoint.verdict());
+    section.listing.rows.push_back({Count(checkpoint.sample_count()),
+                                    {standing.word, standing.tone},
+                                    WithBounds(checkpoint.best_error()),
+                                    checkpoint.best_learner()});
+  }
+  return section;
+}
+
+}  // namespace forewarn::report

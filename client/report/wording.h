@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "forewarn/v1/station.pb.h"
+
+// How figures and verdicts are worded, alike in the terminal and in HTML.
+namespace forewarn::report {
+
+// "21%", with more digits for smaller rates: "4.2%", "0.35%".
+std::string Percent(double rate);
+
+// "21.3%", for columns that are compared down the page.
+std::string FixedPercent(double rate);
+
+// "21% (17-25)".
+std::string WithBounds(const v1::Bounded& rate);
+
+// "12,300".
+std::string Count(int64_t count);
+
+// "1 sample", "1,200 samples".
+std::string Counted(int64_t count, std::string_view singular, std::string_view plural = {});
+
+// "45 s", "12 min", "5 h", "3 d".
+std::string Age(int64_t seconds);
+
+// "2024-01-31 14:05 UTC".
+std::string Moment(int64_t unix_seconds);
+
+// Most urgent first.
+enum class Tone { kBad, kDoubtful, kNeutral, kGood, kPlain };
+
+struct Standing {
+  // "STOP", "ON_TRACK" and so on.
+  std::string word;
+  Tone tone = Tone::kPlain;
+};
+
+Standing StandingOf(v1::Verdict verdict);
+
+// The verdict, unless a failed or overdue checkpoint makes it unreliable.
+Standing StandingOf(const v1::Station& station);
+
+// A verdict's line without the verdict that it begins with.
+std::string Reason(std::string_view message);
+
+// The station's reason, saying so if it predates a change.
+std::string Reason(const v1::Station& station);
+
+// "5%, escapes 1%", or "none".
+std::string Targets(const v1::Settings& settings);
+
+int PlannedSamples(const v1::Settings& settings);
+
+// The checkpoint behind the verdict, or null if the station came without it.
+const v1::Checkpoint* VerdictCheckpoint(const v1::Station& station);
+
+}  // namespace forewarn::report
