@@ -3,4 +3,5 @@ include(GoogleTest)
 
 add_subdirectory(support)
 add_subdirectory(simulator)
+add_subdirectory(study)
 add_subdirectory(weka)

@@ -4,3 +4,7 @@ forewarn_library(forewarn_server_process
 target_compile_definitions(forewarn_server_process PRIVATE
   FOREWARN_SERVER_PATH="$<TARGET_FILE:forewarn-server>")
 add_dependencies(forewarn_server_process forewarn-server)
+
+forewarn_library(forewarn_known_floors HOT
+  SOURCES known_floors.cc
+  DEPS forewarn_forecast)

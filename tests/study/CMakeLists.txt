@@ -1,0 +1,10 @@
+find_package(Eigen3 CONFIG REQUIRED)
+
+forewarn_library(forewarn_corpus
+  SOURCES corpus.cc
+  DEPS forewarn_files forewarn_known_floors forewarn_simulator)
+
+forewarn_program(study_measure
+  SOURCES characteristics.cc measure_main.cc
+  DEPS forewarn_corpus Eigen3::Eigen fmt::fmt)
+target_compile_definitions(study_measure PRIVATE FOREWARN_SOURCE_DIRECTORY="${PROJECT_SOURCE_DIR}")

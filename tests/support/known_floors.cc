@@ -1,0 +1,99 @@
+#include "tests/support/known_floors.h"
+
+#include <cmath>
+#include <numbers>
+#include <string>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "server/table/random.h"
+
+namespace forewarn {
+namespace {
+
+// Box and Muller's transform, since std::normal_distribution differs between libraries.
+double Normal(Random& random) {
+  const double radius = std::sqrt(-2 * std::log(1 - random.Unit()));
+  return radius * std::cos(2 * std::numbers::pi * random.Unit());
+}
+
+// `draw` adds a sample's informative features and returns its class.
+template <typename Draw>
+DataSet Generate(int class_count, const Generated& options, Draw draw) {
+  DataSet data_set;
+  Random random(options.seed);
+  for (int i = 0; i < options.sample_count; ++i) {
+    v1::Sample& sample = data_set.samples.emplace_back();
+    int label = draw(random, sample);
+    for (int f = 0; f < options.idle_features; ++f) sample.add_numbers(random.Unit());
+    if (random.Unit() < options.label_noise) label = random.Below(class_count);
+    sample.set_id(absl::StrCat(i));
+    sample.set_label(absl::StrCat("class", label));
+  }
+  for (int f = 0; f < data_set.samples.front().numbers_size(); ++f) {
+    v1::Feature& feature = data_set.features.emplace_back();
+    feature.set_name(absl::StrCat("x", f));
+    feature.set_type(v1::FEATURE_TYPE_NUMERIC);
+  }
+  return data_set;
+}
+
+}  // namespace
+
+DataSet Checkerboard(int cells, const Generated& options) {
+  return Generate(2, options, [&](Random& random, v1::Sample& sample) {
+    int steps = 0;
+    for (int axis = 0; axis < 2; ++axis) {
+      sample.add_numbers(random.Unit());
+      steps += static_cast<int>(sample.numbers(axis) * cells);
+    }
+    return steps % 2;
+  });
+}
+
+DataSet Clusters(const std::vector<double>& shares, int dimensions, double gap,
+                 const Generated& options) {
+  return Generate(shares.size(), options, [&](Random& random, v1::Sample& sample) {
+    int label = 0;
+    for (double rest = random.Unit(); label + 1 < std::ssize(shares) && rest >= shares[label];) {
+      rest -= shares[label++];
+    }
+    for (int f = 0; f < dimensions; ++f) {
+      sample.add_numbers(Normal(random) + label * gap / std::sqrt(dimensions));
+    }
+    return label;
+  });
+}
+
+std::vector<DataSet> Anchors() {
+  std::vector<DataSet> anchors;
+  const auto options = [&](int idle_features, double label_noise) {
+    return Generated{10000, idle_features, label_noise, DeriveSeed(2007, anchors.size())};
+  };
+  const auto add = [&](const std::string& family, const std::string& variant, DataSet data_set) {
+    data_set.name = absl::StrCat(family, "_", variant);
+    data_set.family = family;
+    anchors.push_back(std::move(data_set));
+  };
+  const std::vector<double> even = {0.5, 0.5};
+  const std::vector<double> rare = {0.9, 0.1};
+  const std::vector<double> four = {0.25, 0.25, 0.25, 0.25};
+  add("board", "3", Checkerboard(3, options(0, 0)));
+  add("board", "4", Checkerboard(4, options(0, 0)));
+  add("board", "6", Checkerboard(6, options(0, 0)));
+  add("blurred_board", "noisy", Checkerboard(4, options(0, 0.2)));
+  add("blurred_board", "idle", Checkerboard(3, options(2, 0)));
+  add("random", "narrow", Clusters(even, 2, 0, options(0, 0)));
+  add("random", "wide", Clusters(even, 12, 0, options(0, 0)));
+  add("lopsided_random", "rare", Clusters(rare, 5, 0, options(0, 0)));
+  add("lopsided_random", "four", Clusters({0.4, 0.3, 0.2, 0.1}, 5, 0, options(0, 0)));
+  add("separable", "two", Clusters(even, 2, 12, options(3, 0)));
+  add("separable", "four", Clusters(four, 4, 12, options(0, 0)));
+  add("mislabelled", "few", Clusters(even, 4, 10, options(2, 0.06)));
+  add("mislabelled", "many", Clusters(four, 4, 10, options(2, 0.3)));
+  add("overlapping", "even", Clusters(even, 3, 1, options(3, 0)));
+  add("overlapping", "rare", Clusters(rare, 6, 3, options(0, 0)));
+  return anchors;
+}
+
+}  // namespace forewarn

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "server/forecast/calibrate.h"
+
+// Generated data sets whose lowest possible error is known.
+namespace forewarn {
+
+struct Generated {
+  int sample_count = 1000;
+  // Columns of uniform noise besides the informative ones.
+  int idle_features = 0;
+  // The share of samples whose label is drawn afresh, uniformly among the classes.
+  double label_noise = 0;
+  uint64_t seed = 0;
+};
+
+// Two classes on a square board with this many cells a side.
+DataSet Checkerboard(int cells, const Generated& options);
+
+// One unit Gaussian per class in `dimensions` features, with centres `gap` apart along a diagonal.
+// `shares` gives each class's probability. A gap of 0 makes the labels random.
+DataSet Clusters(const std::vector<double>& shares, int dimensions, double gap,
+                 const Generated& options);
+
+// The extremes that real data sets seldom show: flat curves at every height, and steep ones that
+// start out looking like noise.
+std::vector<DataSet> Anchors();
+
+}  // namespace forewarn
