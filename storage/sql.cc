@@ -17,6 +17,12 @@ Sql::Sql(const std::string& path, int flags)
   connection_.exec("PRAGMA temp_store = MEMORY; PRAGMA foreign_keys = ON");
 }
 
+SQLite::Statement& Sql::Prepare(absl::string_view text) {
+  if (const auto known = statements_.find(text); known != statements_.end()) return known->second;
+  const std::string key(text);
+  return statements_.try_emplace(key, connection_, key).first->second;
+}
+
 void Sql::Bind(SQLite::Statement& statement, int index, const Blob& blob) {
   // A null pointer would bind NULL.
   statement.bind(index, blob.bytes.empty() ? "" : blob.bytes.data(),

@@ -4,10 +4,10 @@
 #include <SQLiteCpp/Statement.h>
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 
-#include "absl/container/node_hash_map.h"
 #include "absl/strings/string_view.h"
 
 namespace google::protobuf {
@@ -36,7 +36,7 @@ class Sql {
 
   template <typename... Values>
   Rows Query(absl::string_view text, const Values&... values) {
-    Rows rows(&statements_.try_emplace(text, connection_, text).first->second.statement);
+    Rows rows(&Prepare(text));
     [[maybe_unused]] int index = 0;
     (Bind(*rows, ++index, values), ...);
     return rows;
@@ -64,14 +64,11 @@ class Sql {
   static void Bind(SQLite::Statement& statement, int index, const Blob& blob);
 
  private:
-  struct Prepared {
-    Prepared(SQLite::Database& connection, absl::string_view text)
-        : statement(connection, std::string(text)) {}
-    SQLite::Statement statement;
-  };
+  SQLite::Statement& Prepare(absl::string_view text);
 
   SQLite::Database connection_;
-  absl::node_hash_map<std::string, Prepared> statements_;
+  // Abseil's maps do not survive a constructor that throws.
+  std::map<std::string, SQLite::Statement, std::less<>> statements_;
 };
 
 // Times are stored as RFC 3339 text in UTC.

@@ -45,6 +45,7 @@ class StationClient::Sender {
          std::unique_ptr<Spool> spool)
       : options_(std::move(options)),
         columns_(Columns::Of(options_.features)),
+        channel_(channel),
         stub_(channel),
         spool_(std::move(spool)),
         thread_([this](const std::stop_token& stop) { Run(stop); }) {}
@@ -78,12 +79,25 @@ class StationClient::Sender {
       if (error.ok()) error = StreamUntilBroken(stop);
       if (stop.stop_requested()) return;
       if (options_.on_error) options_.on_error(error);
-      std::unique_lock lock(mutex_);
-      last_error_ = error;
+      SetLastError(error);
       // Jitter keeps a plant's stations from all returning at once.
       const double jitter = std::uniform_real_distribution(0.5, 1.0)(random);
-      changed_.wait_for(lock, stop, backoff_ * jitter, [] { return false; });
+      Pause(std::chrono::duration_cast<milliseconds>(backoff_ * jitter), stop);
       backoff_ = std::min(2 * backoff_, kLongestBackoff);
+    }
+  }
+
+  void SetLastError(const absl::Status& error) {
+    const std::lock_guard lock(mutex_);
+    last_error_ = error;
+  }
+
+  // A channel reconnects promptly only while some thread waits on it.
+  void Pause(milliseconds time, const std::stop_token& stop) {
+    constexpr milliseconds kSlice(50);
+    for (; time.count() > 0 && !stop.stop_requested(); time -= kSlice) {
+      const auto end = std::chrono::system_clock::now() + kSlice;
+      if (channel_->WaitForConnected(end)) std::this_thread::sleep_for(kSlice);
     }
   }
 
@@ -170,8 +184,7 @@ class StationClient::Sender {
       std::ranges::for_each(ack.rejections(), std::ref(options_.on_rejection));
     FOREWARN_RETURN_IF_ERROR(spool_->Settle(sent.segment, batch, ack));
     backoff_ = kFirstBackoff;
-    lock.lock();
-    last_error_ = absl::OkStatus();
+    SetLastError(absl::OkStatus());
     return absl::OkStatus();
   }
 
@@ -195,6 +208,7 @@ class StationClient::Sender {
 
   const StationOptions options_;
   const Columns columns_;
+  const std::shared_ptr<grpc::Channel> channel_;
   v1::ForewarnService::Stub stub_;
   const std::unique_ptr<Spool> spool_;
   // Only thread_ touches these two.

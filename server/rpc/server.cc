@@ -109,12 +109,12 @@ class HealthOnly : public v1::ForewarnService::Service {};
 
 struct Server::Parts {
   ~Parts() {
-    metrics.reset();
     if (probe_server != nullptr) probe_server->Shutdown(std::chrono::system_clock::now());
     if (server != nullptr) {
       if (auto* health = server->GetHealthCheckService()) health->Shutdown();
       server->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
     }
+    metrics.reset();
     ingest_calls.reset();
   }
 

@@ -1,0 +1,36 @@
+# Debian's, which has grpcio.
+find_program(FOREWARN_PYTHON python3 HINTS /usr/bin REQUIRED)
+
+forewarn_library(forewarn_test_api
+  SOURCES api.cc
+  DEPS forewarn_server_process)
+
+forewarn_test(service_test
+  SOURCES access_test.cc cable.cc checkpoints_test.cc durability_test.cc ingest_fuzzer.cc
+    ingest_test.cc limits_test.cc mutation_test.cc operations_test.cc station_client_test.cc
+    stations_test.cc
+  DEPS forewarn_rpc forewarn_station forewarn_test_api)
+target_compile_definitions(service_test PRIVATE
+  FOREWARN_EXAMPLE_PATH="$<TARGET_FILE:example-station>"
+  FOREWARN_PYTHON="${FOREWARN_PYTHON}"
+  FOREWARN_SERVER_PATH="$<TARGET_FILE:forewarn-server>"
+  FOREWARN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+add_dependencies(service_test example-station)
+
+# The scheduler is compiled again here, under ThreadSanitizer unless another sanitizer is on.
+forewarn_test(scheduler_test
+  SOURCES scheduler_test.cc ${PROJECT_SOURCE_DIR}/server/stations/scheduler.cc
+  DEPS Threads::Threads)
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  target_compile_options(scheduler_test PRIVATE -fsanitize=thread)
+  target_link_options(scheduler_test PRIVATE -fsanitize=thread)
+endif()
+
+if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
+  forewarn_program(ingest-fuzzer SOURCES ingest_fuzzer.cc DEPS forewarn_rpc)
+  target_link_options(ingest-fuzzer PRIVATE -fsanitize=fuzzer)
+endif()
+
+forewarn_program(load-benchmark
+  SOURCES load_calls.cc load_main.cc load_plant.cc
+  DEPS forewarn_rpc forewarn_simulator forewarn_test_api)

@@ -1,0 +1,198 @@
+#include <google/protobuf/text_format.h>
+
+#include <random>
+
+#include "server/forecast/calibrate.h"
+#include "server/forecast/forecast.h"
+#include "server/forecast/measure.h"
+#include "server/rpc/server.h"
+#include "storage/sql.h"
+#include "tests/service/fixture.h"
+
+namespace forewarn {
+namespace {
+
+using CheckpointsTest = ServiceTest;
+
+// With no server, no storage and a new table each time, as Api::Checkpoints gives them.
+std::vector<std::string> FromScratch(const Samples& samples,
+                                     const v1::Calibration& calibration = ShippedCalibration()) {
+  v1::Settings settings;
+  settings.set_target_error(0.3);
+  std::vector<v1::Measurement> history;
+  std::vector<std::string> checkpoints;
+  for (size_t size = 100; size <= samples.size(); size += 100) {
+    Table table(ToyFeatures());
+    table.Append(Slice(samples, 0, size));
+    history.push_back(Must(Measure(table, settings, {})));
+    v1::Checkpoint checkpoint = Must(Forecast(history, settings, calibration));
+    if (size + 100 <= samples.size() && checkpoint.has_diagnosis()) {
+      checkpoint.mutable_diagnosis()->clear_review();
+    }
+    google::protobuf::TextFormat::PrintToString(checkpoint, &checkpoints.emplace_back());
+  }
+  return checkpoints;
+}
+
+TEST_F(CheckpointsTest, BatchesThreadsEvictionAndRestartsChangeNothing) {
+  const Samples samples = ToySamples(430);
+  const std::vector<std::string> expected = FromScratch(samples);
+  std::mt19937 random(1);
+  for (const std::string name : {"a", "b", "c", "d"}) {
+    Must(api.Create(name, "target_error: 0.3"));
+    for (size_t sent = 0; sent < samples.size();) {
+      const size_t end = sent + 1 + random() % 150;
+      Must(api.Add(name, Slice(samples, sent - std::min<size_t>(sent, random() % 5), end)));
+      sent = end;
+      if (random() % 3 == 0) api.Wait(name);
+      if (random() % 3 == 0) {
+        server.set_flags({"--threads", std::to_string(1 + random() % 4), "--cache-mib",
+                          std::to_string(random() % 2)});
+        Restart(SIGKILL);
+      }
+    }
+    EXPECT_EQ(api.Checkpoints(name), expected) << name;
+  }
+}
+
+TEST_F(CheckpointsTest, CorrectionsReachCheckpointsInFlight) {
+  std::mt19937 random(2);
+  Samples samples = ToySamples(320);
+  std::vector<bool> retracted(samples.size());
+  Must(api.Add("line", samples));
+  for (int round = 0; round < 40; ++round) {
+    const size_t i = random() % samples.size();
+    v1::CorrectSamplesRequest request;
+    request.set_station("line");
+    v1::Correction& correction = *request.add_corrections();
+    correction.set_sample_id(samples[i].id());
+    retracted[i] = round % 3 == 0;
+    if (retracted[i]) {
+      correction.set_retracted(true);
+    } else if (round % 3 == 1) {
+      samples[i].set_label(samples[i].label() == "good" ? "bad" : "good");
+      correction.set_label(samples[i].label());
+    } else {
+      samples[i].set_numbers(0, round);
+      *correction.mutable_replacement() = samples[i];
+    }
+    Must(api.Call(&Stub::CorrectSamples, request));
+    std::this_thread::sleep_for(std::chrono::milliseconds(random() % 20));
+    if (round % 10 != 9) continue;
+    Samples used;
+    for (size_t j = 0; j < samples.size(); ++j) {
+      if (!retracted[j]) used.push_back(samples[j]);
+    }
+    ASSERT_EQ(api.Checkpoints("line"), FromScratch(used)) << round;
+  }
+}
+
+TEST_F(CheckpointsTest, BulkLoadSkipsOnlyWhatItMay) {
+  Must(api.Add("line", ToySamples(1650)));
+  api.Wait("line");
+  std::vector<int> expected;
+  for (int size = 100; size <= 1600; size += 100) {
+    if (IsNeverSkipped(size) || size == 1600) expected.push_back(size);
+  }
+  const auto list = Must(api.Call(&Stub::ListCheckpoints, "station: 'line'"));
+  std::vector<int> sizes;
+  for (const auto& checkpoint : list.checkpoints()) sizes.push_back(checkpoint.sample_count());
+  EXPECT_EQ(sizes, expected);
+  EXPECT_LT(sizes.size(), 16U);
+}
+
+TEST_F(CheckpointsTest, BulkLoadNeitherStarvesOthersNorHidesItsBacklog) {
+  server.set_flags({"--threads", "1", "--overdue-seconds", "0"});
+  Restart();
+  Must(api.Create("bulk"));
+  const Samples samples = ToySamples(40'000);
+  for (size_t i = 0; i < samples.size(); i += 5000)
+    Must(api.Add("bulk", Slice(samples, i, i + 5000)));
+  Must(api.Add("line", ToySamples(100)));
+  EXPECT_EQ(api.Wait("line").verdict_sample_count(), 100);
+  const auto waited =
+      Must(api.Call(&Stub::WaitForCheckpoints, "station: 'bulk' timeout_seconds: 0.01"));
+  EXPECT_FALSE(waited.done());
+  EXPECT_EQ(waited.station().checkpoint_state(), v1::CHECKPOINT_STATE_OVERDUE);
+  EXPECT_TRUE(Mentions(waited.station().message(), "overdue"));
+}
+
+TEST_F(CheckpointsTest, FailureIsShownAndRetried) {
+  Sql outsider(server.database(), SQLite::OPEN_READWRITE);
+  outsider.Run(
+      "CREATE TRIGGER fault BEFORE INSERT ON measurements BEGIN SELECT RAISE(FAIL, 'broken'); END");
+  Must(api.Add("line", ToySamples(100)));
+  const auto waited = Must(api.Call(&Stub::WaitForCheckpoints, "station: 'line'"));
+  EXPECT_FALSE(waited.done());
+  EXPECT_EQ(waited.station().checkpoint_state(), v1::CHECKPOINT_STATE_FAILED);
+  EXPECT_TRUE(Mentions(waited.station().message(), "broken"));
+  outsider.Run("DROP TRIGGER fault");
+  ASSERT_TRUE(Eventually(
+      [&] { return api.Get("line").checkpoint_state() == v1::CHECKPOINT_STATE_CURRENT; }));
+  EXPECT_EQ(api.Checkpoints("line"), FromScratch(ToySamples(100)));
+}
+
+TEST_F(CheckpointsTest, CalibrationTakesEffectOnlyWhenActivated) {
+  const Samples samples = ToySamples(200);
+  Must(api.Add("line", samples));
+  const std::vector<std::string> shipped = api.Checkpoints("line");
+
+  grpc::ClientContext context;
+  v1::CreateCalibrationResponse created;
+  const auto writer = api.stub().CreateCalibration(&context, &created);
+  const std::vector<v1::DataSetRecord> records = ShippedRecords();
+  for (size_t i = 1; i < std::min<size_t>(records.size(), 20); ++i) {
+    v1::CreateCalibrationRequest request;
+    request.set_without_shipped(true);
+    *request.add_records() = records[i];
+    ASSERT_TRUE(writer->Write(request));
+  }
+  writer->WritesDone();
+  Must(FromGrpc(writer->Finish()));
+  EXPECT_EQ(created.calibration().calibration().version(), 2);
+  EXPECT_FALSE(created.calibration().calibration().accuracy().empty());
+  EXPECT_EQ(api.Checkpoints("line"), shipped);
+
+  EXPECT_TRUE(Fails(api.Call(&Stub::ActivateCalibration, "version: 3"), Code::kNotFound));
+  Must(api.Call(&Stub::ActivateCalibration, "version: 2"));
+  const v1::Calibration active =
+      Must(api.Call(&Stub::GetCalibration, "")).calibration().calibration();
+  EXPECT_EQ(api.Checkpoints("line"), FromScratch(samples, active));
+  EXPECT_NE(api.Checkpoints("line"), shipped);
+  const auto list = Must(api.Call(&Stub::ListCalibrations, ""));
+  ASSERT_EQ(list.calibrations_size(), 2);
+  EXPECT_FALSE(list.calibrations(0).active());
+
+  Must(api.Call(&Stub::ActivateCalibration, "version: 1"));
+  EXPECT_EQ(api.Checkpoints("line"), shipped);
+}
+
+TEST_F(CheckpointsTest, AnotherProtocolIsMeasuredAgain) {
+  Must(api.Add("line", ToySamples(100)));
+  const std::vector<std::string> before = api.Checkpoints("line");
+  server.Stop();
+  Sql(server.database(), SQLite::OPEN_READWRITE)
+      .connection()
+      .exec(
+          "UPDATE calibrations SET calibration_protocol = 'older';"
+          "UPDATE learner_measurements SET bias = 0.9");
+  Restart();
+  EXPECT_EQ(api.Checkpoints("line"), before);
+  EXPECT_EQ(api.Get("line").calibration_version(), 2);
+  EXPECT_TRUE(Fails(api.Call(&Stub::ActivateCalibration, "version: 1"), Code::kFailedPrecondition));
+}
+
+TEST(InProcessTest, GivesTheSameCheckpoints) {
+  const std::unique_ptr<Server> server = Must(Server::Start({}));
+  Api api(server->InProcessChannel());
+  Must(api.Create("line", "target_error: 0.3"));
+  SampleStream stream(api);
+  stream.Send(MakeBatch("line", ToySamples(200)));
+  Must(stream.Close());
+  EXPECT_EQ(api.Checkpoints("line"), FromScratch(ToySamples(200)));
+  EXPECT_EQ(Must(api.Call(&Stub::GetCalibration, "")).calibration().calibration().curves_size(),
+            ShippedCalibration().curves_size());
+}
+
+}  // namespace
+}  // namespace forewarn

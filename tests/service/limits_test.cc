@@ -1,0 +1,157 @@
+#include "proto/limits.h"
+
+#include <grpcpp/create_channel.h>
+#include <sys/resource.h>
+
+#include <atomic>
+#include <deque>
+
+#include "storage/sql.h"
+#include "tests/service/fixture.h"
+
+namespace forewarn {
+namespace {
+
+// Every test runs with the server's heap and stacks capped.
+class LimitsTest : public ServiceTest {
+ protected:
+  LimitsTest() : ServiceTest({"--threads", "1"}) {
+#ifndef __SANITIZE_ADDRESS__  // Its shadow memory alone is past any cap.
+    const rlimit cap{rlim_t{768} << 20, RLIM_INFINITY};
+    EXPECT_EQ(prlimit(server.pid(), RLIMIT_DATA, &cap, nullptr), 0);
+#endif
+  }
+
+  // Takes the place of sending or creating all that a limit allows.
+  void Pretend(const std::string& statement) {
+    Sql(server.database(), SQLite::OPEN_READWRITE).Run(statement);
+  }
+};
+
+std::vector<v1::Feature> NumericFeatures(int count) {
+  std::vector<v1::Feature> features(count);
+  for (int i = 0; i < count; ++i) {
+    features[i].set_name(std::to_string(i));
+    features[i].set_type(v1::FEATURE_TYPE_NUMERIC);
+  }
+  return features;
+}
+
+TEST_F(LimitsTest, NamesFeaturesAndStations) {
+  EXPECT_TRUE(api.Create(std::string(kMaxNameBytes, 'n'), "", NumericFeatures(kMaxFeatures)).ok());
+  EXPECT_TRUE(
+      Fails(api.Create(std::string(kMaxNameBytes + 1, 'n')), Code::kInvalidArgument, "128"));
+  EXPECT_TRUE(Fails(api.Create("wide", "", NumericFeatures(kMaxFeatures + 1)),
+                    Code::kInvalidArgument, "4096"));
+  // An error that quoted all of this would be too large to deliver.
+  EXPECT_TRUE(Fails(api.Call(&Stub::GetStation, "station: '" + std::string(50'000, 'n') + "'"),
+                    Code::kNotFound));
+  Pretend(
+      "WITH n(i) AS (VALUES (4) UNION ALL SELECT i + 1 FROM n WHERE i < 10000) "
+      "INSERT INTO stations (name, create_time) SELECT i, '2000-01-01T00:00:00Z' FROM n");
+  EXPECT_TRUE(api.Create("last").ok());
+  EXPECT_TRUE(Fails(api.Create("more"), Code::kResourceExhausted, "10000"));
+}
+
+TEST_F(LimitsTest, LabelsAndNominalValues) {
+  Samples samples = ToySamples(kMaxLabels + 1);
+  for (v1::Sample& sample : samples) sample.set_label(sample.id());
+  const v1::Ack ack = Must(api.Add("line", samples));
+  ASSERT_EQ(ack.rejections_size(), 1);
+  EXPECT_TRUE(Mentions(ack.rejections(0).reason(), "128 labels"));
+  EXPECT_EQ(api.Wait("line").verdict_sample_count(), 100);
+  // A label that is corrected away makes room.
+  Must(api.Call(&Stub::CorrectSamples,
+                "station: 'line' corrections { sample_id: 's127' label: 's0' }"));
+  EXPECT_EQ(Must(api.Add("line", samples)).accepted_count(), 1);
+
+  Must(api.Create("serials"));
+  Pretend("UPDATE stations SET nominal_value_count = 99999");
+  samples = ToySamples(3);
+  samples[0].set_categories(0, "a");
+  samples[1].set_categories(0, "b");
+  samples[2].set_categories(0, "a");
+  const v1::Ack values = Must(api.Add("serials", samples));
+  ASSERT_EQ(values.rejections_size(), 1);
+  EXPECT_TRUE(Mentions(values.rejections(0).reason(), "\"b\" is new, and the limit is 100000"));
+}
+
+TEST_F(LimitsTest, SamplesBatchesAndMessages) {
+  EXPECT_TRUE(
+      Fails(api.Add("line", Samples(kMaxBatchSamples + 1)), Code::kInvalidArgument, "5000"));
+  Samples large = ToySamples(1);
+  large[0].set_lot(std::string(kMaxMessageBytes, 'x'));
+  EXPECT_TRUE(Fails(api.Add("line", large), Code::kResourceExhausted, "larger than max"));
+  SampleStream stream(api);
+  stream.Send(MakeBatch("line", large));
+  EXPECT_TRUE(Fails(stream.Close(), Code::kResourceExhausted, "larger than max"));
+
+  Pretend("UPDATE stations SET stored_sample_count = 999999");
+  const v1::Ack ack = Must(api.Add("line", ToySamples(2)));
+  ASSERT_EQ(ack.rejections_size(), 1);
+  EXPECT_TRUE(Mentions(ack.rejections(0).reason(), "limit is 1000000 samples"));
+}
+
+TEST_F(LimitsTest, StreamsOfAStation) {
+  std::deque<SampleStream> streams;
+  const auto open = [&] {
+    streams.emplace_back(api).Send(MakeBatch("line", {}));
+    return streams.back().NextAck();
+  };
+  for (int i = 0; i < kMaxStreamsPerStation; ++i) Must(open());
+  EXPECT_TRUE(Fails(open(), Code::kResourceExhausted, "32 streams"));
+  streams.pop_front();
+  EXPECT_TRUE(Eventually([&] { return open().ok(); }));
+}
+
+TEST_F(LimitsTest, StreamsOfTheServer) {
+  std::deque<SampleStream> streams;
+  // A few more, since the probes below compete with them for the last places.
+  for (int i = 0; i < kMaxStreams + 50; ++i) streams.emplace_back(api);
+  EXPECT_TRUE(Eventually([&] { return absl::IsResourceExhausted(SampleStream(api).Close()); }));
+  EXPECT_TRUE(api.Add("line", ToySamples(1)).ok());
+  streams.clear();
+  EXPECT_TRUE(Eventually([&] { return SampleStream(api).Close().ok(); }));
+}
+
+TEST_F(LimitsTest, SenderThatReadsNoAcksIsHeldBackAlone) {
+  Must(api.Create("flood"));
+  // Each is rejected, so its ack is as large as itself.
+  Samples samples(500);
+  for (v1::Sample& sample : samples) sample.set_id(std::string(500, 'i'));
+  const v1::Batch batch = MakeBatch("flood", samples);
+  constexpr int kBatches = 4000;  // A gigabyte.
+  Api flooder(server.connection());
+  SampleStream stream(flooder);
+  std::atomic<int> sent = 0;
+  const std::jthread flood([&] {
+    while (sent < kBatches && stream.Send(batch)) ++sent;
+  });
+  for (int seen = -1; seen != sent;) {
+    seen = sent;
+    std::this_thread::sleep_for(std::chrono::milliseconds(500));
+  }
+  EXPECT_LT(sent, kBatches / 4);
+  EXPECT_TRUE(api.Add("line", ToySamples(100)).ok());
+  EXPECT_EQ(api.Wait("line").verdict_sample_count(), 100);
+  stream.Cancel();
+}
+
+TEST_F(LimitsTest, FrequentPingsAreNoOffence) {
+  grpc::ChannelArguments arguments;
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 20);
+  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  Api eager(
+      grpc::CreateCustomChannel(server.address(), grpc::InsecureChannelCredentials(), arguments));
+  SampleStream stream(eager);
+  stream.Send(MakeBatch("line", {}));
+  Must(stream.NextAck());
+  // The default would end the connection at the third ping, and gRPC sends one a second at most.
+  std::this_thread::sleep_for(std::chrono::seconds(5));
+  stream.Send(MakeBatch("line", {}));
+  EXPECT_TRUE(stream.NextAck().ok());
+}
+
+}  // namespace
+}  // namespace forewarn

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <vector>
+
+#include "client/simulator/simulator.h"
+
+// The load benchmark. Each part starts a real server and prints its figures.
+
+namespace forewarn {
+
+using Clock = std::chrono::steady_clock;
+
+inline double SecondsSince(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+// The number of timings with their median, 99th percentile and maximum, in milliseconds.
+std::string Spread(std::vector<double> seconds);
+
+Simulation SimulateLine(int sample_count, int feature_count);
+
+void BenchmarkIngest();
+void BenchmarkLatency();
+void BenchmarkCalls();
+void BenchmarkLargeStations();
+void BenchmarkPlant();
+void Soak(int minutes);
+
+}  // namespace forewarn

@@ -1,0 +1,121 @@
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "tests/service/fixture.h"
+
+namespace forewarn {
+namespace {
+
+struct Finished {
+  int status;
+  std::string output;
+};
+
+Finished Shell(const std::string& command) {
+  FILE* pipe = popen((command + " 2>&1").c_str(), "r");
+  std::string output;
+  for (int byte = 0; (byte = std::fgetc(pipe)) != EOF;) output += static_cast<char>(byte);
+  return {pclose(pipe), output};
+}
+
+std::string AddressAfter(const std::string& log, const std::string& words) {
+  const size_t begin = log.find(words) + words.size();
+  return log.substr(begin, log.find('\n', begin) - begin);
+}
+
+int CheckHealth(const std::string& variable) {
+  return Shell(fmt::format("{} '{}' --check-health", variable, FOREWARN_SERVER_PATH)).status;
+}
+
+using OperationsTest = ServiceTest;
+
+TEST_F(OperationsTest, HealthIsAlsoServedWithoutTlsButNothingElseIs) {
+  EXPECT_EQ(CheckHealth("FOREWARN_LISTEN=" + server.address()), 0);
+  server.set_flags({"--self-signed", "--health-listen", "127.0.0.1:0"});
+  Restart();
+  Connection probe;
+  probe.address = AddressAfter(server.log(), "health checks on ");
+  EXPECT_EQ(CheckHealth("FOREWARN_HEALTH_LISTEN=" + probe.address), 0);
+  EXPECT_NE(CheckHealth("FOREWARN_LISTEN=" + server.address()), 0);
+  EXPECT_TRUE(Fails(Api(probe).Call(&Stub::ListStations, ""), Code::kUnimplemented));
+}
+
+TEST_F(OperationsTest, MetricsAreOffUnlessAskedFor) {
+  EXPECT_FALSE(Mentions(server.log(), "metrics"));
+  server.set_flags({"--metrics-listen", "127.0.0.1:0"});
+  Restart();
+  Must(api.Create("a \"b\""));
+  Must(api.Add("a \"b\"", ToySamples(7)));
+  const Finished scrape =
+      Shell(fmt::format("no_proxy='*' '{}' -c 'from urllib.request import urlopen as u; "
+                        "print(u(\"http://{}/metrics\").read().decode())'",
+                        FOREWARN_PYTHON, AddressAfter(server.log(), "metrics on ")));
+  for (const char* line : {R"(forewarn_station_verdict{station="line",verdict="TOO_EARLY"} 1)",
+                           R"(forewarn_station_checkpoint_state{station="line",state="CURRENT"} 1)",
+                           R"(forewarn_station_samples{station="a \"b\""} 7)",
+                           R"(forewarn_samples_total{outcome="accepted"} 7)"}) {
+    EXPECT_TRUE(Mentions(scrape.output, line));
+  }
+}
+
+TEST_F(OperationsTest, JsonLogKeepsNamesAsText) {
+  server.set_flags({"--log-json"});
+  Restart();
+  Must(api.Create("a\"}{"));
+  Must(api.Add("a\"}{", ToySamples(100)));
+  api.Wait("a\"}{");
+  server.Stop();
+  std::istringstream log(server.log());
+  std::string messages;
+  for (std::string line; std::getline(log, line);) {
+    messages += nlohmann::json::parse(line).at("message").get<std::string>();
+  }
+  EXPECT_TRUE(Mentions(messages, R"(station "a\"}{" at 100 samples)"));
+}
+
+TEST_F(OperationsTest, MistypedFlagsAreNamed) {
+  server.Stop();
+  server.set_flags({"--listen", "50051"});
+  EXPECT_FALSE(server.Start());
+  EXPECT_TRUE(Mentions(server.log(), "not HOST:PORT"));
+  server.set_flags({"--db", server.directory() / "absent" / "x.db"});
+  EXPECT_FALSE(server.Start());
+  EXPECT_TRUE(Mentions(server.log(), "No such file or directory"));
+}
+
+using ExamplesTest = ServiceTest;
+
+TEST_F(ExamplesTest, Cpp) {
+  const Finished run = Shell(fmt::format("'{}' {} '{}'", FOREWARN_EXAMPLE_PATH, server.address(),
+                                         (server.directory() / "spool").string()));
+  EXPECT_EQ(run.status, 0) << run.output;
+  EXPECT_EQ(api.Wait("example-cpp").verdict_sample_count(), 300);
+}
+
+TEST_F(ExamplesTest, Python) {
+  const Finished run = Shell(fmt::format(
+      "cd '{0}' && protoc -I proto --python_out='{1}' --grpc_out='{1}' "
+      "--plugin=protoc-gen-grpc=\"$(command -v grpc_python_plugin)\" proto/forewarn/v1/*.proto && "
+      "PYTHONPATH='{1}' '{2}' examples/station.py {3}",
+      FOREWARN_SOURCE_DIR, server.directory().string(), FOREWARN_PYTHON, server.address()));
+  ASSERT_EQ(run.status, 0) << run.output;
+  const v1::Station station = api.Get("example-python");
+  EXPECT_EQ(station.verdict_sample_count(), 300);
+  EXPECT_TRUE(Mentions(run.output, station.message()));
+}
+
+TEST_F(ExamplesTest, Grpcurl) {
+  if (Shell("command -v grpcurl").status != 0) GTEST_SKIP() << "grpcurl is not installed";
+  const Finished run =
+      Shell(fmt::format("'{}/examples/grpcurl.sh' {}", FOREWARN_SOURCE_DIR, server.address()));
+  ASSERT_EQ(run.status, 0) << run.output;
+  EXPECT_TRUE(Mentions(run.output, "ForewarnService.StreamSamples"));
+  EXPECT_EQ(api.Get("example-grpcurl").sample_count(), 2);
+}
+
+}  // namespace
+}  // namespace forewarn
