@@ -1,0 +1,170 @@
+#include <sys/resource.h>
+
+#include "client/simulator/simulator.h"
+#include "fmt/format.h"
+#include "server/forecast/calibrate.h"
+#include "server/forecast/forecast.h"
+#include "server/forecast/measure.h"
+#include "tests/benchmarks/learner_benchmark.h"
+#include "tests/weka/corpus.h"
+#include "tests/weka/weka.h"
+
+namespace forewarn {
+namespace {
+
+Simulation Simulated(int sample_count, int feature_count) {
+  SimulationOptions options;
+  options.sample_count = sample_count;
+  options.rule_set = 4;
+  options.feature_count = feature_count;
+  return Simulate(options).value();
+}
+
+Table TableOf(std::span<const v1::Feature> features, std::span<const v1::Sample> samples) {
+  Table table(features);
+  table.Append(samples);
+  return table;
+}
+
+std::string WriteFile(const Benchmark& benchmark, const Workload& workload) {
+  return WriteWekaJob(benchmark.work, workload.table, workload.splits) / "data.arff";
+}
+
+// Prints each learner's CPU time on both workloads.
+void CompareWorkloads(const Workload& small, const Workload& large, int threads) {
+  const auto print = [](const std::string& name, double small_seconds, double large_seconds) {
+    fmt::print("| {} | {:.3f} | {:.3f} | {:.1f}× |\n", name, small_seconds, large_seconds,
+               large_seconds / small_seconds);
+  };
+  fmt::print("|---|--:|--:|--:|\n");
+  double small_total = 0;
+  double large_total = 0;
+  for (const LearnerKind& learner : StandardLearners()) {
+    const double small_seconds = Time([&] { small.Run({&learner, 1}, threads); }).cpu_seconds;
+    const double large_seconds = Time([&] { large.Run({&learner, 1}, threads); }).cpu_seconds;
+    print(fmt::format("`{}`", learner.name), small_seconds, large_seconds);
+    small_total += small_seconds;
+    large_total += large_seconds;
+  }
+  print("**All**", small_total, large_total);
+}
+
+void ComputeCheckpoints(const DataFile& data, const v1::Calibration& calibration) {
+  Table table(data.features);
+  std::vector<v1::Measurement> history;
+  while (table.row_count() < kBenchmarkRows) {
+    table.Append(std::span(data.samples).subspan(table.row_count(), kBlockSize));
+    history.push_back(Measure(table, {}, {}).value());
+    static_cast<void>(Forecast(history, {}, calibration).value());
+  }
+}
+
+}  // namespace
+
+void CompareThreads(const Benchmark& benchmark) {
+  fmt::print(
+      "| Set | One thread, s | Two threads, s | Speed-up | Whole command's speed-up |\n"
+      "|---|--:|--:|--:|--:|\n");
+  std::vector<double> ratios;
+  std::vector<double> command_ratios;
+  for (const std::string& set : benchmark.sets) {
+    const Workload workload(benchmark, set);
+    const std::string file = WriteFile(benchmark, workload);
+    const auto learners = [&](int threads) {
+      return TypicalTime([&] { workload.Run(StandardLearners(), threads); }).wall_seconds;
+    };
+    const auto command = [&](const std::string& threads) {
+      return Typical([&] {
+               return TimeCli({"decompose", file, "--threads", threads});
+             })
+          .wall_seconds;
+    };
+    const double one = learners(1);
+    const double two = learners(2);
+    ratios.push_back(one / two);
+    command_ratios.push_back(command("1") / command("2"));
+    fmt::print("| {} | {:.3f} | {:.3f} | {:.2f}× | {:.2f}× |\n", set, one, two, ratios.back(),
+               command_ratios.back());
+  }
+  fmt::print("| Geometric mean | | | **{:.2f}×** | **{:.2f}×** |\n", GeometricMean(ratios),
+             GeometricMean(command_ratios));
+}
+
+void CompareClassCounts(const Benchmark& benchmark) {
+  const Workload few(benchmark, "first_order_theorem");
+  const Workload many(benchmark, "tennessee_eastman");
+  fmt::print(
+      "| CPU seconds | first_order_theorem: {} classes, {} features | tennessee_eastman: {} "
+      "classes, {} features | Ratio |\n",
+      few.table.class_count(), few.table.features().size(), many.table.class_count(),
+      many.table.features().size());
+  CompareWorkloads(few, many, /*threads=*/1);
+}
+
+void CompareCheckpoints(const Benchmark& benchmark) {
+  fmt::print(
+      "| Set | Decompositions at 100 to 1,000 rows, s | Ten checkpoints, s | Ratio | `analyze` "
+      "against ten `decompose` commands |\n|---|--:|--:|--:|--:|\n");
+  const v1::Calibration& calibration = ShippedCalibration();
+  std::vector<double> ratios;
+  std::vector<double> command_ratios;
+  for (const std::string& set : benchmark.sets) {
+    const DataFile data = ReadShuffledSet(benchmark.corpus, set, kBenchmarkRows).value();
+    const std::string file = WriteFile(benchmark, Workload(MakeTable(data)));
+    double decompositions = 0;
+    double commands = 0;
+    for (int rows = kBlockSize; rows <= kBenchmarkRows; rows += kBlockSize) {
+      const auto samples = std::span(data.samples).first(rows);
+      decompositions += Time([&] {
+                          Workload(TableOf(data.features, samples)).Run(StandardLearners());
+                        }).cpu_seconds;
+      commands += TimeCli({"decompose", file, "--first", std::to_string(rows), "--threads", "1"})
+                      .cpu_seconds;
+    }
+    const double checkpoints = Time([&] { ComputeCheckpoints(data, calibration); }).cpu_seconds;
+    ratios.push_back(checkpoints / decompositions);
+    command_ratios.push_back(TimeCli({"analyze", file}).cpu_seconds / commands);
+    fmt::print("| {} | {:.2f} | {:.2f} | {:.2f}× | {:.2f}× |\n", set, decompositions, checkpoints,
+               ratios.back(), command_ratios.back());
+  }
+  fmt::print("| Geometric mean | | | **{:.2f}×** | **{:.2f}×** |\n", GeometricMean(ratios),
+             GeometricMean(command_ratios));
+}
+
+void CompareAppending(const Benchmark& /*benchmark*/) {
+  fmt::print(
+      "| Rows | Features | Building the table, ms | Appending the last 100, ms | Saving | Share "
+      "of the checkpoint saved |\n|--:|--:|--:|--:|--:|--:|\n");
+  for (const int rows : {1000, 13'000}) {
+    for (const int features : {17, 74}) {
+      const Simulation data = Simulated(rows, features);
+      const std::span samples(data.samples);
+      const double anew = TypicalTime([&] { TableOf(data.features, samples); }).cpu_seconds;
+      const double appended = Typical([&] {
+                                Table table =
+                                    TableOf(data.features, samples.first(rows - kBlockSize));
+                                return Time([&] { table.Append(samples.last(kBlockSize)); });
+                              }).cpu_seconds;
+      const Table table = TableOf(data.features, samples);
+      const double measuring =
+          Time([&] {
+            static_cast<void>(Measure(table, {}, {.threads = 2, .stop = {}}).value());
+          }).cpu_seconds;
+      fmt::print("| {} | {} | {:.2f} | {:.2f} | {:.1f}× | {:.2f}% |\n", rows, features, 1000 * anew,
+                 1000 * appended, anew / appended, 100 * (anew - appended) / (anew + measuring));
+    }
+  }
+}
+
+void CompareRowCounts(const Benchmark& /*benchmark*/) {
+  const Simulation data = Simulated(130'000, 17);
+  const Workload small(TableOf(data.features, std::span(data.samples).first(13'000)));
+  const Workload large(TableOf(data.features, data.samples));
+  fmt::print("| CPU seconds, two threads | 13,000 rows | 130,000 rows | Ratio |\n");
+  CompareWorkloads(small, large, /*threads=*/2);
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  fmt::print("\nPeak memory, with the samples and both tables: {} MiB.\n", usage.ru_maxrss / 1024);
+}
+
+}  // namespace forewarn
