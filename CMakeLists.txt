@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(forewarn VERSION 0.1.0 LANGUAGES C CXX)
 
-option(FOREWARN_BUILD_TESTS "Build the tests, benchmarks and studies" ${PROJECT_IS_TOP_LEVEL})
+option(FOREWARN_BUILD_TESTS "Build the tests, benchmarks and studies" ON)
 option(FOREWARN_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -22,9 +22,17 @@ find_package(fmt CONFIG REQUIRED)
 include(cmake/targets.cmake)
 
 add_subdirectory(proto)
+
+# A project that fetches this one gets only the station library, and needs only its dependencies.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(client/station)
+  return()
+endif()
+
 add_subdirectory(storage)
 add_subdirectory(server)
 add_subdirectory(client)
+add_subdirectory(packaging)
 
 if(FOREWARN_BUILD_TESTS)
   enable_testing()

@@ -7,3 +7,5 @@ forewarn_library(forewarn_channel
 forewarn_library(forewarn_station
   SOURCES spool.cc station_client.cc
   DEPS forewarn_channel Threads::Threads ZLIB::ZLIB)
+target_compile_features(forewarn_station PUBLIC cxx_std_20)
+add_library(forewarn::station ALIAS forewarn_station)

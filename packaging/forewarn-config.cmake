@@ -1,0 +1,8 @@
+include(CMakeFindDependencyMacro)
+find_dependency(Threads)
+find_dependency(Protobuf)
+find_dependency(gRPC CONFIG)
+find_dependency(absl CONFIG)
+find_dependency(fmt CONFIG)
+find_dependency(ZLIB)
+include(${CMAKE_CURRENT_LIST_DIR}/forewarn-targets.cmake)
