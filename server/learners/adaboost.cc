@@ -41,8 +41,9 @@ class AdaBoost : public Learner {
  public:
   void Predict(const Fold& fold, const FitOptions& options, Predictions& predictions) override {
     fold_ = &fold;
+    scanner_.SetFold(fold);
     sheet_.Reset(fold);
-    WeighEqually(fold.train(), rows_);
+    WeighByClass(fold, rows_);
     weights_.assign(rows_.size(), 1.0 / static_cast<double>(rows_.size()));
     for (int round = 0; round < kRoundCount && !options.stop.stop_requested(); ++round) {
       ChooseQuestion();
@@ -70,44 +71,24 @@ class AdaBoost : public Learner {
  private:
   bool IsWrong(Row row) const { return stump_.Classify(row) != fold_->label(row); }
 
-  // The wrong rows get half of the weight. No row has more, so its fixed-point form cannot
-  // overflow.
+  // The wrong rows get half of the weight. The fixed-point total is one that probes count exactly.
   void Reweigh(double error) {
     const std::array<double, 2> factors = {0.5 / (1 - error), 0.5 / error};
     for (size_t i = 0; i < rows_.size(); ++i) {
       weights_[i] *= factors[IsWrong(rows_[i].row)];
-      rows_[i].weight = static_cast<uint32_t>(weights_[i] * 0x1p32) + 1;
+      rows_[i].weight = static_cast<uint32_t>(weights_[i] * 0x1p30) + 1;
     }
   }
 
-  // The least entropy over the left, right and missing branches.
   void ChooseQuestion() {
     stump_.column = nullptr;
-    scanner_.SetNode(*fold_, rows_);
-    if (scanner_.IsPure()) return;
-    const EntropyTable& table = fold_->entropy();
-    double to_beat = std::numeric_limits<double>::infinity();
-    for (uint32_t feature = 0; feature < fold_->feature_count(); ++feature) {
-      const std::optional<Candidate> candidate = scanner_.Scan(feature, {});
-      if (!candidate) continue;
-      const Column& column = fold_->features()[feature];
-      const double missing_entropy = table.Entropy(scanner_.missing());
-      const auto consider = [&](double known_entropy, uint32_t limit_or_value) {
-        if (known_entropy + missing_entropy >= to_beat) return;
-        to_beat = known_entropy + missing_entropy - kNoise * InRows(scanner_.weight());
-        stump_.column = &column;
-        stump_.limit_or_value = limit_or_value;
-      };
-      if (column.numeric()) {
-        consider(candidate->entropy, AskAtMidpoint(*fold_, *candidate, MidpointGoes::kLeft).limit);
-        continue;
-      }
-      scanner_.ForEachBranch([&](uint32_t value, std::span<const Weight> weights) {
-        std::array<Weight, kMaxClasses> rest;
-        for (size_t i = 0; i < weights.size(); ++i) rest[i] = scanner_.known()[i] - weights[i];
-        consider(table.Entropy(weights) + table.Entropy({rest.data(), weights.size()}), value);
-      });
-    }
+    if (scanner_.SetNode(rows_).IsPure()) return;
+    const std::optional<Candidate> best =
+        scanner_.Best(fold_->all_features(), SplitScanner::Criterion::kStump);
+    if (!best) return;
+    const Question question = scanner_.Ask(*best, MidpointGoes::kLeft);
+    stump_.column = question.column;
+    stump_.limit_or_value = question.column->numeric() ? question.limit : best->limit;
   }
 
   // An empty missing branch stands for all rows, and any other empty branch for the missing one.

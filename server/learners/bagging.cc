@@ -22,8 +22,7 @@ class Bagging : public Learner {
   void Predict(const Fold& fold, const FitOptions& options, Predictions& predictions) override {
     fold_ = &fold;
     options_ = &options;
-    features_.resize(fold.feature_count());
-    std::iota(features_.begin(), features_.end(), 0);
+    scanner_.SetFold(fold);
     sheet_.Reset(fold);
     for (int tree = 0; tree < kTreeCount; ++tree) {
       DrawBag(Random(DeriveSeed(options.seed, tree)));
@@ -39,7 +38,7 @@ class Bagging : public Learner {
   void DrawBag(Random random) {
     const std::span<const Row> train = fold_->train();
     if (train.size() < kRowsPerPruningRow) {
-      WeighEqually(train, growing_rows_);
+      WeighByClass(*fold_, growing_rows_);
       pruning_rows_.clear();
       return;
     }
@@ -74,13 +73,14 @@ class Bagging : public Learner {
     }
     if (leaf_errors < kWeightEpsilon || options_->stop.stop_requested()) return leaf_errors;
 
-    scanner_.SetNode(*fold_, growing);
-    const Weight weight = scanner_.weight();
-    if (!Reaches(weight, 2 * kLeastBranch) || scanner_.IsPure()) return leaf_errors;
-    const std::optional<Candidate> candidate = scanner_.BestByGain(features_);
+    const NodeRows& node = scanner_.SetNode(growing);
+    const Weight weight = node.weight();
+    if (!Reaches(weight, 2 * kLeastBranch) || node.IsPure()) return leaf_errors;
+    const std::optional<Candidate> candidate =
+        scanner_.Best(fold_->all_features(), SplitScanner::Criterion::kGain);
     if (!candidate) return leaf_errors;
 
-    const Question question = AskAtMidpoint(*fold_, *candidate, MidpointGoes::kRight);
+    const Question question = scanner_.Ask(*candidate, MidpointGoes::kRight);
     const uint32_t first_child = tree_.Split(id, question);
     Branches growing_branches = tree_.Divide(id, growing);
     int big_branches = 0;
@@ -107,7 +107,6 @@ class Bagging : public Learner {
   SplitScanner scanner_;
   Tree tree_;
   ScoreSheet sheet_;
-  std::vector<uint32_t> features_;
   std::vector<uint32_t> bag_;
   std::vector<uint32_t> next_of_class_;
   std::vector<uint32_t> growing_draws_;

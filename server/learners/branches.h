@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
+#include "server/learners/fold.h"
 #include "server/learners/weight.h"
 #include "server/table/column.h"
 
@@ -20,11 +21,12 @@ struct Question {
   uint32_t limit = 0;
 };
 
-// A node's rows, divided among its branches in place.
+// A node's rows, divided among its branches in place. Rows that were ordered by class stay so
+// within each branch.
 class Branches {
  public:
   // Reorders the rows. `scratch` is needed only during the call.
-  Branches(const Question& question, std::span<WeightedRow> rows,
+  Branches(const Fold& fold, const Question& question, std::span<WeightedRow> rows,
            std::vector<WeightedRow>& scratch);
 
   // The rows whose value leads to this branch.
@@ -44,10 +46,12 @@ class Branches {
   }
 
  private:
+  template <bool kHasMissing>
   void DivideInTwo(const Question& question, WeightedRow* scratch);
   void DivideByCounting(const Question& question, WeightedRow* scratch);
   std::span<WeightedRow> JoinMissing(uint32_t branch, double share);
 
+  const Fold& fold_;
   std::span<WeightedRow> rows_;
   // Where each branch starts, and then the rows without a value.
   absl::InlinedVector<uint32_t, 12> starts_;

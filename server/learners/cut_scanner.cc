@@ -40,9 +40,11 @@ Cut CutScanner::FindByTable(const EntropyTable& table, const Job& job) {
   size_t right = 0;
   for (size_t label = 0; label < job.class_weights.size(); ++label) {
     const uint32_t total = job.class_weights[label] >> kWeightBits;
-    classes[label] = {0, total, x_log_x[total]};
-    class_terms += x_log_x[total];
-    right += total;
+    const uint32_t before = job.before[label] >> kWeightBits;
+    classes[label] = {before, total, x_log_x[before] + x_log_x[total - before]};
+    class_terms += classes[label].terms;
+    left += before;
+    right += total - before;
   }
   const auto move_left = [&](Entry entry) {
     const uint32_t rows = entry.weight >> kWeightBits;
@@ -83,19 +85,20 @@ Cut CutScanner::FindByLogarithms(const EntropyTable& table, const Job& job) {
     parts_.resize(2 * sorted.size() + kVectorOverhang);
     totals_.resize(parts_.size());
   }
-  std::array<Weight, kMaxClasses> class_left;
+  ClassWeights class_left;
   std::array<double, kMaxClasses> class_totals;
   std::array<double, kMaxClasses> terms;
   double class_terms = 0;
   double total = 0;
+  Weight left = 0;
   for (size_t label = 0; label < job.class_weights.size(); ++label) {
-    class_left[label] = 0;
+    left += class_left[label] = job.before[label];
     total += class_totals[label] = InRows(job.class_weights[label]);
-    class_terms += terms[label] = table.XLogX(job.class_weights[label]);
+    class_terms += terms[label] =
+        table.XLogX(class_left[label]) + table.XLogX(job.class_weights[label] - class_left[label]);
   }
 
   size_t step_count = 0;
-  Weight left = 0;
   bool cut_before = true;
   bool cut_here = sorted[0].code() != sorted[1].code();
   for (uint32_t i = 1; i <= job.range.last; ++i) {

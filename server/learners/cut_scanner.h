@@ -16,7 +16,7 @@ struct CutRange {
   uint32_t last;
 };
 
-inline CutRange AllCuts(std::span<const Entry> sorted) {
+inline CutRange EveryCut(std::span<const Entry> sorted) {
   return {1, sorted.empty() ? 0 : static_cast<uint32_t>(sorted.size() - 1)};
 }
 
@@ -37,8 +37,10 @@ class CutScanner {
  public:
   struct Job {
     std::span<const Entry> sorted;
-    // The entries' weight per class.
+    // Per class, the weight of all rows being divided. The entries may be just a stretch of them.
     std::span<const Weight> class_weights;
+    // Per class, the weight of the rows before that stretch.
+    const Weight* before;
     CutRange range;
     // A later cut displaces an earlier one only if its entropy is lower by more than this.
     double tolerance;

@@ -4,9 +4,11 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "server/learners/cell_tallies.h"
 #include "server/learners/discretiser.h"
 #include "server/learners/makers.h"
 #include "server/learners/score_sheet.h"
@@ -17,12 +19,13 @@ namespace {
 constexpr size_t kOpenListSize = 5;
 constexpr int kMostStaleExpansions = 5;
 
-// A feature's training rows, by bin and then by class.
-struct BinnedRows {
-  // Fold::index << 8 | class.
-  std::vector<uint32_t> members;
-  // Where each bin that holds rows ends.
-  std::vector<uint32_t> ends;
+struct SlottedFeature {
+  bool divides() const { return end_slot > first_slot; }
+
+  // Among a row's slots.
+  uint32_t place;
+  uint32_t first_slot;
+  uint32_t end_slot;
 };
 
 struct Subset {
@@ -31,41 +34,21 @@ struct Subset {
   uint32_t merit = 0;
 };
 
-// A cell's two largest class counts. Each is count << 8 | ~class, so that the larger number wins
-// and ties go to the earlier class.
-struct CellTally {
-  uint32_t current = 0;
-  uint32_t first = 0;
-  uint32_t second = 0;
-};
-
 class DecisionTable : public Learner {
  public:
   void Predict(const Fold& fold, const FitOptions& options, Predictions& predictions) override {
     fold_ = &fold;
-    PrepareClasses();
-    binned_.resize(fold.feature_count());
-    for (uint32_t feature = 0; feature < fold.feature_count(); ++feature) {
-      if (options.stop.stop_requested()) return;
-      discretiser_.Fit(fold, feature);
-      discretiser_.Apply(fold.train(), bins_);
-      GroupByBin(discretiser_.bin_count() + 1, binned_[feature]);
-    }
+    FindLoneWinners();
+    AssignSlots(options.stop);
+    if (options.stop.stop_requested()) return;
     ScoreTestRows(Search(options.stop));
     sheet_.Publish(options, 0, predictions);
   }
 
  private:
-  void PrepareClasses() {
-    by_class_.resize(fold_->train().size());
+  void FindLoneWinners() {
     std::vector<uint32_t> sizes(fold_->class_sizes().begin(), fold_->class_sizes().end());
-    next_.resize(sizes.size());
-    std::exclusive_scan(sizes.begin(), sizes.end(), next_.begin(), 0U);
-    for (uint32_t i = 0; i < by_class_.size(); ++i) {
-      const uint8_t label = fold_->label(fold_->train()[i]);
-      by_class_[next_[label]++] = i << 8 | label;
-    }
-    right_when_alone_.fill(0);
+    right_when_alone_.fill(false);
     for (uint32_t label = 0; label < sizes.size(); ++label) {
       if (sizes[label] == 0) continue;
       --sizes[label];
@@ -74,88 +57,98 @@ class DecisionTable : public Learner {
     }
   }
 
-  void GroupByBin(uint32_t bin_count, BinnedRows& binned) {
-    next_.assign(bin_count, 0);
-    for (const uint32_t bin : bins_) ++next_[bin];
-    binned.ends.clear();
-    uint32_t end = 0;
-    for (uint32_t& next : next_) {
-      if (next > 0) binned.ends.push_back(end + next);
-      end += std::exchange(next, end);
-    }
-    binned.members.resize(by_class_.size());
-    for (const uint32_t member : by_class_) binned.members[next_[bins_[member >> 8]]++] = member;
-  }
-
-  // Sets cells_ to each training row's cell under the subset.
-  void FormCells(const Subset& subset) {
-    cells_.assign(fold_->train().size(), 0);
-    for (const uint32_t feature : subset.features) {
-      // For each old cell, the latest new cell made from it.
-      next_.assign(cells_.size(), 0);
-      uint32_t cell_count = 0;
-      uint32_t start = 0;
-      for (const uint32_t end : binned_[feature].ends) {
-        const uint32_t earlier_cells = cell_count;
-        for (; start < end; ++start) {
-          uint32_t& cell = cells_[binned_[feature].members[start] >> 8];
-          const bool is_new = next_[cell] <= earlier_cells;
-          cell_count += is_new;
-          next_[cell] = is_new ? cell_count : next_[cell];
-          cell = next_[cell] - 1;
-        }
+  // A feature whose training rows all share a bin divides no cell, and gets no slots.
+  void AssignSlots(const std::stop_token& stop) {
+    const size_t stride = fold_->feature_count();
+    slots_.resize(fold_->train().size() * stride);
+    slotted_.resize(stride);
+    slotted_count_ = 0;
+    slot_count_ = 0;
+    for (uint32_t feature = 0; feature < stride && !stop.stop_requested(); ++feature) {
+      discretiser_.Fit(*fold_, feature);
+      discretiser_.Apply(fold_->train(), bins_);
+      const auto [lowest, highest] = std::ranges::minmax(bins_);
+      slotted_[feature] = {slotted_count_, slot_count_, slot_count_};
+      if (lowest == highest) continue;
+      for (size_t i = 0; i < bins_.size(); ++i) {
+        slots_[i * stride + slotted_count_] = slot_count_ + bins_[i];
       }
+      ++slotted_count_;
+      slotted_[feature].end_slot = slot_count_ += highest + 1;
     }
   }
 
-  // How many of these rows, which share a bin and are ordered by class, leave-one-out gets right.
-  // Only rows of their cell's largest class can be.
-  uint32_t CountRight(std::span<const uint32_t> members) {
-    for (const uint32_t member : members) {
-      CellTally& tally = tallies_[cells_[member >> 8]];
-      const uint32_t tag = ~member & 0xff;
-      const uint32_t same_class = -static_cast<uint32_t>((tally.current & 0xff) == tag);
-      const uint32_t current = ((tally.current & same_class) | tag) + 256;
-      const uint32_t has_rival = -static_cast<uint32_t>((tally.first & 0xff) != tag);
-      tally = {current, std::max(tally.first, current),
-               std::max(tally.second, std::min(tally.first, current) & has_rival)};
-    }
-    uint32_t right = 0;
-    for (const uint32_t member : members) {
-      const CellTally tally = std::exchange(tallies_[cells_[member >> 8]], {});
-      const uint32_t count = tally.first >> 8;
-      const uint32_t leads = (count > 1) & (tally.first > tally.second + 256);
-      const uint32_t alone = (count == 1) & (tally.second == 0);
-      right += leads * count + (alone & right_when_alone_[member & 0xff]);
-    }
-    return right;
+  std::span<const uint32_t> SlotsOf(uint32_t index) const {
+    return {slots_.data() + size_t{index} * fold_->feature_count(), slotted_count_};
   }
 
-  uint32_t MeritOfAdding(const BinnedRows& binned) {
-    uint32_t merit = 0;
-    uint32_t start = 0;
-    for (const uint32_t end : binned.ends) {
-      merit += CountRight(std::span(binned.members).subspan(start, end - start));
-      start = end;
+  // Orders the training rows by their cell under the subset, and within a cell by class.
+  void SortIntoCells(const Subset& subset) {
+    order_.assign(fold_->class_order().begin(), fold_->class_order().end());
+    cell_keys_.clear();
+    for (const uint32_t feature : subset.features) {
+      const SlottedFeature& slotted = slotted_[feature];
+      if (!slotted.divides()) continue;
+      cell_keys_.push_back(slotted.place);
+      const auto bin_of = [&](uint32_t index) {
+        return SlotsOf(index)[slotted.place] - slotted.first_slot;
+      };
+      next_.assign(slotted.end_slot - slotted.first_slot, 0);
+      unsorted_ = order_;
+      for (const uint32_t index : unsorted_) ++next_[bin_of(index)];
+      std::exclusive_scan(next_.begin(), next_.end(), next_.begin(), 0U);
+      for (const uint32_t index : unsorted_) order_[next_[bin_of(index)]++] = index;
     }
-    return merit;
+  }
+
+  // Fills tallies_ with the merit of adding each feature to the subset. Rows that are alone in
+  // their cell stay so whatever is added; the number of those that are right is returned instead.
+  uint32_t TallyAdditions(const Subset& subset) {
+    SortIntoCells(subset);
+    tallies_.Reset(slot_count_);
+    const auto label_of = [this](size_t place) {
+      return fold_->label(fold_->train()[order_[place]]);
+    };
+    uint32_t right_alone = 0;
+    bool starts_cell = true;
+    for (size_t place = 0; place < order_.size(); ++place) {
+      const std::span<const uint32_t> slots = SlotsOf(order_[place]);
+      bool ends_cell = place + 1 == order_.size();
+      for (const uint32_t key : cell_keys_) {
+        ends_cell |= slots[key] != SlotsOf(order_[std::min(place + 1, order_.size() - 1)])[key];
+      }
+      const uint8_t label = label_of(place);
+      if (std::exchange(starts_cell, ends_cell) && ends_cell) {
+        right_alone += right_when_alone_[label];
+        continue;
+      }
+      tallies_.AddRow(slots);
+      if (ends_cell || label != label_of(place + 1))
+        tallies_.EndClass(label, right_when_alone_[label]);
+      if (ends_cell) tallies_.EndCell();
+    }
+    return right_alone;
   }
 
   Subset Search(const std::stop_token& stop) {
-    tallies_.assign(fold_->train().size(), {});
     Subset best;
-    FormCells(best);
-    best.merit = CountRight(by_class_);
+    for (uint32_t label = 0; label < fold_->class_count(); ++label) {
+      best.merit += right_when_alone_[label] * fold_->class_sizes()[label];
+    }
     std::vector<Subset> open = {best};
     for (int stale = 0; stale < kMostStaleExpansions && !open.empty() && !stop.stop_requested();) {
       const Subset parent = std::move(open.front());
       open.erase(open.begin());
-      FormCells(parent);
+      const uint32_t right_alone = TallyAdditions(parent);
       ++stale;
       for (uint32_t feature = 0; feature < fold_->feature_count(); ++feature) {
         if (std::ranges::count(parent.features, feature) > 0) continue;
-        const bool divides = binned_[feature].ends.size() > 1;
-        const uint32_t merit = divides ? MeritOfAdding(binned_[feature]) : parent.merit;
+        const SlottedFeature& slotted = slotted_[feature];
+        const auto right = tallies_.right().begin();
+        const uint32_t merit =
+            slotted.divides()
+                ? std::accumulate(right + slotted.first_slot, right + slotted.end_slot, right_alone)
+                : parent.merit;
         if (open.size() == kOpenListSize && merit <= open.back().merit) continue;
         Subset child = {parent.features, merit};
         child.features.push_back(feature);
@@ -205,13 +198,19 @@ class DecisionTable : public Learner {
   const Fold* fold_ = nullptr;
   Discretiser discretiser_{Discretiser::CutCost::kDistinctValues};
   ScoreSheet sheet_;
-  std::vector<BinnedRows> binned_;
-  std::vector<uint32_t> by_class_;
-  // By class: 1 if the majority of all other rows is this class too.
-  std::array<uint32_t, kMaxClasses> right_when_alone_;
+  // By class: whether the majority of all rows but one of this class is this class too.
+  std::array<bool, kMaxClasses> right_when_alone_;
+  std::vector<SlottedFeature> slotted_;
+  uint32_t slotted_count_ = 0;
+  uint32_t slot_count_ = 0;
+  // For each training row in turn.
+  std::vector<uint32_t> slots_;
+  CellTallies tallies_;
+  std::vector<uint32_t> order_;
+  std::vector<uint32_t> unsorted_;
+  // The places of the slots that tell cells apart.
+  std::vector<uint32_t> cell_keys_;
   std::vector<uint32_t> cells_;
-  // By cell; all zero between calls of CountRight.
-  std::vector<CellTally> tallies_;
   std::vector<uint32_t> bins_;
   std::vector<uint32_t> next_;
   std::vector<Row> all_rows_;

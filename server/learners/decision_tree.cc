@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <optional>
 #include <vector>
 
@@ -41,8 +40,7 @@ double EstimatedErrors(double rows, double errors) {
 
 struct LeafTally {
   explicit LeafTally(std::span<const Weight> weights)
-      : rows(InRows(std::accumulate(weights.begin(), weights.end(), Weight{0}))),
-        errors(rows - InRows(std::ranges::max(weights))) {}
+      : rows(InRows(TotalWeight(weights))), errors(rows - InRows(std::ranges::max(weights))) {}
 
   double Estimate() const { return EstimatedErrors(rows, errors); }
 
@@ -57,8 +55,9 @@ class DecisionTree : public Learner {
     options_ = &options;
     averages_all_ = std::ranges::all_of(
         fold.features(), [this](const Column& column) { return HasManyValues(column); });
+    scanner_.SetFold(fold);
     tree_.Reset(fold);
-    WeighEqually(fold.train(), rows_);
+    WeighByClass(fold, rows_);
     Grow(Tree::kRoot, rows_);
     Prune(Tree::kRoot, rows_);
     sheet_.Reset(fold);
@@ -77,42 +76,44 @@ class DecisionTree : public Learner {
     return !column.numeric() && column.cardinality() * 10 >= 3 * fold_->train().size();
   }
 
-  std::optional<Rated> Rate(uint32_t feature) {
-    const std::optional<Candidate> candidate = scanner_.Scan(feature, {LeastSide, kEpsilon});
-    if (!candidate) return std::nullopt;
+  std::optional<Rated> Rate(const NodeRows& node, const Candidate& candidate,
+                            const FeatureScan& scan) const {
     const EntropyTable& table = fold_->entropy();
-    double gain = table.Entropy(scanner_.known()) - candidate->entropy;
-    const double rows = InRows(scanner_.weight());
-    if (fold_->features()[feature].numeric()) {
-      gain -= std::log2(scanner_.CutCount());
+    const double rows = InRows(node.weight());
+    double gain = table.Entropy(scan.known()) - candidate.entropy;
+    double split_information = table.XLogX(node.weight()) - table.XLogX(scan.missing_weight());
+    if (fold_->features()[candidate.feature].numeric()) {
+      gain -= table.Log2(scan.CutCount());
       if (gain <= kEpsilon * rows) return std::nullopt;
+      const Weight left = scan.LeftWeight();
+      split_information -=
+          table.XLogX(left) + table.XLogX(node.weight() - scan.missing_weight() - left);
+    } else {
+      int big_branches = 0;
+      scan.ForEachBranch([&](uint32_t, std::span<const Weight> weights) {
+        big_branches += Reaches(TotalWeight(weights), kLeastBranch);
+        split_information -= table.XLogX(TotalWeight(weights));
+      });
+      if (big_branches < 2) return std::nullopt;
     }
-    int big_branches = 0;
-    double split_information =
-        table.XLogX(scanner_.weight()) - table.XLogX(scanner_.missing_weight());
-    scanner_.ForEachBranch([&](uint32_t, std::span<const Weight> weights) {
-      const Weight weight = std::accumulate(weights.begin(), weights.end(), Weight{0});
-      big_branches += Reaches(weight, kLeastBranch);
-      split_information -= table.XLogX(weight);
-    });
-    if (big_branches < 2) return std::nullopt;
-    return Rated{*candidate, gain / rows, gain / split_information};
+    return Rated{candidate, gain / rows, gain / split_information};
   }
 
   // The highest gain ratio among the features of at least average gain.
-  std::optional<Candidate> Choose() {
+  std::optional<Candidate> Choose(const NodeRows& node) {
     rated_.clear();
     double total_gain = 0;
     int averaged = 0;
-    for (uint32_t feature = 0; feature < fold_->feature_count(); ++feature) {
-      const std::optional<Rated> rated = Rate(feature);
-      if (!rated) continue;
-      rated_.push_back(*rated);
-      if (averages_all_ || !HasManyValues(fold_->features()[feature])) {
-        total_gain += rated->gain;
-        ++averaged;
-      }
-    }
+    scanner_.ForEachCandidate(
+        {LeastSide, kEpsilon}, [&](const Candidate& candidate, const FeatureScan& scan) {
+          const std::optional<Rated> rated = Rate(node, candidate, scan);
+          if (!rated) return;
+          rated_.push_back(*rated);
+          if (averages_all_ || !HasManyValues(fold_->features()[candidate.feature])) {
+            total_gain += rated->gain;
+            ++averaged;
+          }
+        });
     std::optional<Candidate> best;
     if (averaged == 0) return best;
     double best_ratio = 0;
@@ -129,8 +130,7 @@ class DecisionTree : public Learner {
   Question Ask(const Candidate& candidate) const {
     const Column& column = fold_->features()[candidate.feature];
     if (!column.numeric()) return {&column};
-    const uint32_t limit =
-        MidpointLimit(column, candidate.below, candidate.above, MidpointGoes::kLeft);
+    const uint32_t limit = scanner_.Ask(candidate, MidpointGoes::kLeft).limit;
     const std::span<const Row> sorted = fold_->SortedTrain(candidate.feature);
     const auto first_above = std::partition_point(
         sorted.begin(), sorted.end(), [&](Row row) { return column.codes()[row] < limit; });
@@ -141,12 +141,12 @@ class DecisionTree : public Learner {
   double Grow(uint32_t id, std::span<WeightedRow> rows) {
     tree_.Count(id, rows);
     const double leaf_errors = LeafTally(tree_.class_weights(id)).errors;
-    scanner_.SetNode(*fold_, rows);
-    if (!Reaches(scanner_.weight(), 2 * kLeastBranch) || scanner_.IsPure() ||
+    const NodeRows& node = scanner_.SetNode(rows);
+    if (!Reaches(node.weight(), 2 * kLeastBranch) || node.IsPure() ||
         options_->stop.stop_requested()) {
       return leaf_errors;
     }
-    const std::optional<Candidate> candidate = Choose();
+    const std::optional<Candidate> candidate = Choose(node);
     if (!candidate) return leaf_errors;
     const Question question = Ask(*candidate);
     const uint32_t first_child = tree_.Split(id, question);

@@ -9,7 +9,7 @@
 namespace forewarn {
 namespace {
 
-using ClassWeights = absl::InlinedVector<Weight, 32>;
+using WeightList = absl::InlinedVector<Weight, 32>;
 
 double ClassesPresent(std::span<const Weight> weights) {
   return static_cast<double>(std::ranges::count_if(weights, [](Weight each) { return each > 0; }));
@@ -23,7 +23,7 @@ void Discretiser::Fit(const Fold& fold, uint32_t feature) {
   limits_.clear();
   if (!column_->numeric()) return;
   const std::span<const Row> sorted = fold.SortedTrain(feature);
-  ClassWeights class_weights(fold.class_count());
+  WeightList class_weights(fold.class_count());
   entries_.resize(sorted.size());
   for (size_t i = 0; i < sorted.size(); ++i) {
     entries_[i] = {kOneRow, column_->codes()[sorted[i]] << 8 | fold.label(sorted[i])};
@@ -37,21 +37,21 @@ void Discretiser::Divide(std::span<const Entry> sorted, std::span<const Weight> 
   if (classes < 2) return;
   const EntropyTable& table = fold_->entropy();
   const auto rows = static_cast<double>(sorted.size());
-  const Cut cut =
-      scanner_.Find(table, {sorted, class_weights, AllCuts(sorted), kNoise * rows, /*whole=*/true});
+  WeightList left_weights(class_weights.size());
+  const Cut cut = scanner_.Find(table, {sorted, class_weights, left_weights.data(),
+                                        EveryCut(sorted), kNoise * rows, /*whole=*/true});
   if (cut.left_count == 0) return;
 
   const std::span<const Entry> left = sorted.first(cut.left_count);
   const std::span<const Entry> right = sorted.subspan(cut.left_count);
-  ClassWeights left_weights(class_weights.size());
   for (const Entry entry : left) left_weights[entry.label()] += kOneRow;
-  ClassWeights right_weights(class_weights.size());
+  WeightList right_weights(class_weights.size());
   std::ranges::transform(class_weights, left_weights, right_weights.begin(), std::minus());
 
   const auto class_bits = [&](std::span<const Weight> weights, size_t size) {
     return ClassesPresent(weights) * table.Entropy(weights) / static_cast<double>(size);
   };
-  const double choices = cost_ == CutCost::kRows ? rows - 1 : CountCuts(sorted, AllCuts(sorted));
+  const double choices = cost_ == CutCost::kRows ? rows - 1 : CountCuts(sorted, EveryCut(sorted));
   const double description_length =
       std::log2(choices * (std::pow(3, classes) - 2)) - class_bits(class_weights, sorted.size()) +
       class_bits(left_weights, left.size()) + class_bits(right_weights, right.size());
@@ -64,7 +64,7 @@ void Discretiser::Divide(std::span<const Entry> sorted, std::span<const Weight> 
   Divide(right, right_weights);
 }
 
-void Discretiser::Apply(std::span<const Row> rows, std::vector<uint32_t>& bins) const {
+void Discretiser::Apply(std::span<const Row> rows, std::vector<uint32_t>& bins) {
   bins.resize(rows.size());
   const uint32_t* codes = column_->codes().data();
   const uint32_t missing_bin = bin_count();
@@ -72,11 +72,11 @@ void Discretiser::Apply(std::span<const Row> rows, std::vector<uint32_t>& bins) 
     for (size_t i = 0; i < rows.size(); ++i) bins[i] = std::min(codes[rows[i]], missing_bin);
     return;
   }
-  for (size_t i = 0; i < rows.size(); ++i) {
-    const uint32_t code = codes[rows[i]];
-    uint32_t bin = code == kMissing;
-    for (const uint32_t limit : limits_) bin += code >= limit;
-    bins[i] = bin;
+  // A limit at a time, in loops that the compiler turns into vector instructions.
+  codes_.resize(rows.size());
+  for (size_t i = 0; i < rows.size(); ++i) bins[i] = (codes_[i] = codes[rows[i]]) == kMissing;
+  for (const uint32_t limit : limits_) {
+    for (size_t i = 0; i < rows.size(); ++i) bins[i] += codes_[i] >= limit;
   }
 }
 

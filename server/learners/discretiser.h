@@ -26,7 +26,7 @@ class Discretiser {
   }
 
   // Replaces `bins` with the rows' bins. A row without a value gets bin_count().
-  void Apply(std::span<const Row> rows, std::vector<uint32_t>& bins) const;
+  void Apply(std::span<const Row> rows, std::vector<uint32_t>& bins);
 
  private:
   void Divide(std::span<const Entry> sorted, std::span<const Weight> class_weights);
@@ -36,6 +36,7 @@ class Discretiser {
   const Column* column_ = nullptr;
   CutScanner scanner_;
   std::vector<Entry> entries_;
+  std::vector<uint32_t> codes_;
   // The first code of each bin but the lowest, ascending.
   std::vector<uint32_t> limits_;
 };

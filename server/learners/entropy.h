@@ -21,12 +21,16 @@ class EntropyTable {
   void Cover(size_t rows) {
     for (size_t n = table_.size(); n <= rows; ++n) {
       const auto x = static_cast<double>(n);
-      table_.push_back(std::llround(x * std::log2(x) * kUnit));
+      log2_.push_back(std::log2(x));
+      table_.push_back(std::llround(x * log2_.back() * kUnit));
     }
   }
 
   // n log2 n, indexed by n.
   const int64_t* fixed_point() const { return table_.data(); }
+
+  // 0 for 0.
+  double Log2(size_t n) const { return log2_[n]; }
 
   double XLogX(Weight weight) const {
     if (IsWhole(weight)) return static_cast<double>(table_[weight >> kWeightBits]) / kUnit;
@@ -44,6 +48,7 @@ class EntropyTable {
   }
 
  private:
+  std::vector<double> log2_ = {0};
   std::vector<int64_t> table_ = {0};
 };
 

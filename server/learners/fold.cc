@@ -1,9 +1,17 @@
 #include "server/learners/fold.h"
 
+#include <numeric>
+
 namespace forewarn {
 
 Fold::Fold(const Table& table)
-    : table_(table), indexes_(table.row_count()), sorted_train_(table.features().size()) {}
+    : table_(table),
+      grids_(table),
+      all_features_(table.features().size()),
+      indexes_(table.row_count()),
+      sorted_train_(table.features().size()) {
+  std::iota(all_features_.begin(), all_features_.end(), 0);
+}
 
 void Fold::Reset(std::span<const Row> train, std::span<const Row> test) {
   train_ = train;
@@ -16,6 +24,10 @@ void Fold::Reset(std::span<const Row> train, std::span<const Row> test) {
     indexes_[train[i]] = i;
   }
   for (uint32_t i = 0; i < test.size(); ++i) indexes_[test[i]] = i;
+  std::vector<uint32_t> next(class_count());
+  std::exclusive_scan(class_sizes_.begin(), class_sizes_.end(), next.begin(), 0U);
+  class_order_.resize(train.size());
+  for (uint32_t i = 0; i < train.size(); ++i) class_order_[next[labels_[train[i]]]++] = i;
   // Boosting's weights can add up to the range of a WeightedRow's, however few the rows.
   entropy_.Cover(std::max<size_t>(train.size(), 512));
   is_sorted_.assign(feature_count(), false);
@@ -51,11 +63,16 @@ void WeighEqually(std::span<const Row> rows, std::vector<WeightedRow>& weighted)
   for (size_t i = 0; i < rows.size(); ++i) weighted[i] = {rows[i], kOneRow};
 }
 
+void WeighByClass(const Fold& fold, std::vector<WeightedRow>& weighted) {
+  weighted.clear();
+  for (const uint32_t i : fold.class_order()) weighted.push_back({fold.train()[i], kOneRow});
+}
+
 void WeighByDraws(const Fold& fold, std::span<const uint32_t> draws,
                   std::vector<WeightedRow>& weighted) {
   weighted.resize(draws.size());
   size_t count = 0;
-  for (size_t i = 0; i < draws.size(); ++i) {
+  for (const uint32_t i : fold.class_order()) {
     weighted[count] = {fold.train()[i], draws[i] << kWeightBits};
     count += draws[i] > 0;
   }

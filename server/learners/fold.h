@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "server/learners/entropy.h"
+#include "server/learners/probe_grids.h"
 #include "server/learners/weight.h"
 #include "server/table/table.h"
 
@@ -43,12 +44,17 @@ class Fold {
   std::span<const Column> features() const { return table_.features(); }
   uint32_t feature_count() const { return features().size(); }
   uint32_t class_count() const { return table_.class_count(); }
-  uint32_t table_rows() const { return table_.row_count(); }
+
+  // 0, 1, 2 and so on, for each feature.
+  std::span<const uint32_t> all_features() const { return all_features_; }
 
   std::span<const Row> train() const { return train_; }
   std::span<const Row> test() const { return test_; }
 
-  // A training row's class.
+  // Places in train(), by class.
+  std::span<const uint32_t> class_order() const { return class_order_; }
+
+  // A training row's class. All other rows have one and the same label.
   uint8_t label(Row row) const { return labels_[row]; }
 
   // A row's place in train() or test().
@@ -62,17 +68,21 @@ class Fold {
 
   UnitScale Scale(uint32_t feature) const;
 
+  const ProbeGrids& grids() const { return grids_; }
   const EntropyTable& entropy() const { return entropy_; }
 
  private:
   static constexpr uint8_t kNotTraining = 0xff;
 
   const Table& table_;
+  ProbeGrids grids_;
   std::span<const Row> train_;
   std::span<const Row> test_;
+  std::vector<uint32_t> all_features_;
   std::vector<uint8_t> labels_;
   std::vector<uint32_t> indexes_;
   std::vector<uint32_t> class_sizes_;
+  std::vector<uint32_t> class_order_;
   EntropyTable entropy_;
   // Filled on first use.
   mutable std::vector<std::vector<Row>> sorted_train_;
@@ -82,7 +92,11 @@ class Fold {
 // Replaces `weighted` with the rows, each counting once.
 void WeighEqually(std::span<const Row> rows, std::vector<WeightedRow>& weighted);
 
+// Likewise with the training rows, ordered by class.
+void WeighByClass(const Fold& fold, std::vector<WeightedRow>& weighted);
+
 // Replaces `weighted` with the training rows that were drawn, `draws` counting by Fold::index.
+// They come ordered by class.
 void WeighByDraws(const Fold& fold, std::span<const uint32_t> draws,
                   std::vector<WeightedRow>& weighted);
 

@@ -35,15 +35,16 @@ HWY_INLINE Vector GappyDifference(Vector query, Vector point) {
 
 // Adds the squared differences on some axes to four vectors of points.
 template <Vector (*Difference)(Vector, Vector)>
-HWY_INLINE void AddAxes(size_t count, const float*& query, const float*& points, Vector& sum0,
-                        Vector& sum1, Vector& sum2, Vector& sum3) {
+HWY_INLINE void AddAxes(size_t count, const float*& query, const NeighborIndex::LeafAxis*& axis,
+                        size_t first, Vector& sum0, Vector& sum1, Vector& sum2, Vector& sum3) {
   const Tag tag;
-  for (; count > 0; --count, ++query, points += NeighborIndex::kLeafSize) {
+  for (; count > 0; --count, ++query, ++axis) {
+    const float* points = axis->data() + first;
     const Vector coordinate = hn::Set(tag, *query);
-    const Vector difference0 = Difference(coordinate, hn::LoadU(tag, points));
-    const Vector difference1 = Difference(coordinate, hn::LoadU(tag, points + hn::Lanes(tag)));
-    const Vector difference2 = Difference(coordinate, hn::LoadU(tag, points + 2 * hn::Lanes(tag)));
-    const Vector difference3 = Difference(coordinate, hn::LoadU(tag, points + 3 * hn::Lanes(tag)));
+    const Vector difference0 = Difference(coordinate, hn::Load(tag, points));
+    const Vector difference1 = Difference(coordinate, hn::Load(tag, points + hn::Lanes(tag)));
+    const Vector difference2 = Difference(coordinate, hn::Load(tag, points + 2 * hn::Lanes(tag)));
+    const Vector difference3 = Difference(coordinate, hn::Load(tag, points + 3 * hn::Lanes(tag)));
     sum0 = hn::MulAdd(difference0, difference0, sum0);
     sum1 = hn::MulAdd(difference1, difference1, sum1);
     sum2 = hn::MulAdd(difference2, difference2, sum2);
@@ -52,8 +53,8 @@ HWY_INLINE void AddAxes(size_t count, const float*& query, const float*& points,
 }
 
 // Writes the squared distance to each point of a block, and returns the least.
-float MeasureBlock(const NeighborIndex::Axes& axes, const float* query, const float* block,
-                   float* distances) {
+float MeasureBlock(const NeighborIndex::Axes& axes, const float* query,
+                   const NeighborIndex::LeafAxis* block, float* distances) {
   const Tag tag;
   const size_t lanes = hn::Lanes(tag);
   Vector least = hn::Set(tag, std::numeric_limits<float>::infinity());
@@ -63,10 +64,10 @@ float MeasureBlock(const NeighborIndex::Axes& axes, const float* query, const fl
     Vector sum2 = sum0;
     Vector sum3 = sum0;
     const float* coordinates = query;
-    const float* points = block + first;
-    AddAxes<PlainDifference>(axes.plain, coordinates, points, sum0, sum1, sum2, sum3);
-    AddAxes<NominalDifference>(axes.nominal, coordinates, points, sum0, sum1, sum2, sum3);
-    AddAxes<GappyDifference>(axes.gappy, coordinates, points, sum0, sum1, sum2, sum3);
+    const NeighborIndex::LeafAxis* axis = block;
+    AddAxes<PlainDifference>(axes.plain, coordinates, axis, first, sum0, sum1, sum2, sum3);
+    AddAxes<NominalDifference>(axes.nominal, coordinates, axis, first, sum0, sum1, sum2, sum3);
+    AddAxes<GappyDifference>(axes.gappy, coordinates, axis, first, sum0, sum1, sum2, sum3);
     hn::StoreU(sum0, tag, distances + first);
     hn::StoreU(sum1, tag, distances + first + lanes);
     hn::StoreU(sum2, tag, distances + first + 2 * lanes);
@@ -139,9 +140,9 @@ void NeighborIndex::BuildNode(std::span<const float> coordinates, std::span<uint
     // Spare places repeat the last point.
     for (size_t axis = 0; axis < axes_.size(); ++axis) {
       const float* values = &coordinates[axis * points_.size()];
-      blocks_.resize(blocks_.size() + kLeafSize, values[points.back()]);
-      std::ranges::transform(points, blocks_.end() - kLeafSize,
-                             [&](uint32_t point) { return values[point]; });
+      LeafAxis& leaf = blocks_.emplace_back();
+      leaf.fill(values[points.back()]);
+      std::ranges::transform(points, leaf.begin(), [&](uint32_t point) { return values[point]; });
     }
     return;
   }
@@ -200,7 +201,7 @@ void NeighborIndex::SearchNode(uint32_t id, float least_distance) {
 
 void NeighborIndex::SearchLeaf(const Node& leaf) {
   alignas(64) std::array<float, kLeafSize> distances;
-  const float* block = blocks_.data() + leaf.link * kLeafSize * axes_.size();
+  const LeafAxis* block = blocks_.data() + leaf.link * axes_.size();
   const float least = HWY_DYNAMIC_DISPATCH(MeasureBlock)(axes_, query_, block, distances.data());
   if (least > reach_) return;
   const float farthest =

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -25,6 +26,9 @@ class NeighborIndex {
   };
 
   static constexpr size_t kLeafSize = 128;
+
+  // One coordinate of a leaf's points. A leaf's axes form its block.
+  struct alignas(64) LeafAxis : std::array<float, kLeafSize> {};
 
   // `coordinates` holds point_count values for each axis in turn.
   void Build(const Axes& axes, std::span<const float> coordinates, uint32_t point_count);
@@ -58,7 +62,7 @@ class NeighborIndex {
   std::vector<Node> nodes_;
   // Block b holds points_[b * kLeafSize] onwards.
   std::vector<uint32_t> points_;
-  std::vector<float> blocks_;
+  std::vector<LeafAxis> blocks_;
 
   const float* query_ = nullptr;
   // By axis, the squared distance from the query to the node being searched.

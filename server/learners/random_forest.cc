@@ -4,12 +4,11 @@
 // reaches is never grown. Every node has a seed of its own, so that changes nothing.
 
 #include <algorithm>
-#include <array>
 #include <bit>
-#include <numeric>
 #include <optional>
 #include <vector>
 
+#include "absl/container/fixed_array.h"
 #include "server/learners/makers.h"
 #include "server/learners/score_sheet.h"
 #include "server/learners/split_scanner.h"
@@ -19,14 +18,15 @@ namespace forewarn {
 namespace {
 
 constexpr int kTreeCount = 100;
+constexpr auto kCriterion = SplitScanner::Criterion::kGain;
 constexpr Weight kLeastSplitWeight = 2 * kOneRow;
 
 class RandomForest : public Learner {
  public:
   void Predict(const Fold& fold, const FitOptions& options, Predictions& predictions) override {
     fold_ = &fold;
-    deck_.resize(fold.feature_count());
-    std::iota(deck_.begin(), deck_.end(), 0);
+    scanner_.SetFold(fold);
+    deck_.assign(fold.all_features().begin(), fold.all_features().end());
     sheet_.Reset(fold);
     WeighEqually(fold.test(), undecided_);
     next_review_.assign(fold.test().size(), kTreeCount / 2 + 1);
@@ -72,55 +72,66 @@ class RandomForest : public Learner {
       std::swap(deck_[dealt], deck_[swaps_.back()]);
     };
     while (swaps_.size() < hand_size) deal();
-    // In ascending order, because ties go to the earliest feature.
-    std::array<uint32_t, 32> hand;
-    for (uint32_t i = 0; i < hand_size; ++i) {
-      uint32_t place = 0;
-      for (uint32_t j = 0; j < hand_size; ++j) place += deck_[j] < deck_[i];
-      hand[place] = deck_[i];
-    }
-    std::optional<Candidate> best = scanner_.BestByGain({hand.data(), hand_size});
+    std::optional<Candidate> best = scanner_.Best({deck_.data(), hand_size}, kCriterion);
     while (!best && swaps_.size() < feature_count) {
       deal();
-      best = scanner_.BestByGain({&deck_[swaps_.size() - 1], 1});
+      best = scanner_.Best({&deck_[swaps_.size() - 1], 1}, kCriterion);
     }
     for (size_t i = swaps_.size(); i-- > 0;) std::swap(deck_[i], deck_[swaps_[i]]);
     return best;
   }
 
-  // Gives the test rows the class frequencies of the scanner's node.
-  void Vote(std::span<const WeightedRow> test) {
-    const std::span<const Weight> weights = scanner_.class_weights();
-    for (size_t i = 0; i < weights.size(); ++i) {
-      const double frequency =
-          static_cast<double>(weights[i]) / static_cast<double>(scanner_.weight());
-      const uint8_t label = scanner_.label(i);
-      for (const WeightedRow& row : test) {
-        sheet_.of(fold_->index(row.row))[label] += frequency * InRows(row.weight);
-      }
+  void Vote(uint8_t label, double frequency, std::span<const WeightedRow> test) {
+    for (const WeightedRow& row : test) {
+      sheet_.of(fold_->index(row.row))[label] += frequency * InRows(row.weight);
     }
   }
 
+  // Gives the test rows the node's class frequencies.
+  void Vote(const NodeRows& node, std::span<const WeightedRow> test) {
+    for (size_t i = 0; i < node.class_count(); ++i) {
+      Vote(node.label(i), static_cast<double>(node.weight(i)) / static_cast<double>(node.weight()),
+           test);
+    }
+  }
+
+  // The training rows are ordered by class.
   void Grow(uint64_t seed, std::span<WeightedRow> train, std::span<WeightedRow> test) {
-    scanner_.SetNode(*fold_, train);
+    if (fold_->label(train.front().row) == fold_->label(train.back().row)) {
+      Vote(fold_->label(train.front().row), 1, test);
+      return;
+    }
+    const NodeRows& node = scanner_.SetNode(train);
     std::optional<Candidate> candidate;
-    if (!scanner_.IsPure() && Reaches(scanner_.weight(), kLeastSplitWeight)) {
+    if (!node.IsPure() && Reaches(node.weight(), kLeastSplitWeight)) {
       candidate = Choose(Random(seed));
     }
     if (!candidate) {
-      Vote(test);
+      Vote(node, test);
       return;
     }
-    const Question question = AskAtMidpoint(*fold_, *candidate, MidpointGoes::kRight);
-    Branches train_branches(question, train, scratch_);
-    Branches test_branches(question, test, scratch_);
+    const Question question = scanner_.Ask(*candidate, MidpointGoes::kRight);
+    Branches train_branches(*fold_, question, train, scratch_);
+    Branches test_branches(*fold_, question, test, scratch_);
+    // Listed without a jump, since which of many branches hold rows is unpredictable.
     const uint32_t branch_count = question.branch_count();
+    absl::FixedArray<uint32_t, 48> reached(branch_count);
+    const bool test_spreads = !test_branches.missing().empty();
+    size_t reached_count = 0;
+    size_t stranded = 0;
     for (uint32_t branch = 0; branch < branch_count; ++branch) {
-      if (train_branches.own(branch).empty()) Vote(test_branches.own(branch));
+      const bool grown = !train_branches.own(branch).empty();
+      reached[reached_count] = branch;
+      reached_count += grown & (test_spreads | !test_branches.own(branch).empty());
+      stranded += test_branches.own(branch).size() * !grown;
     }
-    const bool spreads = !train_branches.missing().empty() || !test_branches.missing().empty();
-    for (uint32_t branch = 0; branch < branch_count; ++branch) {
-      if (train_branches.own(branch).empty()) continue;
+    for (uint32_t branch = 0; stranded > 0; ++branch) {
+      if (test_branches.own(branch).size() * train_branches.own(branch).empty() == 0) continue;
+      Vote(node, test_branches.own(branch));
+      stranded -= test_branches.own(branch).size();
+    }
+    const bool spreads = test_spreads || !train_branches.missing().empty();
+    for (const uint32_t branch : std::span(reached).first(reached_count)) {
       const double share = spreads ? train_branches.Share(branch) : 0;
       const std::span<WeightedRow> arrivals = test_branches.Take(branch, share);
       if (arrivals.empty()) continue;

@@ -23,6 +23,7 @@ class Ridor : public Learner {
   void Predict(const Fold& fold, const FitOptions& options, Predictions& predictions) override {
     fold_ = &fold;
     options_ = &options;
+    grower_.SetFold(fold);
     sheet_.Reset(fold);
     WeighEqually(fold.train(), train_);
     WeighEqually(fold.test(), test_);
@@ -58,7 +59,7 @@ class Ridor : public Learner {
         return fold_->label(row.row);
       });
       if (uncovered.size() - defaults < kLeastRows || options_->stop.stop_requested()) break;
-      Rule rule = grower_.Learn(*fold_, uncovered, default_class, random);
+      Rule rule = grower_.Learn(uncovered, default_class, random);
       if (rule.conditions.empty() || rule.accuracy < 0.5) break;
       const size_t covered = rule.MoveCoveredFirst(uncovered);
       uncovered = uncovered.subspan(covered);

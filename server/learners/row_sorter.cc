@@ -63,13 +63,13 @@ namespace forewarn {
 
 HWY_EXPORT(FindPlaces);
 
-void RowSorter::Reserve() {
+void RowSorter::Reserve(size_t count) {
   constexpr size_t kVectorOverhang = 32;
-  rows_.resize(count_);
-  unsorted_.resize(count_);
-  sorted_.resize(count_);
-  positions_.resize(count_ + kVectorOverhang);
-  places_.resize(count_ + kVectorOverhang);
+  rows_.resize(count);
+  unsorted_.resize(count);
+  sorted_.resize(count);
+  positions_.resize(count + kVectorOverhang);
+  places_.resize(count + kVectorOverhang);
 }
 
 RowSorter::Sorted RowSorter::Sort(const Column& column) {

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "server/learners/node_rows.h"
 #include "server/learners/weight.h"
 #include "server/table/column.h"
 
@@ -21,27 +22,28 @@ class RowSorter {
     std::span<const Entry> missing;
   };
 
-  // `label_of` gives the class to put in each row's entry.
-  template <typename LabelOf>
-  void SetRows(std::span<const WeightedRow> rows, LabelOf label_of) {
-    count_ = rows.size();
-    if (rows_.size() < count_) Reserve();
-    for (size_t i = 0; i < count_; ++i) {
-      rows_[i] = rows[i].row;
-      unsorted_[i] = {rows[i].weight, label_of(rows[i].row)};
+  // Takes the node's rows for which keep(row) holds, labelled by node class.
+  template <typename Keep>
+  void SetRows(const NodeRows& node, Keep keep) {
+    if (rows_.size() < node.rows().size()) Reserve(node.rows().size());
+    Row* rows = rows_.data();
+    Entry* entries = unsorted_.data();
+    size_t count = 0;
+    for (uint32_t node_class = 0; node_class < node.class_count(); ++node_class) {
+      for (const WeightedRow row : node.rows(node_class)) {
+        rows[count] = row.row;
+        entries[count] = {row.weight, node_class};
+        count += keep(row.row);
+      }
     }
+    count_ = count;
   }
-
-  std::span<const Row> rows() const { return {rows_.data(), count_}; }
-
-  // The rows' weights and classes, with no code yet.
-  std::span<const Entry> unsorted() const { return {unsorted_.data(), count_}; }
 
   // The result lasts until the next call.
   Sorted Sort(const Column& column);
 
  private:
-  void Reserve();
+  void Reserve(size_t count);
 
   size_t count_ = 0;
   std::vector<Row> rows_;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 #include "server/learners/thresholds.h"
 
@@ -11,14 +10,20 @@ namespace {
 
 constexpr uint32_t kLeastCovered = 2;
 
-size_t MoveHoldingFirst(const Condition& condition, std::span<WeightedRow> rows) {
+// The rows that move keep their order. Returns how many they are.
+template <typename Predicate>
+size_t MoveFirst(std::span<WeightedRow> rows, Predicate moves) {
   size_t count = 0;
   for (WeightedRow& row : rows) {
-    const bool holds = condition.Holds(row.row);
+    const bool moving = moves(row.row);
     std::swap(row, rows[count]);
-    count += holds;
+    count += moving;
   }
   return count;
+}
+
+size_t MoveHoldingFirst(const Condition& condition, std::span<WeightedRow> rows) {
+  return MoveFirst(rows, [&](Row row) { return condition.Holds(row); });
 }
 
 }  // namespace
@@ -29,11 +34,14 @@ size_t Rule::MoveCoveredFirst(std::span<WeightedRow> rows) const {
   return rows.size();
 }
 
-Rule RuleGrower::Learn(const Fold& fold, std::span<const WeightedRow> rows, uint8_t default_class,
-                       Random& random) {
+void RuleGrower::SetFold(const Fold& fold) {
   fold_ = &fold;
+  probes_.SetFold(fold);
+  ceilings_.resize(fold.feature_count());
+}
+
+Rule RuleGrower::Learn(std::span<const WeightedRow> rows, uint8_t default_class, Random& random) {
   default_class_ = default_class;
-  while (log2_.size() <= rows.size()) log2_.push_back(std::log2(log2_.size()));
   SplitRows(rows, random);
   Rule rule;
   Grow(rule);
@@ -42,11 +50,12 @@ Rule RuleGrower::Learn(const Fold& fold, std::span<const WeightedRow> rows, uint
 }
 
 uint32_t RuleGrower::CountExceptions(std::span<const WeightedRow> rows) const {
-  return std::ranges::count_if(
-      rows, [this](const WeightedRow& row) { return fold_->label(row.row) != default_class_; });
+  return std::ranges::count_if(rows,
+                               [this](const WeightedRow& row) { return IsException(row.row); });
 }
 
 // Every third row prunes, counting the exceptions first, so both parts have their share of them.
+// The growing rows end up with the exceptions last.
 void RuleGrower::SplitRows(std::span<const WeightedRow> rows, Random& random) {
   shuffled_.assign(rows.begin(), rows.end());
   random.Shuffle(shuffled_);
@@ -56,35 +65,47 @@ void RuleGrower::SplitRows(std::span<const WeightedRow> rows, Random& random) {
   size_t pruning_count = 0;
   for (size_t i = 0; i < shuffled_.size(); ++i) {
     growing_[i - pruning_count] = pruning_[pruning_count] = shuffled_[i];
-    pruning_count += next[fold_->label(shuffled_[i].row) != default_class_]++ % 3 == 2;
+    pruning_count += next[IsException(shuffled_[i].row)]++ % 3 == 2;
   }
   growing_.resize(rows.size() - pruning_count);
   pruning_.resize(pruning_count);
+  MoveFirst(growing_, [this](Row row) { return !IsException(row); });
 }
 
 void RuleGrower::Grow(Rule& rule) {
   std::span<WeightedRow> covered = growing_;
-  while ((exceptions_ = CountExceptions(covered)) > 0 && exceptions_ < covered.size()) {
-    sorter_.SetRows(covered,
-                    [this](Row row) -> uint32_t { return fold_->label(row) != default_class_; });
-    log2_accuracy_ = log2_[exceptions_] - log2_[covered.size()];
-    // No condition can do better than to keep every exception and nothing else.
-    const double most_gain = Gain(exceptions_, exceptions_);
-    Best best;
-    for (const Column& column : fold_->features()) {
-      column.numeric() ? ScanNumeric(column, best) : ScanNominal(column, best);
-      if (best.gain >= most_gain) break;
-    }
+  while (true) {
+    covered_.Set(covered, [this](Row row) { return IsException(row); });
+    if (covered_.class_count() < 2) return;
+    const Best best = ChooseCondition();
     if (!best.condition) return;
     rule.conditions.push_back(*best.condition);
     covered = covered.first(MoveHoldingFirst(*best.condition, covered));
   }
 }
 
-void RuleGrower::ScanNumeric(const Column& column, Best& best) {
+RuleGrower::Best RuleGrower::ChooseCondition() {
+  const size_t count = covered_.rows().size();
+  exceptions_ = covered_.rows(1).size();
+  log2_accuracy_ = fold_->entropy().Log2(exceptions_) - fold_->entropy().Log2(count);
+  const auto least_side = std::clamp<uint32_t>((count + 19) / 20, kLeastCovered, 25);
+  const float assured = ScreenConditions(covered_, probes_.Count(covered_, fold_->all_features()),
+                                         least_side, ceilings_);
+  // No condition can do better than to keep every exception and nothing else.
+  const double most_gain = Gain(exceptions_, exceptions_);
+  sorter_.SetRows(covered_, [](Row) { return true; });
+  Best best;
+  best.gain = std::max<double>(best.gain, assured);
+  for (uint32_t feature = 0; feature < fold_->feature_count() && best.gain < most_gain; ++feature) {
+    if (ceilings_[feature] <= best.gain) continue;
+    const Column& column = fold_->features()[feature];
+    column.numeric() ? ScanNumeric(column, least_side, best) : ScanNominal(column, best);
+  }
+  return best;
+}
+
+void RuleGrower::ScanNumeric(const Column& column, uint32_t least_side, Best& best) {
   const auto [sorted, missing] = sorter_.Sort(column);
-  const auto least_side =
-      std::clamp<uint32_t>((sorter_.rows().size() + 19) / 20, kLeastCovered, 25);
   const uint32_t count = sorted.size();
   if (count < 2 * least_side || sorted.front().code() == sorted.back().code()) return;
   uint32_t exceptions = exceptions_;
@@ -117,9 +138,10 @@ void RuleGrower::ScanNumeric(const Column& column, Best& best) {
 void RuleGrower::ScanNominal(const Column& column, Best& best) {
   const uint32_t value_count = column.cardinality();
   counts_.assign(2 * (size_t{value_count} + 1), 0);
-  const std::span<const Row> rows = sorter_.rows();
-  for (size_t i = 0; i < rows.size(); ++i) {
-    ++counts_[2 * std::min(column.codes()[rows[i]], value_count) + sorter_.unsorted()[i].label()];
+  for (size_t node_class = 0; node_class < 2; ++node_class) {
+    for (const WeightedRow& row : covered_.rows(node_class)) {
+      ++counts_[2 * std::min(column.codes()[row.row], value_count) + node_class];
+    }
   }
   Best own = best;
   int big_values = 0;

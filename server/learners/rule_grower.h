@@ -7,6 +7,7 @@
 
 #include "server/learners/fold.h"
 #include "server/learners/row_sorter.h"
+#include "server/learners/rule_screen.h"
 #include "server/table/random.h"
 
 namespace forewarn {
@@ -33,9 +34,11 @@ struct Rule {
 // out exceptions, which are rows of any class but the default.
 class RuleGrower {
  public:
+  // The fold must outlive its use.
+  void SetFold(const Fold& fold);
+
   // Grows on two thirds of the rows and prunes on the rest. The rule may come out empty.
-  Rule Learn(const Fold& fold, std::span<const WeightedRow> rows, uint8_t default_class,
-             Random& random);
+  Rule Learn(std::span<const WeightedRow> rows, uint8_t default_class, Random& random);
 
  private:
   struct Best {
@@ -45,13 +48,17 @@ class RuleGrower {
 
   void SplitRows(std::span<const WeightedRow> rows, Random& random);
   void Grow(Rule& rule);
-  void ScanNumeric(const Column& column, Best& best);
+  Best ChooseCondition();
+  void ScanNumeric(const Column& column, uint32_t least_side, Best& best);
   void ScanNominal(const Column& column, Best& best);
   void Prune(Rule& rule);
   uint32_t CountExceptions(std::span<const WeightedRow> rows) const;
 
+  bool IsException(Row row) const { return fold_->label(row) != default_class_; }
+
   double Gain(uint32_t exceptions, uint32_t covered) const {
-    return exceptions * (log2_[exceptions] - log2_[covered] - log2_accuracy_);
+    return exceptions *
+           (fold_->entropy().Log2(exceptions) - fold_->entropy().Log2(covered) - log2_accuracy_);
   }
 
   const Fold* fold_ = nullptr;
@@ -59,11 +66,13 @@ class RuleGrower {
   std::vector<WeightedRow> shuffled_;
   std::vector<WeightedRow> growing_;
   std::vector<WeightedRow> pruning_;
-  // Holds the growing rows that the rule covers so far, with label 1 for exceptions.
+  // The growing rows that the rule covers so far. Node class 1 is the exceptions.
+  NodeRows covered_;
+  Probes probes_;
+  std::vector<float> ceilings_;
   RowSorter sorter_;
   uint32_t exceptions_ = 0;
   double log2_accuracy_ = 0;
-  std::vector<double> log2_ = {0};
   // For each nominal value, its default rows and then its exceptions.
   std::vector<uint32_t> counts_;
 };

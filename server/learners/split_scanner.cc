@@ -1,174 +1,170 @@
 #include "server/learners/split_scanner.h"
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
+#include <bit>
+#include <limits>
+#include <utility>
 
 namespace forewarn {
 namespace {
 
-Weight Sum(std::span<const Weight> weights) {
-  return std::accumulate(weights.begin(), weights.end(), Weight{0});
-}
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 }  // namespace
 
-void SplitScanner::SetNode(const Fold& fold, std::span<const WeightedRow> rows) {
+void SplitScanner::SetFold(const Fold& fold) {
   fold_ = &fold;
-  std::fill_n(class_weights_.begin(), fold.class_count(), 0);
-  uint32_t weight_bits = 0;
-  for (const WeightedRow& row : rows) {
-    class_weights_[fold.label(row.row)] += row.weight;
-    weight_bits |= row.weight;
-  }
-  whole_ = IsWhole(weight_bits);
-
-  std::array<uint8_t, kMaxClasses> node_class;
-  size_t count = 0;
-  Weight total = 0;
-  for (uint32_t label = 0, end = fold.class_count(); label < end; ++label) {
-    const Weight weight = class_weights_[label];
-    node_class[label] = count;
-    labels_[count] = label;
-    class_weights_[count] = weight;
-    total += weight;
-    count += weight > 0;
-  }
-  class_count_ = count;
-  weight_ = total;
-  if (count > 1) {
-    sorter_.SetRows(rows, [&](Row row) { return node_class[fold.label(row)]; });
-  } else {
-    sorter_.SetRows({}, [](Row) { return 0U; });
+  probes_.SetFold(fold);
+  scan_.SetFold(fold);
+  nominal_features_.clear();
+  for (const uint32_t feature : fold.all_features()) {
+    if (!fold.features()[feature].numeric()) nominal_features_.push_back(feature);
   }
 }
 
-bool SplitScanner::IsPure() const {
-  if (class_count_ <= 1) return true;
-  return !whole_ &&
-         Reaches(*std::max_element(&class_weights_[0], &class_weights_[class_count_]), weight_);
-}
-
-std::optional<Candidate> SplitScanner::Scan(uint32_t feature, const CutRules& rules) {
-  return fold_->features()[feature].numeric() ? ScanNumeric(feature, rules) : ScanNominal(feature);
-}
-
-void SplitScanner::SubtractMissing() {
-  missing_weight_ = 0;
-  for (size_t i = 0; i < class_count_; ++i) {
-    known_[i] = class_weights_[i] - missing_[i];
-    missing_weight_ += missing_[i];
+// The most promising feature is scanned first, which sets a bar that few others can reach. Either
+// criterion is at least the entropy of the rows with a value plus that of the rows without.
+std::optional<Candidate> SplitScanner::Best(std::span<const uint32_t> features,
+                                            Criterion criterion) {
+  if (features.empty()) return std::nullopt;
+  if (criterion == Criterion::kGain && node_.rows().size() == 2) {
+    if (const std::optional<Candidate> flawless = FindFlawless(features)) return flawless;
   }
-}
-
-std::optional<Candidate> SplitScanner::ScanNumeric(uint32_t feature, const CutRules& rules) {
-  const RowSorter::Sorted sorted = sorter_.Sort(fold_->features()[feature]);
-  std::fill_n(missing_.begin(), class_count_, 0);
-  for (const Entry entry : sorted.missing) missing_[entry.label()] += entry.weight;
-  SubtractMissing();
-
-  sorted_ = sorted.known;
-  range_ =
-      rules.least_side == nullptr
-          ? AllCuts(sorted_)
-          : CutsLeaving(sorted_, rules.least_side(weight_ - missing_weight_, fold_->class_count()));
-  const Cut cut = cut_scanner_.Find(
-      fold_->entropy(), {sorted_, known(), range_, rules.tolerance * InRows(weight_), whole_});
-  if (cut.left_count == 0) return std::nullopt;
-  left_count_ = cut.left_count;
-  counted_ = false;
-  return Candidate{feature, sorted_[left_count_ - 1].code(), sorted_[left_count_].code(),
-                   cut.entropy};
-}
-
-void SplitScanner::CountSides() {
-  counts_.assign(2 * class_count_, 0);
-  for (const Entry entry : sorted_.first(left_count_)) counts_[entry.label()] += entry.weight;
-  for (size_t i = 0; i < class_count_; ++i) counts_[class_count_ + i] = known_[i] - counts_[i];
-  branches_ = {{0, 0}, {1, static_cast<uint32_t>(class_count_)}};
-  counted_ = true;
-}
-
-std::optional<Candidate> SplitScanner::ScanNominal(uint32_t feature) {
-  const Column& column = fold_->features()[feature];
-  branches_.clear();
-  if (column.cardinality() <= sorter_.rows().size() + 4) {
-    CountFewValues(column);
-  } else {
-    CountManyValues(column);
+  const std::span<const Probes::Feature> probed = probes_.Count(node_, features);
+  const std::span<const SplitScreen::Reading> readings = screen_.Read(node_, probes_, probed);
+  // A non-negative float orders like its bits.
+  uint64_t most_promising = std::numeric_limits<uint64_t>::max();
+  for (size_t i = 0; i < readings.size(); ++i) {
+    const uint64_t promise = std::bit_cast<uint32_t>(readings[i].ceiling + readings[i].missing);
+    most_promising = std::min(most_promising, promise << 32 | i);
   }
-  counted_ = true;
-  if (branches_.empty()) return std::nullopt;
-  std::copy_n(counts_.begin(), class_count_, missing_.begin());
-  SubtractMissing();
-  Candidate candidate = {.feature = feature};
-  ForEachBranch([&](uint32_t, std::span<const Weight> weights) {
-    candidate.entropy += fold_->entropy().Entropy(weights);
-  });
-  return candidate;
+  const auto first = static_cast<uint32_t>(most_promising);
+
+  const EntropyTable& table = fold_->entropy();
+  const double rows = InRows(node_.weight());
+  double least_gainful = kInfinity;
+  if (criterion == Criterion::kGain) {
+    least_gainful = table.XLogX(node_.weight()) - kEpsilon * rows;
+    for (size_t i = 0; i < node_.class_count(); ++i) least_gainful -= table.XLogX(node_.weight(i));
+
+    // Often the screen leaves one split standing, and there is nothing to scan.
+    const float ceiling = readings[first].ceiling;
+    const auto contenders = std::ranges::count_if(readings, [=](const SplitScreen::Reading& each) {
+      return each.floor + each.missing <= ceiling;
+    });
+    if (contenders == 1 && ceiling < least_gainful && !probed[first].has_missing &&
+        probed[first].layout != ProbeLayout::kBuckets) {
+      if (!probed[first].numeric) return Candidate{.feature = features[first]};
+      const uint64_t lanes =
+          screen_.LanesBelow(readings[first], probed[first].probe_count, ceiling);
+      if (std::has_single_bit(lanes)) {
+        return Candidate{
+            .feature = features[first],
+            .limit = static_cast<uint32_t>(probed[first].limits[std::countr_zero(lanes)])};
+      }
+    }
+  }
+
+  std::optional<Candidate> best;
+  const auto consider = [&](size_t i) {
+    const double tie = best && features[i] < best->feature ? kNoise * rows : -kNoise * rows;
+    const double bar = best ? best->entropy + tie : least_gainful;
+    if (double{readings[i].floor} + readings[i].missing >= bar) return;
+    std::optional<Candidate> candidate =
+        Scan(features[i], probed[i], readings[i], bar - readings[i].missing);
+    if (!candidate) return;
+    if (criterion == Criterion::kStump) {
+      if (!probed[i].numeric) ChooseStumpValue(*candidate);
+      candidate->entropy += table.Entropy(scan_.missing());
+    } else if (scan_.missing_weight() > 0) {
+      candidate->entropy = SpreadEntropy();
+    }
+    if (candidate->entropy < bar) best = candidate;
+  };
+  consider(first);
+  for (size_t i = 0; i < readings.size(); ++i) {
+    if (i != first) consider(i);
+  }
+  return best;
 }
 
-// In both ways of counting, the rows without a value come first: kMissing + 1 is 0.
-void SplitScanner::CountFewValues(const Column& column) {
-  const uint32_t classes = class_count_;
-  counts_.assign((column.cardinality() + 1) * classes, 0);
+// For a node of two rows: the first feature on which both have a value and differ.
+std::optional<Candidate> SplitScanner::FindFlawless(std::span<const uint32_t> features) const {
+  if (!node_.whole()) return std::nullopt;
+  uint32_t first = kMissing;
+  const auto codes_of = [this](uint32_t feature) {
+    const std::span<const uint32_t> codes = fold_->features()[feature].codes();
+    return std::pair<uint32_t, uint32_t>(
+        std::minmax(codes[node_.rows()[0].row], codes[node_.rows()[1].row]));
+  };
+  for (const uint32_t feature : features) {
+    const auto [below, above] = codes_of(feature);
+    first =
+        std::min(first, feature | -static_cast<uint32_t>((below == above) | (above == kMissing)));
+  }
+  if (first == kMissing) return std::nullopt;
+  const auto [below, above] = codes_of(first);
+  return Candidate{first, above, below};
+}
+
+// May miss splits whose entropy is not below `bar`.
+std::optional<Candidate> SplitScanner::Scan(uint32_t feature, const Probes::Feature& probed,
+                                            const SplitScreen::Reading& reading, double bar) {
+  if (!probed.numeric) return scan_.Values(feature, probed);
+  const bool bucketed = probed.layout == ProbeLayout::kBuckets;
+  if (probed.layout == ProbeLayout::kNone || !(bucketed || probes_.exact())) {
+    return scan_.AllCuts(feature, {});
+  }
+  const uint64_t lanes = screen_.LanesBelow(reading, probed.probe_count,
+                                            std::min(static_cast<float>(bar), reading.ceiling));
+  return bucketed ? scan_.Buckets(feature, probed, lanes) : scan_.Limits(feature, probed, lanes);
+}
+
+Question SplitScanner::Ask(const Candidate& candidate, MidpointGoes side) const {
+  const Column& column = fold_->features()[candidate.feature];
+  if (!column.numeric()) return {&column};
+  if (candidate.below != kMissing) {
+    return {&column, MidpointLimit(column, candidate.below, candidate.limit, side)};
+  }
+  // Measured from the limit, codes below it wrap around to the top, and missing ones lie between.
   const uint32_t* codes = column.codes().data();
-  const std::span<const Row> rows = sorter_.rows();
-  const Entry* entries = sorter_.unsorted().data();
-  for (size_t i = 0; i < rows.size(); ++i) {
-    counts_[(codes[rows[i]] + 1) * classes + entries[i].code_and_label] += entries[i].weight;
+  uint32_t above = kMissing;
+  uint32_t below = 0;
+  for (const WeightedRow& row : node_.rows()) {
+    above = std::min(above, codes[row.row] - candidate.limit);
+    below = std::max(below, codes[row.row] - candidate.limit);
   }
-  for (uint32_t value = 0; value < column.cardinality(); ++value) {
-    const uint32_t offset = (value + 1) * classes;
-    if (Sum({&counts_[offset], classes}) > 0) branches_.push_back({value, offset});
-  }
+  return {&column, MidpointLimit(column, below + candidate.limit, above + candidate.limit, side)};
 }
 
-// Makes room only for the values that occur.
-void SplitScanner::CountManyValues(const Column& column) {
-  if (offset_of_value_.size() < column.cardinality()) offset_of_value_.resize(column.cardinality());
-  const std::span<const Row> rows = sorter_.rows();
-  counts_.assign((rows.size() + 1) * class_count_, 0);
-  for (size_t i = 0; i < rows.size(); ++i) {
-    const uint32_t value = column.codes()[rows[i]];
-    if (value != kMissing && offset_of_value_[value] == 0) {
-      offset_of_value_[value] = (branches_.size() + 1) * class_count_;
-      branches_.push_back({value, offset_of_value_[value]});
-    }
-    const Entry entry = sorter_.unsorted()[i];
-    counts_[(value == kMissing ? 0 : offset_of_value_[value]) + entry.label()] += entry.weight;
-  }
-  for (const Branch& branch : branches_) offset_of_value_[branch.value] = 0;
-  std::ranges::sort(branches_, {}, &Branch::value);
-}
-
-double SplitScanner::SpreadEntropy() {
-  const auto known_weight = static_cast<double>(weight_ - missing_weight_);
+double SplitScanner::SpreadEntropy() const {
+  const auto known_weight = static_cast<double>(node_.weight() - scan_.missing_weight());
   double entropy = 0;
-  ForEachBranch([&](uint32_t, std::span<const Weight> weights) {
-    const double share = static_cast<double>(Sum(weights)) / known_weight;
-    std::array<Weight, kMaxClasses> completed;
-    for (size_t i = 0; i < class_count_; ++i) {
-      completed[i] = weights[i] + static_cast<Weight>(share * static_cast<double>(missing_[i]));
+  scan_.ForEachBranch([&](uint32_t, std::span<const Weight> weights) {
+    const double share = static_cast<double>(TotalWeight(weights)) / known_weight;
+    ClassWeights completed;
+    for (size_t i = 0; i < weights.size(); ++i) {
+      completed[i] =
+          weights[i] + static_cast<Weight>(share * static_cast<double>(scan_.missing()[i]));
     }
-    entropy += fold_->entropy().Entropy({completed.data(), class_count_});
+    entropy += fold_->entropy().Entropy({completed.data(), weights.size()});
   });
   return entropy;
 }
 
-std::optional<Candidate> SplitScanner::BestByGain(std::span<const uint32_t> features) {
-  std::optional<Candidate> best;
-  double to_beat = Entropy() - kEpsilon * InRows(weight_);
-  for (const uint32_t feature : features) {
-    std::optional<Candidate> candidate = Scan(feature, {});
-    if (!candidate) continue;
-    if (missing_weight_ > 0) candidate->entropy = SpreadEntropy();
-    if (candidate->entropy >= to_beat) continue;
-    best = candidate;
-    to_beat = best->entropy - kNoise * InRows(weight_);
-    if (to_beat < 0) break;
-  }
-  return best;
+void SplitScanner::ChooseStumpValue(Candidate& candidate) const {
+  const double tolerance = kNoise * InRows(node_.weight());
+  candidate.entropy = kInfinity;
+  scan_.ForEachBranch([&](uint32_t value, std::span<const Weight> weights) {
+    ClassWeights rest;
+    std::ranges::transform(scan_.known(), weights, rest.begin(), std::minus());
+    const double entropy =
+        fold_->entropy().Entropy(weights) + fold_->entropy().Entropy({rest.data(), weights.size()});
+    if (entropy < candidate.entropy + (value < candidate.limit ? tolerance : -tolerance)) {
+      candidate.limit = value;
+      candidate.entropy = entropy;
+    }
+  });
 }
 
 }  // namespace forewarn

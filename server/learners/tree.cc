@@ -1,7 +1,6 @@
 #include "server/learners/tree.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace forewarn {
 
@@ -48,8 +47,7 @@ void Tree::AddScores(uint32_t id, uint32_t parent, std::span<WeightedRow> rows, 
   }
   const bool empty = std::ranges::max(class_weights(id)) == 0;
   const std::span<const Weight> weights = class_weights(empty ? parent : id);
-  const auto total =
-      static_cast<double>(std::accumulate(weights.begin(), weights.end(), Weight{0}));
+  const auto total = static_cast<double>(TotalWeight(weights));
   for (size_t label = 0; label < weights.size(); ++label) {
     if (weights[label] == 0) continue;
     const double frequency = static_cast<double>(weights[label]) / total;

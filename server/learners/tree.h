@@ -45,7 +45,7 @@ class Tree {
   void Unsplit(uint32_t id);
 
   Branches Divide(uint32_t id, std::span<WeightedRow> rows) {
-    return {nodes_[id].question, rows, scratch_};
+    return {*fold_, nodes_[id].question, rows, scratch_};
   }
 
   // Adds each test row's class frequencies. An empty leaf gives its parent's.

@@ -18,6 +18,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 using Tag = hn::CappedTag<double, kVectorOverhang>;
 using Vector = hn::Vec<Tag>;
 
+size_t FloatsPerVector() { return hn::Lanes(hn::ScalableTag<float>()); }
+
 HWY_INLINE Vector XLnX(Vector x) {
   return hn::Mul(x, hn::Log(Tag(), hn::Max(x, hn::Set(Tag(), 1e-300))));
 }
@@ -95,8 +97,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace forewarn {
 
+HWY_EXPORT(FloatsPerVector);
 HWY_EXPORT(SplitTerms);
 HWY_EXPORT(LogNormalMasses);
+
+size_t FloatsPerVector() { return HWY_DYNAMIC_DISPATCH(FloatsPerVector)(); }
 
 void SplitTerms(double* parts, const double* totals, size_t count) {
   HWY_DYNAMIC_DISPATCH(SplitTerms)(parts, totals, count);

@@ -8,6 +8,8 @@ namespace forewarn {
 
 inline constexpr size_t kVectorOverhang = 8;
 
+size_t FloatsPerVector();
+
 // Replaces each part x with x log2 x + y log2 y, where y is the rest of its total.
 void SplitTerms(double* parts, const double* totals, size_t count);
 

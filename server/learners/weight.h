@@ -1,9 +1,11 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <numeric>
 #include <span>
 
-#include "server/table/column.h"
+#include "server/table/table.h"
 
 namespace forewarn {
 
@@ -34,6 +36,13 @@ inline Weight TotalWeight(std::span<const WeightedRow> rows) {
   for (const WeightedRow& row : rows) total += row.weight;
   return total;
 }
+
+inline Weight TotalWeight(std::span<const Weight> weights) {
+  return std::accumulate(weights.begin(), weights.end(), Weight{0});
+}
+
+// Room for a weight per class.
+using ClassWeights = std::array<Weight, kMaxClasses>;
 
 // What a scan along one feature needs to know about a row, in one machine word.
 struct Entry {
