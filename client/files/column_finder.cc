@@ -1,5 +1,6 @@
 #include "client/files/column_finder.h"
 
+#include <algorithm>
 #include <unordered_set>
 
 #include "absl/strings/numbers.h"
@@ -18,6 +19,8 @@ void ReadExportedHeading(Heading& heading) {
   if (heading.name.ends_with(kExportedNominal)) {
     heading.name.resize(heading.name.size() - kExportedNominal.size());
     heading.type = DeclaredType::kNominal;
+  } else if (heading.name.ends_with(kExportedNumeric)) {
+    heading.name.resize(heading.name.size() - kExportedNumeric.size());
   }
 }
 
@@ -25,11 +28,15 @@ void ReadExportedHeading(Heading& heading) {
 
 void NameColumns(Sheet& sheet) {
   sheet.exported = !sheet.headings.empty() && sheet.headings[0].name == kExportedId;
-  sheet.exact |= sheet.exported;
+  if (sheet.exported) {
+    sheet.exact = true;
+    std::ranges::for_each(sheet.headings, ReadExportedHeading);
+    return;
+  }
   std::unordered_set<std::string> taken;
   for (size_t column = 0; column < sheet.headings.size(); ++column) {
     Heading& heading = sheet.headings[column];
-    if (sheet.exported) ReadExportedHeading(heading);
+
     // pandas writes the second kind when it saves a file that it read with an unnamed column.
     heading.unnamed = heading.name.empty() || heading.name.starts_with("Unnamed: ");
     if (heading.unnamed) heading.name = fmt::format("column{}", column + 1);

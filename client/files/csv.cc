@@ -69,20 +69,31 @@ absl::StatusOr<Sheet> Split(std::string_view text, char delimiter, Extent extent
   return std::move(collector.sheet);
 }
 
+// A wrong delimiter cuts through quoted cells and leaves their quotes behind.
+bool HasQuotes(const Cells& cells, const Record& row) {
+  for (size_t column = 0; column < row.size; ++column) {
+    if (cells.at(row, column).find('"') != std::string_view::npos) return true;
+  }
+  return false;
+}
+
 // The delimiter that gives the most rows one width. The comma loses ties, because it is also a
 // decimal mark.
 std::optional<char> FindDelimiter(std::string_view text) {
   std::optional<char> best;
-  ptrdiff_t best_count = 0;
+  int best_score = 0;
   for (const char delimiter : {'\t', ';', '|', ','}) {
     absl::StatusOr<Sheet> start = Split(text, delimiter, Extent::kStart);
     if (!start.ok()) continue;
     std::erase_if(start->rows, [](const Record& row) { return row.size < 2; });
-    const ptrdiff_t count =
-        std::ranges::count(start->rows, CommonestWidth(start->rows), &Record::size);
-    if (count > best_count) {
+    const uint32_t width = CommonestWidth(start->rows);
+    int score = 0;
+    for (const Record& row : start->rows) {
+      if (row.size == width) score += HasQuotes(start->cells, row) ? 1 : 2;
+    }
+    if (score > best_score) {
       best = delimiter;
-      best_count = count;
+      best_score = score;
     }
   }
   return best;

@@ -14,9 +14,12 @@ namespace forewarn {
 std::string CsvText(std::string_view text) {
   if (text.empty()) return "";
   const bool formula = std::string_view("=+-@'").find(text[0]) != std::string_view::npos;
-  // The apostrophe also shields leading spaces from being trimmed.
-  std::string guarded = formula || Trim(text).data() != text.data() ? "'" : "";
-  guarded += text;
+  std::string guarded(text);
+  // Apostrophes also shield surrounding spaces from being trimmed.
+  if (formula || Trim(text).size() != text.size()) {
+    guarded.insert(0, 1, '\'');
+    if (text.ends_with('\'') || Trim(guarded).size() != guarded.size()) guarded += '\'';
+  }
   // Semicolons and tabs separate cells in some spreadsheets' settings.
   if (guarded.find_first_of(",;|\t\"\r\n") == std::string::npos) return guarded;
   std::string quoted(2 * guarded.size() + 2, '\0');
@@ -25,15 +28,23 @@ std::string CsvText(std::string_view text) {
 }
 
 std::string_view WithoutApostrophe(std::string_view cell) {
-  return cell.substr(cell.starts_with('\'') ? 1 : 0);
+  if (!cell.starts_with('\'')) return cell;
+  cell.remove_prefix(1);
+  if (cell.ends_with('\'')) cell.remove_suffix(1);
+  return cell;
 }
 
 void AppendExportHeader(std::span<const v1::Feature> features, std::string& csv) {
   csv += fmt::format("{},{},{},{},{},", kExportedId, kExportedPart, kExportedOperator, kExportedLot,
                      kExportedTime);
   for (const v1::Feature& feature : features) {
-    const bool nominal = feature.type() == v1::FEATURE_TYPE_NOMINAL;
-    csv.append(CsvText(feature.name() + std::string(nominal ? kExportedNominal : ""))) += ',';
+    std::string heading = feature.name();
+    if (feature.type() == v1::FEATURE_TYPE_NOMINAL) {
+      heading += kExportedNominal;
+    } else if (heading.find(':') != std::string::npos) {
+      heading += kExportedNumeric;
+    }
+    csv.append(CsvText(heading)) += ',';
   }
   csv += "label\n";
 }

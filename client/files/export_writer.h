@@ -15,8 +15,9 @@ inline constexpr std::string_view kExportedPart = "forewarn:part";
 inline constexpr std::string_view kExportedOperator = "forewarn:operator";
 inline constexpr std::string_view kExportedLot = "forewarn:lot";
 inline constexpr std::string_view kExportedTime = "forewarn:time";
-// Ends the heading of a nominal feature.
+// These end a feature's heading: the first always, the second where the name alone would mislead.
 inline constexpr std::string_view kExportedNominal = ":nominal";
+inline constexpr std::string_view kExportedNumeric = ":numeric";
 
 // A text as a CSV cell. An apostrophe goes before whatever a spreadsheet would run as a formula.
 std::string CsvText(std::string_view text);

@@ -13,7 +13,8 @@ std::string_view LastWord(std::string_view words) { return words.substr(words.rf
 std::string Words(std::string_view name) {
   std::string words;
   char previous = ' ';
-  for (const char c : name) {
+  // What follows a bracket is a unit.
+  for (const char c : name.substr(0, name.find_first_of("[(", 1))) {
     const bool separator = absl::ascii_isascii(c) && !absl::ascii_isalnum(c);
     const bool hump = absl::ascii_islower(previous) && absl::ascii_isupper(c);
     if ((separator || hump) && !words.ends_with(' ')) words += ' ';

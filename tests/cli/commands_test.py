@@ -1,0 +1,210 @@
+"""The commands against a real server."""
+
+import csv
+import io
+import os
+import signal
+import unittest
+
+from programs import HOPELESS, Server, parts_csv
+
+
+class CommandsTest(unittest.TestCase):
+    def serve(self, *flags):
+        self.cli = Server(*flags)
+        self.addCleanup(self.cli.close)
+        return self.cli
+
+    def send(self, station, text, *options, code=0):
+        path = self.cli.write("parts.csv", text)
+        return self.cli.json("send", station, path, "--wait", *options, code=code)
+
+    def checkpoints(self, station):
+        return self.cli.json("show", station)["checkpoints"]
+
+    def test_sending_again_adds_only_what_is_new(self):
+        cli = self.serve()
+        first = self.send("line1", parts_csv(150), "--target-error", "20%")
+        self.assertEqual((first["accepted_count"], first["duplicate_count"]), (150, 0))
+        german = parts_csv(200).replace(",", ";").replace(".", ",").replace("ok", "OK")
+        again = self.send("line1", german, "--planned-samples", "2,000")
+        self.assertEqual((again["accepted_count"], again["duplicate_count"]), (50, 150))
+        station = cli.json("show", "line1")
+        self.assertEqual(station["settings"], {"target_error": 0.2, "planned_samples": 2000})
+        self.assertEqual(sorted(station["labels"]), ["bad", "ok"])
+        options = ["--target-error", "0.2", "--planned-samples", 2000]
+        alone = cli.json("analyze", cli.write("parts.csv", parts_csv(200)), *options)
+        self.assertEqual(station["checkpoints"], alone["checkpoints"])
+
+    def test_a_file_sorted_by_label_is_shuffled(self):
+        cli = self.serve()
+        header, *rows = parts_csv(300).splitlines()
+        ordered = "\n".join([header, *sorted(rows, key=lambda row: row.split(",")[-1])])
+        result = self.send("line1", ordered, "--target-error", "20%")
+        self.assertEqual(result["verdict"], "VERDICT_TARGET_MET")
+        again = cli.run("send", "line1", "parts.csv")
+        self.assertIn("sorted by label", again.stderr)
+        self.assertIn("0 new, 300 already there", again.stdout)
+
+    def test_bad_rows_are_named_and_a_broken_file_sends_nothing(self):
+        cli = self.serve()
+        result = self.send("line1", parts_csv(20) + "x,inf,1,ok\ny,1,1,\n", "--id", "id", code=1)
+        self.assertEqual(result["sample_count"], 20)
+        rejections = [(row["line"], row["sample_id"]) for row in result["rejections"]]
+        self.assertEqual(rejections, [(22, "x"), (23, "y")])
+
+        changed = "id,width,depth,label\np0,1,1,ok\n"
+        conflict = self.send("line1", changed, "--id", "id", code=1)
+        self.assertEqual(conflict["rejections"][0]["line"], 2)
+        self.assertEqual(self.send("line1", changed, "--id=id", "--correct")["corrected_count"], 1)
+
+        for station in ("line1", "line2"):
+            refusal = cli.run("send", station, "-", stdin=parts_csv(50) + "z,wide,1,ok\n", code=1)
+            self.assertIn('line 52, column "width"', refusal.stderr)
+        stations = cli.json("status")["stations"]
+        self.assertEqual([(s["name"], s["sample_count"]) for s in stations], [("line1", 20)])
+
+    def test_check_exits_as_monitoring_plugins_do(self):
+        cli = self.serve()
+        self.send("early", parts_csv(20))
+        self.send("random", parts_csv(300, flipped=0.5), *HOPELESS)
+        self.assertRegex(cli.run("check", "early").stdout, r"^early TOO_EARLY: .*\n$")
+        self.assertRegex(cli.run("check", "random", code=2).stdout, r"^random STOP: .*\n$")
+        cli.run("set", "random", "--target-error", "90%", "--wait")
+        self.assertEqual(cli.json("check", "random", code=1)["verdict"], "VERDICT_NEEDS_REVIEW")
+        issued = [entry["verdict"] for entry in cli.json("verdicts", "random")["verdicts"]]
+        self.assertEqual(issued[-2:], ["VERDICT_STOP", "VERDICT_NEEDS_REVIEW"])
+
+        for words in (["check", "absent"], ["check"], ["--bogus", "check", "early"]):
+            self.assertRegex(cli.run(*words, code=3).stdout, r"^UNKNOWN: .*\n$")
+        cli.process.send_signal(signal.SIGSTOP)
+        self.assertIn("in time", cli.json("check", "early", "--timeout", 1, code=3)["message"])
+        cli.stop_server()
+        self.assertIn("forewarn-server", cli.run("check", "early", code=3).stdout)
+        self.assertIn("forewarn-server", cli.run("status", code=1).stderr)
+
+    def test_suspects_are_found_and_corrected_with_history(self):
+        cli = self.serve()
+        self.send("line1", parts_csv(200, flipped=0.05), "--id", "id")
+        listed = cli.run("suspects", "line1", "--csv", "--file", "parts.csv", "--id", "id").stdout
+        suspects = list(csv.DictReader(io.StringIO(listed)))
+        self.assertGreater(len(suspects), 3)
+        for suspect in suspects:
+            self.assertEqual(suspect["sample_id"], f"f{int(suspect['line']) - 2}")
+
+        worst = suspects[0]["sample_id"]
+        self.assertIn("--new-label", cli.run("relabel", "line1", worst, "okk", code=1).stderr)
+        pairs = [word for s in suspects for word in (s["sample_id"], s["suggested_label"].upper())]
+        cli.run("relabel", "line1", *pairs, "--reason", "second look", "--wait")
+        self.assertEqual(cli.json("suspects", "line1")["suspects"], [])
+        cli.run("retract", "line1", worst)
+        self.assertEqual(cli.json("show", "line1")["sample_count"], 199)
+        cli.run("retract", "line1", worst, "--restore")
+        changes = cli.json("history", "line1", worst)["changes"]
+        self.assertEqual([change["retracted"] for change in changes], [False, True, False])
+        self.assertIn("second look", cli.run("history", "line1").stdout)
+
+    def test_settings_baseline_and_comparison(self):
+        cli = self.serve()
+        self.send("line1", parts_csv(200), "--id", "id", "--target-error", "5%")
+        options = ["--good-label", "OK", "--max-escape", "0.7%", "--clear", "target-error"]
+        settings = cli.json("set", "line1", *options, "--wait")["settings"]
+        self.assertEqual(settings, {"good_label": "ok", "max_escape": 0.007})
+        self.assertIn("Escapes and overkill", cli.run("show", "line1").stdout)
+        comparison = cli.json("compare", "line1", "svm", "ridor")
+        self.assertIn(comparison["better_learner"], ["svm", "ridor"])
+        for option, count in (("p150", 50), ("--next", 0), ("--all", 200)):
+            self.assertEqual(cli.json("baseline", "line1", option)["sample_count"], count)
+
+    def test_export_and_backup_give_the_same_result(self):
+        cli = self.serve()
+        self.send("line1", parts_csv(100, flipped=0.1).replace("bad", "=1+1"), "--id", "id")
+        cli.run("export", "line1", "-o", "copy.csv")
+        lines = (cli.folder / "copy.csv").read_text().splitlines()
+        cells = [cell for row in csv.reader(lines) for cell in row]
+        self.assertIn("'=1+1", cells)
+        self.assertFalse([cell for cell in cells if cell.startswith("=")])
+        cli.run("send", "copy", "copy.csv", "--wait")
+        expected = self.checkpoints("line1")
+        self.assertEqual(self.checkpoints("copy"), expected)
+        self.assertEqual(cli.json("send", "line1", "copy.csv")["duplicate_count"], 100)
+
+        cli.run("backup", "saved.db")
+        self.assertEqual((cli.folder / "saved.db").stat().st_mode & 0o777, 0o600)
+        self.assertIn("--force", cli.run("backup", "saved.db", code=1).stderr)
+        cli.stop_server()
+        cli.run("backup", "failed.db", code=1)
+        self.assertEqual(list(cli.folder.glob("failed.db*")), [])
+        cli.start_server(database="saved.db")
+        self.assertEqual(self.checkpoints("line1"), expected)
+
+    def test_delete_asks_first(self):
+        cli = self.serve()
+        for station in ("a", "b"):
+            self.send(station, parts_csv(10))
+        self.assertIn("--yes", cli.run("delete", "a", code=1).stderr)
+        for answer, left in ((b"y\n", "a\nb\n"), (b"a\n", "b\n")):
+            terminal = cli.start_on_terminal("delete", "a")
+            self.assertIn("10 samples", terminal.read(until="confirm"))
+            os.write(terminal.descriptor, answer)
+            terminal.read()
+            self.assertEqual(cli.run("status", "--names").stdout, left)
+        cli.run("delete", "b", "--yes")
+        self.assertEqual(cli.json("status")["stations"], [])
+
+    def test_the_terminal_gets_colour_but_none_of_the_users_escapes(self):
+        cli = self.serve()
+        name = "line $(touch x)\u202e"
+        self.send(name, parts_csv(100, flipped=0.5).replace("bad", "\x1b]0;x\x07"))
+        self.assertNotIn("\x1b", cli.run("show", name).stdout)
+        shown = cli.start_on_terminal("show", name).read()
+        self.assertIn("\x1b[1m", shown)
+        self.assertIn("\\x1b]0;x\\x07", shown)
+        self.assertNotIn("\u202e", shown)
+        cli.environment["NO_COLOR"] = "1"
+        self.assertNotIn("\x1b[1m", cli.start_on_terminal("show", name).read())
+        self.assertTrue(cli.complete("show", "li")[0].startswith("line\\ \\$\\(touch"))
+        self.assertFalse((cli.folder / "x").exists())
+
+    def test_watch_follows_the_server_and_says_when_it_is_gone(self):
+        cli = self.serve()
+        terminal = cli.start_on_terminal("status", "--watch", "--interval", 1)
+        self.addCleanup(terminal.read)
+        self.addCleanup(terminal.process.kill)
+        self.assertIn("VERDICT", terminal.read(until="REASON"))
+        self.send("late", parts_csv(10))
+        self.assertIn("10 of 5,000", terminal.read(until="10 of 5,000"))
+        cli.stop_server()
+        self.assertIn("STALE", terminal.read(until="STALE"))
+
+    def test_tokens(self):
+        cli = self.serve("--self-signed")
+        self.assertIn("--certificate", cli.run("status", code=1).stderr)
+        cli.environment["FOREWARN_CERTIFICATE"] = "server.crt"
+        self.assertIn("--token-file", cli.run("status", code=1).stderr)
+        admin = ["--token-file", "admin.token"]
+        secret = cli.run(*admin, "token", "create", "camera", "--station", "line1").stdout
+        cli.environment["FOREWARN_TOKEN"] = secret
+        self.assertEqual(self.send("line1", parts_csv(10))["accepted_count"], 10)
+        cli.run("send", "line2", "parts.csv", code=1)
+        self.assertRegex(cli.run("token", "list", *admin).stdout, r"camera +station .* line1")
+        cli.run("token", "revoke", "camera", *admin)
+        cli.run("check", "line1", code=3)
+
+    def test_a_calibration_takes_effect_only_when_activated(self):
+        cli = self.serve()
+        self.send("line1", parts_csv(100))
+        cli.write("plant.csv", parts_csv(500, flipped=0.1))
+        run = cli.run("calibrate", "plant.csv")
+        self.assertIn("left out", run.stdout)
+        self.assertIn("calibration activate 2", run.stderr)
+        stored = cli.json("calibration", "list")["calibrations"]
+        self.assertEqual([entry["active"] for entry in stored], [True, False])
+        self.assertIn("plant", stored[1]["calibration"]["data_sets"])
+        cli.run("calibration", "activate", 2)
+        self.assertIn("Calibration 2, active", cli.run("calibration", "show").stdout)
+        self.assertEqual(cli.json("show", "line1")["calibration_version"], 2)
+
+
+if __name__ == "__main__":
+    unittest.main()

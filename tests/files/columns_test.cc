@@ -1,0 +1,119 @@
+#include "server/table/random.h"
+#include "tests/files/reading.h"
+
+namespace forewarn {
+namespace {
+
+using Column = std::pair<std::string, std::function<std::string(int)>>;
+
+uint32_t Draw(int row, uint32_t bound) { return Random(row).Below(bound); }
+
+TEST(Columns, BookkeepingIsNotLearnedFrom) {
+  const Column columns[] = {
+      {"a", [](int i) { return fmt::format("{}", i + 1); }},
+      {"shuffled", [](int i) { return fmt::format("{}", 7000 + i * 37 % 200); }},
+      {"gappy", [](int i) { return fmt::format("{}", 500 + 3 * i + Draw(i, 3)); }},
+      {"BoardID", [](int i) { return fmt::format("{}", Draw(i, 1 << 30)); }},
+      {"code", [](int i) { return fmt::format("SN-{:06}", Draw(i, 1 << 19)); }},
+      {"b", [](int i) { return fmt::format("2024-03-01 10:{:02}:{:02}", i / 60, i % 60); }},
+      {"c", [](int i) { return fmt::format("{:02}.03.2024", 1 + i / 50); }},
+      {"d", [](int i) { return fmt::format("3/{}/24 9:15 AM", 1 + i / 50); }},
+      {"e", [](int i) { return fmt::format("{}", 1'700'000'000 + 900 * i + Draw(i, 900)); }},
+      {"time [s]", [](int i) { return fmt::format("{}.{}", i, Draw(i, 100)); }},
+  };
+  for (const auto& [name, cell] : columns) {
+    const DataFile file = Read(WithColumn(name, cell));
+    EXPECT_EQ(FeatureList(file), "width") << name;
+    EXPECT_EQ(file.set_aside.size(), 1) << name;
+  }
+}
+
+TEST(Columns, MeasurementsStayNumericFeatures) {
+  const Column columns[] = {
+      {"area", [](int i) { return fmt::format("{}", Draw(i, 1 << 24)); }},
+      {"sorted", [](int i) { return fmt::format("{}", 900 * i + Draw(i, 900)); }},
+      {"tiny", [](int i) { return fmt::format("{}e-9", Draw(i, 1 << 24)); }},
+      {"huge", [](int i) { return fmt::format("{}e30", Draw(i, 1 << 24)); }},
+      {"billions", [](int i) { return fmt::format("{}", 1'500'000'000 + Draw(i, 1 << 24)); }},
+      {"cycle_time", [](int i) { return fmt::format("{}", Draw(i, 90)); }},
+      {"edge_index", [](int i) { return fmt::format("0.{}", Draw(i, 1 << 24)); }},
+      {"machine_id", [](int i) { return fmt::format("{}", Draw(i, 4)); }},
+      {"constant", [](int) { return "3"; }},
+      {"absent", [](int) { return "NA"; }},
+  };
+  for (const auto& [name, cell] : columns) {
+    EXPECT_EQ(FeatureList(Read(WithColumn(name, cell))), name + " width");
+  }
+}
+
+TEST(Columns, AFewGradesWithAWordAreNominalWithANote) {
+  const DataFile file =
+      Read(WithColumn("doors", [](int i) { return i % 4 == 0 ? "more" : std::to_string(i % 4); }));
+  EXPECT_EQ(FeatureList(file), "doors:nominal width");
+  EXPECT_EQ(file.notes.size(), 1);
+  ExpectRefusal(WithColumn("flag", [](int i) { return i == 9 ? "x" : std::to_string(i % 2); }),
+                {"line 11", "--nominal flag"});
+}
+
+TEST(Columns, OptionsNameColumnsByNameOrNumber) {
+  ReadOptions options;
+  options.label = {"VERDICT"};
+  options.id = "1";
+  options.part = "piece";
+  options.operator_name = "who";
+  options.lot = "charge";
+  options.ignore = {"junk,9-10", "a,b"};
+  options.nominal = {"cavity"};
+  const std::string text =
+      "key,verdict,piece,who,charge,junk,cavity,x,p,q,\"a,b\"\n"
+      "k1,ok,p1,ann,L1,0,3,1.5,0,0,0\n";
+  const DataFile file = Read(text, options);
+  EXPECT_EQ(FeatureList(file), "cavity:nominal x");
+  const v1::Sample& sample = file.samples.at(0);
+  EXPECT_EQ(sample.id() + sample.part() + sample.operator_() + sample.lot(), "k1p1annL1");
+  options.lot = "who";
+  ExpectRefusal(text, {"--operator", "--lot"}, options);
+  options.lot = "nowhere";
+  ExpectRefusal(text, {"--lot \"nowhere\"", "\"charge\""}, options);
+}
+
+TEST(Columns, UsualNamesFillTheirFields) {
+  const DataFile file =
+      Read("Part ID,Operator,Lot,taken,x,label\nP1,ann,L7,2024-03-01T10:00:00+01:00,1.5,ok\n");
+  EXPECT_EQ(FeatureList(file), "x");
+  const v1::Sample& sample = file.samples.at(0);
+  EXPECT_EQ(sample.part() + sample.operator_() + sample.lot(), "P1annL7");
+  EXPECT_EQ(sample.time().seconds(), 1'709'283'600);
+}
+
+TEST(Columns, AStationFixesOrderAndTypes) {
+  ReadOptions options;
+  options.station_features = Read("mode,x,label\na,1,ok\nb,5,ok\n").features;
+  const DataFile file = Read("result,X,mode\nok,2,7\n", options);
+  EXPECT_EQ(FeatureList(file), "mode:nominal x");
+  EXPECT_EQ(Contents(file).at(0), "2|7|ok");
+  EXPECT_EQ(Contents(Read("a,2,ok\n", options)).at(0), "2|a|ok");
+  ExpectRefusal("mode,label\na,ok\n", {"\"x\"", "no such column"}, options);
+}
+
+TEST(Columns, TheLabelIsTheLastUnlessTheFileShowsOtherwise) {
+  EXPECT_EQ(Read("x,y,kind\n1,5,a\n7,2,b\n").label_column, "kind");
+  EXPECT_EQ(Read("label,x,z\na,1,5\nb,7,2\n").label_column, "label");
+  EXPECT_EQ(Contents(Read("x,dent,rust,fine\n4,1,0,0\n9,0,0,1\n2,0,1,0\n")),
+            (std::vector<std::string>{"4||dent", "9||fine", "2||rust"}));
+
+  std::string measured = "kind,x,z\n";
+  std::string flagged = "x,broken,worn,bent\n";
+  for (int i = 0; i < 300; ++i) {
+    measured += fmt::format("{},{},{}.5\n", i % 2 == 0 ? "a" : "b", Draw(i, 9), Draw(i, 9999));
+    flagged += fmt::format("{},{:d},{:d},{:d}\n", Draw(i, 9), i < 9, i < 7, i == 8);
+  }
+  ExpectRefusal(measured, {"\"z\"", "--label"});
+  ExpectRefusal(flagged, {"\"bent\"", "--label"});
+  ReadOptions options;
+  options.label = {"broken"};
+  EXPECT_EQ(FeatureList(Read(flagged, options)), "x");
+}
+
+}  // namespace
+}  // namespace forewarn

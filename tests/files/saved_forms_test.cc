@@ -1,0 +1,183 @@
+#include <zlib.h>
+
+#include <fstream>
+
+#include "absl/strings/str_replace.h"
+#include "tests/files/reading.h"
+#include "tests/support/temporary_directory.h"
+
+namespace forewarn {
+namespace {
+
+const std::string kHeader = "width,depth,mode,label\n";
+const std::string kRows =
+    "1.5,1200,fast,ok\n"
+    "2.25,,slow,bad\n"
+    "-0.5,30,fast,ok\n"
+    "4.75,8,slow,ok\n"
+    "3.5,17,fast,bad\n"
+    "0.125,9,slow,ok\n";
+const std::string kClean = kHeader + kRows;
+
+std::string Replaced(std::initializer_list<std::pair<absl::string_view, absl::string_view>> pairs) {
+  return absl::StrReplaceAll(kClean, pairs);
+}
+
+std::string Indexed(const std::string& header) {
+  std::string text = header;
+  int index = 0;
+  for (size_t start = 0; start < kRows.size();) {
+    const size_t end = kRows.find('\n', start) + 1;
+    text += fmt::format("{},{}", index++, kRows.substr(start, end - start));
+    start = end;
+  }
+  return text;
+}
+
+TEST(SavedForms, TheCleanFileGivesItsValues) {
+  const DataFile file = Read(kClean);
+  EXPECT_EQ(FeatureList(file), "width depth mode:nominal");
+  EXPECT_EQ(Contents(file),
+            (std::vector<std::string>{"1.5 1200|fast|ok", "2.25 nan|slow|bad", "-0.5 30|fast|ok",
+                                      "4.75 8|slow|ok", "3.5 17|fast|bad", "0.125 9|slow|ok"}));
+  EXPECT_EQ(file.lines, (std::vector{2, 3, 4, 5, 6, 7}));
+  EXPECT_EQ(file.label_column, "label");
+}
+
+TEST(SavedForms, EachGivesTheCleanFilesSamplesAndIds) {
+  const std::pair<std::string, std::string> forms[] = {
+      {"semicolons", Replaced({{",", ";"}})},
+      {"tabs", Replaced({{",", "\t"}})},
+      {"bars", Replaced({{",", "|"}})},
+      {"decimal commas", Replaced({{",", ";"}, {".", ","}})},
+      {"decimal commas, no header", absl::StrReplaceAll(kRows, {{",", ";"}, {".", ","}})},
+      {"grouped thousands", Replaced({{"1200", "\"1,200\""}})},
+      {"German thousands", Replaced({{",", ";"}, {".", ","}, {"1200", "1.200"}})},
+      {"spaced thousands", Replaced({{"1200", "1\u202f200"}})},
+      {"byte-order mark", "\ufeff" + kClean},
+      {"byte-order mark, no header", "\ufeff" + kRows},
+      {"CRLF", Replaced({{"\n", "\r\n"}})},
+      {"CR", Replaced({{"\n", "\r"}})},
+      {"no last line end", kClean.substr(0, kClean.size() - 1)},
+      {"all quoted", '"' + Replaced({{",", "\",\""}, {"\n", "\"\n\""}}) + '"'},
+      {"lines in quotes", '"' + Replaced({{",", "\t"}, {"\n", "\"\n\""}}) + '"'},
+      {"spaces", Replaced({{",", " , "}, {"\n", "\u00a0\n"}})},
+      {"title", "Line 4, March\n\n" + kClean},
+      {"padded title", "Line 4,,,\nRows:,6,,\n,,,\n" + kClean},
+      {"separator hint", "sep=;\n" + Replaced({{",", ";"}})},
+      {"group names", "size,size,run,result\n" + kClean},
+      {"units", kHeader + "mm,mm,,\n" + kRows},
+      {"totals", kClean + "Total,1264,,\n"},
+      {"code fence", "```csv\n" + kClean + "```\n"},
+      {"repeated header", Replaced({{"-0.5", kHeader + "-0.5"}})},
+      {"empty rows", Replaced({{"bad\n", "bad\n\n,,,\n  \n"}})},
+      {"empty last column", Replaced({{"\n", ",\n"}})},
+      {"no header", kRows},
+      {"pandas index", Indexed("," + kHeader)},
+      {"pandas index, saved twice", Indexed("Unnamed: 0," + kHeader)},
+      {"R row names", Indexed(kHeader)},
+      {"row numbers", Indexed("row," + kHeader)},
+      {"NA", Replaced({{",,", ",NA,"}})},
+      {"#N/A", Replaced({{",,", ",#N/A,"}})},
+      {"NaN", Replaced({{",,", ",NaN,"}})},
+      {"question mark", Replaced({{",,", ",?,"}})},
+      {"label case", Replaced({{"30,fast,ok", "30,fast, OK "}})},
+      {"signs and exponents", Replaced({{"1.5", "+15e-1"}, {"-0.5", "\u22120.5"}})},
+      {"units in cells", Replaced({{",fast", " mm,fast"}, {"8,", "8 mm,"}, {"9,", "9mm,"}})},
+  };
+  const DataFile clean = Read(kClean);
+  for (const auto& [name, text] : forms) {
+    SCOPED_TRACE(name);
+    const DataFile file = Read(text);
+    EXPECT_EQ(Contents(file), Contents(clean));
+    EXPECT_EQ(Ids(file), Ids(clean));
+    EXPECT_TRUE(file.rejected.empty());
+  }
+}
+
+TEST(SavedForms, IdsDependOnTheNameTheRowAndItsRepeats) {
+  const std::vector<std::string> ids = Ids(Read(kClean + "1.5,1200,fast,ok\n"));
+  ASSERT_EQ(ids.size(), 7);
+  // Stations keep these, so a file must get the same ones from every version.
+  EXPECT_EQ(ids[0], "681f1d59518e3380");
+  EXPECT_EQ(ids[6], ids[0] + "-2");
+  EXPECT_NE(ParseDataFile(kClean, "other.csv")->samples[0].id(), ids[0]);
+}
+
+TEST(SavedForms, LabelsTakeOneSpelling) {
+  EXPECT_EQ(Contents(Read("x,label\n4,ÉCRASÉ\n2,écrasé\n7,écrasé\n3,1.0\n9,1\n")),
+            (std::vector<std::string>{"4||écrasé", "2||écrasé", "7||écrasé", "3||1", "9||1"}));
+  ReadOptions options;
+  options.station_labels = {"OK"};
+  EXPECT_EQ(Read(kClean, options).samples.at(0).label(), "OK");
+}
+
+TEST(SavedForms, WhatIsBrokenIsRefusedWithItsPlaceAndTheRemedy) {
+  ExpectRefusal("", {"empty"});
+  ExpectRefusal(kHeader, {"no samples"});
+  ExpectRefusal("a b c\n1 2 ok\n", {"--delimiter"});
+  ExpectRefusal(Replaced({{"4.75", "broken"}}), {"line 5", "\"width\"", "--missing broken"});
+  ExpectRefusal(Replaced({{"1.5", "#DIV/0!"}}), {"line 2", "--missing '#DIV/0!'", "--nominal"});
+  ExpectRefusal(Replaced({{"4.75", "4,75"}}), {"line 5", "5 cells", "--skip-ragged"});
+  ExpectRefusal(Replaced({{"4.75,", ""}, {"\n", "\r"}}), {"line 5", "3 cells"});
+  ExpectRefusal(Replaced({{"4.75", "\"4,75\""}}), {"line 5", "decimal mark"});
+  ExpectRefusal(Replaced({{"4.75", "\"4.75"}}), {"line 5", "never closed"});
+  ExpectRefusal(Replaced({{"17,fast", "17,f\xe4st"}}), {"line 6", "--encoding"});
+  ExpectRefusal(std::string("PK\3\4\0", 5), {"workbook"});
+  ExpectRefusal("x;label\n1,250;ok\n7;bad\n", {"line 2", "\"x\"", "--decimal"});
+  ExpectRefusal("400,410,420,kind\n1,5,3,ok\n7,2,6,ok\n4,4,1,ok\n", {"line 1", "--header"});
+}
+
+TEST(SavedForms, OptionsSettleIt) {
+  ReadOptions options;
+  options.missing = {"broken"};
+  EXPECT_EQ(Contents(Read(Replaced({{"4.75", "broken"}}), options)).at(3), "nan 8|slow|ok");
+  options.skip_ragged = true;
+  EXPECT_EQ(Read(Replaced({{"4.75", "4,75"}}), options).rejected.at(0).line, 5);
+  options.decimal_mark = ',';
+  EXPECT_EQ(Contents(Read("x;label\n1,250;ok\n7;bad\n", options)).at(0), "1.25||ok");
+  options.decimal_mark = '.';
+  EXPECT_EQ(Contents(Read("x;label\n1,250;ok\n7;bad\n", options)).at(0), "1250||ok");
+  options.header = true;
+  options.delimiter = ' ';
+  EXPECT_EQ(FeatureList(Read("400 410 kind\n1 5 ok\n7 2 ok\n", options)), "400 410");
+}
+
+TEST(SavedForms, RowsThatCannotBeSamplesAreListedAndTheRestKept) {
+  ReadOptions options;
+  options.id = "id";
+  const DataFile file =
+      Read("id,x,label\na,1,ok\nb,inf,ok\nc,2,\n,3,ok\nd,1e999,bad\ne,5,bad\n", options);
+  EXPECT_EQ(Ids(file), (std::vector<std::string>{"a", "e"}));
+  std::vector<std::string> rejected;
+  for (const RejectedRow& row : file.rejected) {
+    rejected.push_back(fmt::format("{} {}: {}", row.line, row.id, row.reason));
+  }
+  EXPECT_EQ(rejected, (std::vector<std::string>{"3 b: \"x\" is infinite", "4 c: it has no label",
+                                                "5 : it has no ID", "6 d: \"x\" is infinite"}));
+  ExpectRefusal("id,x,label\na,1,ok\na,2,ok\n", {"line 3", "line 2", "--part"}, options);
+}
+
+TEST(SavedForms, FilesMayBeGzippedOrInAnotherEncoding) {
+  const TemporaryDirectory directory;
+  const std::string packed = directory / "parts.csv.gz";
+  gzFile file = gzopen(packed.c_str(), "wb");
+  gzputs(file, kClean.c_str());
+  gzclose(file);
+  EXPECT_EQ(Ids(ReadDataFile(packed).value()), Ids(Read(kClean)));
+  std::filesystem::resize_file(packed, std::filesystem::file_size(packed) - 12);
+  EXPECT_NE(ReadDataFile(packed).status().message().find("cut short"), std::string::npos);
+
+  const std::string latin = directory / "latin.csv";
+  std::ofstream(latin) << "x,label\n1,besch\xe4"
+                       << "digt\n";
+  ReadOptions options;
+  options.encoding = "windows-1252";
+  EXPECT_EQ(ReadDataFile(latin, options).value().samples.at(0).label(), "beschädigt");
+  options.encoding = "nonsense";
+  EXPECT_FALSE(ReadDataFile(latin, options).ok());
+  EXPECT_FALSE(ReadDataFile(directory.path()).ok());
+}
+
+}  // namespace
+}  // namespace forewarn
