@@ -4,6 +4,9 @@ function(forewarn_configure target)
   # Fused multiply-adds round differently, and a checkpoint must not depend on the processor.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -ffp-contract=off
     $<$<BOOL:${FOREWARN_WARNINGS_AS_ERRORS}>:-Werror>)
+  # When optimising, GCC 12 raises these inside std::string and fmt, on correct code.
+  target_compile_options(${target} PRIVATE
+    $<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:-Wno-restrict -Wno-stringop-overflow>)
 endfunction()
 
 # forewarn_library(NAME [HOT] SOURCES ... DEPS ...)
