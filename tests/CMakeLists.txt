@@ -2,6 +2,7 @@ find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
 add_subdirectory(support)
+add_subdirectory(learners)
 add_subdirectory(simulator)
 add_subdirectory(study)
 add_subdirectory(weka)

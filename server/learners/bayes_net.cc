@@ -18,7 +18,9 @@ class BayesNet : public Learner {
  public:
   void Predict(const Fold& fold, const FitOptions& options, Predictions& predictions) override {
     BinLikelihoods::SetPriors(fold, kSmoothing, sheet_);
-    for (uint32_t feature = 0; feature < fold.feature_count(); ++feature) {
+    // Smoothing would let a class that was never seen explain odd values better than the only one.
+    const bool one_class = std::ranges::max(fold.class_sizes()) == fold.train().size();
+    for (uint32_t feature = 0; !one_class && feature < fold.feature_count(); ++feature) {
       if (options.stop.stop_requested()) return;
       discretiser_.Fit(fold, feature);
       const uint32_t bin_count = discretiser_.bin_count();

@@ -43,8 +43,7 @@ void RuleGrower::SetFold(const Fold& fold) {
 Rule RuleGrower::Learn(std::span<const WeightedRow> rows, uint8_t default_class, Random& random) {
   default_class_ = default_class;
   SplitRows(rows, random);
-  Rule rule;
-  Grow(rule);
+  Rule rule = Grow(growing_, default_class);
   Prune(rule);
   return rule;
 }
@@ -72,13 +71,15 @@ void RuleGrower::SplitRows(std::span<const WeightedRow> rows, Random& random) {
   MoveFirst(growing_, [this](Row row) { return !IsException(row); });
 }
 
-void RuleGrower::Grow(Rule& rule) {
-  std::span<WeightedRow> covered = growing_;
+Rule RuleGrower::Grow(std::span<WeightedRow> rows, uint8_t default_class) {
+  default_class_ = default_class;
+  Rule rule;
+  std::span<WeightedRow> covered = rows;
   while (true) {
     covered_.Set(covered, [this](Row row) { return IsException(row); });
-    if (covered_.class_count() < 2) return;
+    if (covered_.class_count() < 2) return rule;
     const Best best = ChooseCondition();
-    if (!best.condition) return;
+    if (!best.condition) return rule;
     rule.conditions.push_back(*best.condition);
     covered = covered.first(MoveHoldingFirst(*best.condition, covered));
   }

@@ -40,6 +40,10 @@ class RuleGrower {
   // Grows on two thirds of the rows and prunes on the rest. The rule may come out empty.
   Rule Learn(std::span<const WeightedRow> rows, uint8_t default_class, Random& random);
 
+  // Adds the condition with the most gain for as long as one gains. The rows must have the
+  // exceptions last, and are reordered.
+  Rule Grow(std::span<WeightedRow> rows, uint8_t default_class);
+
  private:
   struct Best {
     double gain = kEpsilon;
@@ -47,7 +51,6 @@ class RuleGrower {
   };
 
   void SplitRows(std::span<const WeightedRow> rows, Random& random);
-  void Grow(Rule& rule);
   Best ChooseCondition();
   void ScanNumeric(const Column& column, uint32_t least_side, Best& best);
   void ScanNominal(const Column& column, Best& best);
