@@ -45,12 +45,10 @@ class Adviser {
     switch (checkpoint_.verdict()) {
       case v1::VERDICT_TARGET_MET:
         return fmt::format("These labels are enough; train {} on them.", Learner());
-      case v1::VERDICT_ON_TRACK:
-        return OnTrack();
       case v1::VERDICT_STOP:
         return Stop();
       default:
-        return Undecided();
+        return Unfinished();
     }
   }
 
@@ -79,13 +77,6 @@ class Adviser {
     return "Collect more defects: further samples of the commonest label add little.";
   }
 
-  std::string OnTrack() const {
-    const int enough = checkpoint_.samples_needed().likely();
-    if (HasLimits(settings_) || enough == 0) return "Keep labelling until the target is proven.";
-    return fmt::format("More labels will help: about {} more should reach the target.",
-                       Roughly(enough));
-  }
-
   std::string Stop() const {
     if (NothingIsLearned()) {
       return DefectsAreRare() ? "The features do not reveal the defects: no learner beats the "
@@ -104,8 +95,8 @@ class Adviser {
            "labels with `forewarn suspects`.";
   }
 
-  // KEEP_LABELLING, and NEEDS_REVIEW for a used-up plan or for not beating the guess.
-  std::string Undecided() const {
+  // ON_TRACK, KEEP_LABELLING, and NEEDS_REVIEW for a used-up plan or for not beating the guess.
+  std::string Unfinished() const {
     const bool review = checkpoint_.verdict() == v1::VERDICT_NEEDS_REVIEW;
     const bool doubted = diagnosis_.doubt() == v1::DOUBT_NO_BETTER_THAN_GUESS;
     if (doubted && (review || NothingIsLearned())) {
@@ -119,16 +110,19 @@ class Adviser {
   }
 
   std::string NextLabels() const {
-    if (diagnosis_.limit_status() == v1::LIMIT_STATUS_UNDECIDED) {
-      const std::string proof = DescribeProof(diagnosis_.operating_point(), settings_);
-      if (!proof.empty()) return proof;
-    }
+    std::string proof = DescribeProof(diagnosis_.operating_point(), settings_);
+    if (!proof.empty()) return proof;
     const v1::SamplesNeeded& needed = checkpoint_.samples_needed();
     if (needed.likely() > samples_left_) return PlanTooSmall();
     if (needed.likely() > 0) {
       return fmt::format("More labels will help: about {} more should reach the target.",
                          Roughly(needed.likely()));
     }
+    if (needed.at_most() > 0 && needed.at_most() <= samples_left_) {
+      return fmt::format("More labels will help: about {} more should prove the target met.",
+                         Roughly(needed.at_most()));
+    }
+    if (checkpoint_.verdict() == v1::VERDICT_ON_TRACK) return "More labels will help; keep going.";
     const char* step =
         samples_left_ > 0 ? "more labels will settle it" : "raise --planned-samples to settle it";
     if (settings_.has_target_error() && !needed.has_likely()) {

@@ -21,6 +21,9 @@ constexpr uint32_t kLaggedPairsPerRow = 2;
 constexpr double kLaggedPairCost = 5.0 / kLaggedPairsPerRow;
 constexpr double kConvincingScore = 11;
 
+// The share of different parts that a widened limit may link.
+constexpr double kMostFalseLinks = 0.02;
+
 // In units of a column's mean difference, so that no column or outlier decides alone.
 constexpr double kLargestDifference = 2;
 
@@ -94,6 +97,20 @@ std::optional<double> NearDistance(std::vector<Pair>& pairs) {
   return near;
 }
 
+// A missed link leaks a label while a false one only merges two parts, so the limit errs wide: up
+// to double, as long as few lagged pairs come within it. The pairs are sorted by distance.
+double Widen(double near, std::span<const Pair> pairs) {
+  double lagged_left =
+      kMostFalseLinks * pairs.size() * kLaggedPairsPerRow / (kLaggedPairsPerRow + 1);
+  for (const Pair& pair : pairs) {
+    if (pair.distance > 2 * near) break;
+    if (!pair.consecutive() && --lagged_left < 0) {
+      return std::max(near, std::nextafter(pair.distance, 0.0));
+    }
+  }
+  return 2 * near;
+}
+
 }  // namespace
 
 std::vector<bool> FindNearCopies(const Table& table) {
@@ -104,8 +121,9 @@ std::vector<bool> FindNearCopies(const Table& table) {
   const std::optional<double> near = NearDistance(pairs);
   if (!near) return repeats_previous;
 
+  const double limit = Widen(*near, pairs);
   for (const Pair& pair : pairs) {
-    if (pair.distance > *near) break;
+    if (pair.distance > limit) break;
     if (pair.consecutive()) repeats_previous[pair.second] = true;
   }
   // A slowly changing signal links every row to the next. Cut into stretches, it still has folds.
