@@ -7,6 +7,10 @@
 namespace forewarn {
 namespace {
 
+// How many times more a learner's own mistakes vary than counting explains, as each fit differs.
+// Chosen on the tuning sets of the diagnosis study.
+constexpr double kOwnAnswersInflation = 2;
+
 // The entry for a learner, or an empty one.
 template <typename Entry>
 const Entry& EntryOf(const google::protobuf::RepeatedPtrField<Entry>& entries,
@@ -39,13 +43,16 @@ v1::OperatingPoint OwnOperatingPoint(const v1::Measurement& measurement,
   for (const v1::ClassCount& count : measurement.classes()) defective += count.part_count();
   const double good = measurement.classes(good_class).part_count();
   defective -= good;
-  const auto forecast = [&](double rate, double parts) {
-    return ForecastRate({rate * parts, parts}, rate * parts, rate * parts, growth);
+  const auto forecast = [&](Side side, double rate, double parts) {
+    const double count = rate * parts;
+    const double variance = count * (1 - rate);
+    const double inflation = Inflation(kOwnAnswersInflation * variance, variance);
+    return ForecastRate({{count, parts}, count, count, inflation}, side, growth);
   };
   v1::OperatingPoint point;
   point.set_learner(learner.learner());
-  *point.mutable_escape() = forecast(learner.escape_rate(), defective);
-  *point.mutable_overkill() = forecast(1 - learner.recalls(good_class), good);
+  *point.mutable_escape() = forecast(Side::kDefective, learner.escape_rate(), defective);
+  *point.mutable_overkill() = forecast(Side::kGood, 1 - learner.recalls(good_class), good);
   return point;
 }
 

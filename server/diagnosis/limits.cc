@@ -22,6 +22,7 @@ struct Candidate {
   float threshold = 0;
   std::vector<ByKind<Tally>> slices;
   ByKind<Tally> all;
+  ByKind<double> inflations = {};
 };
 
 std::vector<Candidate> ListCandidates(const v1::Evidence& evidence) {
@@ -31,6 +32,9 @@ std::vector<Candidate> ListCandidates(const v1::Evidence& evidence) {
       Candidate& candidate = candidates.emplace_back();
       candidate.learner = &learner;
       candidate.threshold = learner.thresholds(i);
+      const auto [escape, overkill] =
+          std::pair(learner.escape_inflations(i), learner.overkill_inflations(i));
+      candidate.inflations = {escape, overkill, std::max(escape, overkill)};
       for (const v1::ThresholdCounts& counts : learner.slices()) {
         const auto parts = [](double count, double total) {
           return Tally{count / kCountsPerPart, total / kCountsPerPart};
@@ -46,6 +50,14 @@ std::vector<Candidate> ListCandidates(const v1::Evidence& evidence) {
     }
   }
   return candidates;
+}
+
+// A rate plus about what its inflation adds to its upper bound.
+double Handicapped(Tally tally, double inflation) {
+  constexpr double kStandardErrors = 1.645;
+  const double variance =
+      std::max(tally.rate() * (1 - tally.rate()), 0.0) / std::max(tally.total, 1.0);
+  return tally.rate() + kStandardErrors * std::sqrt(variance) * (std::sqrt(inflation) - 1);
 }
 
 // Ranks candidates by their worst rate relative to its limit.
@@ -83,7 +95,8 @@ class Chooser {
     double of_limit = kEnoughRoom;
     double rates = 0;
     for (const Kind kind : kKinds) {
-      const double rate = (candidate.all[kind] - left_out[kind]).rate();
+      const double rate =
+          Handicapped(candidate.all[kind] - left_out[kind], candidate.inflations[kind]);
       proven = proven && rate <= provable_[kind] + kTiny;
       of_provable = std::max(of_provable, rate / (provable_[kind] + kTiny));
       of_limit = std::max(of_limit, rate / (limits_[kind] + kTiny));
@@ -135,13 +148,17 @@ void JudgeLimits(const v1::Evidence& evidence, const v1::Settings& settings,
   // The slices may have chosen other points, so the bounds also cover the best one's own counts.
   const Growth growth = growth_of(best.learner->learner());
   ByKind<v1::MistakeRate> rates;
-  ByKind<Tally> worst;
+  ByKind<int> needed = {};
   bool met = true;
   bool on_track = true;
   for (const Kind kind : kKinds) {
     const auto [fewest, most] = std::minmax(held_out[kind].count, best.all[kind].count);
-    worst[kind] = {most, held_out[kind].total};
-    rates[kind] = ForecastRate(held_out[kind], fewest, most, growth);
+    const double inflation = best.inflations[kind];
+    rates[kind] = ForecastRate({held_out[kind], fewest, most, inflation},
+                               kind == kEscape ? Side::kDefective : Side::kGood, growth);
+    needed[kind] = std::ceil(std::min(
+        1e9, inflation *
+                 PartsToProve({most / inflation, held_out[kind].total / inflation}, limits[kind])));
     met = met && rates[kind].upper() <= limits[kind];
     on_track = on_track && rates[kind].final_upper() <= limits[kind];
   }
@@ -156,12 +173,8 @@ void JudgeLimits(const v1::Evidence& evidence, const v1::Settings& settings,
   point.set_threshold(best.threshold);
   *point.mutable_escape() = rates[kEscape];
   *point.mutable_overkill() = rates[kOverkill];
-  if (settings.has_max_escape()) {
-    point.set_defective_parts_needed(PartsToProve(worst[kEscape], limits[kEscape]));
-  }
-  if (settings.has_max_overkill()) {
-    point.set_good_parts_needed(PartsToProve(worst[kOverkill], limits[kOverkill]));
-  }
+  if (settings.has_max_escape()) point.set_defective_parts_needed(needed[kEscape]);
+  if (settings.has_max_overkill()) point.set_good_parts_needed(needed[kOverkill]);
 }
 
 }  // namespace forewarn

@@ -16,13 +16,22 @@ struct Growth {
 
   // The least share of a rate that may be left after training on the planned samples.
   double LowestShare() const;
-
-  // The most that may be left.
-  double HighestShare() const;
 };
 
-// A tally as a rate with bounds, now and for the plan. The lower bounds rest on the count `fewest`
-// and the upper bounds on `most`.
-v1::MistakeRate ForecastRate(Tally tally, double fewest, double most, const Growth& growth);
+// A rate as cross-validation measured it.
+struct MeasuredRate {
+  Tally tally;
+  // The counts that the lower and the upper bounds rest on.
+  double fewest = 0;
+  double most = 0;
+  // The bounds count this many parts as one.
+  double inflation = 1;
+};
+
+// The parts that a mistake befalls. At a fixed threshold, more training mostly helps the defective.
+enum class Side { kDefective, kGood };
+
+// The rate with its bounds, now and for the plan.
+v1::MistakeRate ForecastRate(const MeasuredRate& measured, Side side, const Growth& growth);
 
 }  // namespace forewarn

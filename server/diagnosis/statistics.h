@@ -29,6 +29,12 @@ double LargestCountWithin(double (*bound)(double, double), double total, double 
 // billion.
 int PartsToProve(Tally tally, double limit);
 
+// The ratio of a count's variance to what counting alone explains, at least 1. One more on each
+// side keeps a single stray mistake from deciding it.
+inline double Inflation(double variance, double counting_variance) {
+  return variance > counting_variance ? (variance + 1) / (counting_variance + 1) : 1;
+}
+
 // How far a rate lies above a reference rate, in standard errors: the signed root of the
 // likelihood-ratio statistic, with a continuity correction. 0 if it does not lie above.
 double Excess(Tally tally, Tally reference);

@@ -4,7 +4,10 @@
 #include <array>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 #include <utility>
+
+#include "server/diagnosis/statistics.h"
 
 namespace forewarn {
 namespace {
@@ -70,6 +73,30 @@ int CountRejected(std::span<const double> histogram,
   return std::lround(kCountsPerPart * (sum + histogram.back()));
 }
 
+// How much more the rate of one side's rejections varies between fits than counting explains, at
+// each threshold. Some learners' scores mean something else after every fit.
+void MeasureInflations(std::span<const Histograms> fits, std::vector<double> Histograms::*side,
+                       double parts, google::protobuf::RepeatedField<float>& inflations) {
+  const size_t threshold_count = (fits.front().*side).size() - 1;
+  std::vector<Tally> rates(threshold_count);
+  std::vector<Tally> squares(threshold_count);
+  for (const Histograms& fit : fits) {
+    const std::vector<double>& histogram = fit.*side;
+    const double tested = std::accumulate(histogram.begin(), histogram.end(), 0.0);
+    double rejected = 0;
+    for (size_t i = 0; tested > 0 && i < threshold_count; ++i) {
+      rejected += histogram[i];
+      rates[i].Add(rejected / tested, tested);
+      squares[i].Add(std::pow(rejected / tested, 2), tested);
+    }
+  }
+  for (size_t i = 0; i < threshold_count; ++i) {
+    const double rate = rates[i].rate();
+    const double seen = (squares[i].rate() - rate * rate) * parts * parts;
+    inflations.Add(Inflation(seen, rate * (1 - rate) * parts));
+  }
+}
+
 }  // namespace
 
 void CountAtThresholds(const CrossValidation& validation, std::span<const double> weights,
@@ -79,13 +106,13 @@ void CountAtThresholds(const CrossValidation& validation, std::span<const double
     for (size_t fit = 0; fit < trials.size(); ++fit) {
       const std::vector<Row>& rows = validation.splits[fit].test;
       for (size_t i = 0; i < rows.size(); ++i) {
-        visit(rows[i], std::clamp(trials[fit].scores[i], 0.0F, 1.0F), trials[fit].classes[i]);
+        visit(fit, rows[i], std::clamp(trials[fit].scores[i], 0.0F, 1.0F), trials[fit].classes[i]);
       }
     }
   };
   std::vector<float> defective;
   std::vector<float> good;
-  for_each_answer([&](Row row, float score, uint32_t) {
+  for_each_answer([&](size_t, Row row, float score, uint32_t) {
     (labels[row] == good_class ? good : defective).push_back(score);
   });
   if (defective.empty() || good.empty()) return;
@@ -97,13 +124,20 @@ void CountAtThresholds(const CrossValidation& validation, std::span<const double
   const double repeats = static_cast<double>(defective.size() + good.size()) / labels.size();
   const std::vector<uint8_t> slice_of_row = SliceRows(validation, good_class);
   std::vector<Histograms> slices(kSliceCount, Histograms(thresholds.size()));
-  for_each_answer([&](Row row, float score, uint32_t answer) {
+  std::vector<Histograms> fits(trials.size(), Histograms(thresholds.size()));
+  std::array<double, 2> parts = {};
+  for_each_answer([&](size_t fit, Row row, float score, uint32_t answer) {
     Histograms& slice = slices[slice_of_row[row]];
     const size_t reached = std::ranges::upper_bound(thresholds, score) - thresholds.begin();
     const bool is_good = labels[row] == good_class;
-    (is_good ? slice.good : slice.defective)[reached] += weights[row] / repeats;
-    if (!is_good && answer != labels[row]) slice.misnamed[reached] += weights[row] / repeats;
+    const double weight = weights[row] / repeats;
+    parts[is_good] += weight;
+    (is_good ? slice.good : slice.defective)[reached] += weight;
+    (is_good ? fits[fit].good : fits[fit].defective)[reached] += weight;
+    if (!is_good && answer != labels[row]) slice.misnamed[reached] += weight;
   });
+  MeasureInflations(fits, &Histograms::defective, parts[0], *evidence.mutable_escape_inflations());
+  MeasureInflations(fits, &Histograms::good, parts[1], *evidence.mutable_overkill_inflations());
   for (const Histograms& slice : slices) {
     v1::ThresholdCounts& counts = *evidence.add_slices();
     counts.set_good_parts(CountRejected(slice.good, *counts.mutable_overkills()));
