@@ -1,0 +1,175 @@
+#include "server/table/groups.h"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <map>
+
+#include "server/diagnosis/label_order.h"
+#include "server/table/random.h"
+#include "tests/diagnosis/lines.h"
+#include "tests/support/known_floors.h"
+
+namespace forewarn {
+namespace {
+
+DataSet Noise(int sample_count, int features, uint64_t seed) {
+  return Clusters({0.5, 0.5}, features, 0, {.sample_count = sample_count, .seed = seed});
+}
+
+template <typename Change>
+DataSet ChangeNumbers(DataSet data, Change change) {
+  for (v1::Sample& sample : data.samples) {
+    for (double& number : *sample.mutable_numbers()) number = change(number);
+  }
+  return data;
+}
+
+size_t CountGroups(const DataSet& data) {
+  const std::vector<Row> leaders = FindGroupLeaders(TableOf(data));
+  return std::set<Row>(leaders.begin(), leaders.end()).size();
+}
+
+// The shots that are not in the group of their part's first shot.
+int CountStrayShots(const DataSet& data) {
+  const std::vector<Row> leaders = FindGroupLeaders(TableOf(data));
+  std::map<std::string, Row> leader_of_part;
+  int strays = 0;
+  for (Row row = 0; row < leaders.size(); ++row) {
+    const std::string& id = data.samples[row].id();
+    const std::string part = id.substr(0, id.find('/'));
+    strays += leader_of_part.try_emplace(part, leaders[row]).first->second != leaders[row];
+  }
+  return strays;
+}
+
+TEST(GroupsTest, IndependentSamplesStayApart) {
+  for (int seed = 0; seed < 200; ++seed) {
+    EXPECT_EQ(CountGroups(Noise(100, 1 + seed % 8, seed)), 100) << seed;
+  }
+}
+
+TEST(GroupsTest, ShotsOfAPartShareAGroup) {
+  for (const Shots shots : {Shots::kWithPartIds, Shots::kExactCopies, Shots::kConsecutive}) {
+    for (int seed = 0; seed < 20; ++seed) {
+      const DataSet data = RepeatShots(Noise(50, 2 + seed % 6, seed), shots, 2 + seed, seed);
+      EXPECT_LE(CountStrayShots(data), data.samples.size() / 100) << seed;
+      EXPECT_GE(CountGroups(data), 45) << seed;
+    }
+  }
+}
+
+TEST(GroupsTest, UnitsMakeNoDifference) {
+  const DataSet data = RepeatShots(Noise(100, 4, 1), Shots::kConsecutive, 3, 1);
+  for (const double unit : {1e-300, 1e-9, 1e30, std::numeric_limits<double>::max() / 5}) {
+    const DataSet scaled = ChangeNumbers(data, [&](double number) { return number * unit; });
+    EXPECT_EQ(FindGroupLeaders(TableOf(scaled)), FindGroupLeaders(TableOf(data))) << unit;
+  }
+}
+
+TEST(GroupsTest, CopiesJoinDifferentPartIds) {
+  DataSet data = Noise(100, 3, 1);
+  data.samples[10].set_part("a");
+  data.samples[20].set_part("a");
+  data.samples[30] = data.samples[20];
+  data.samples[30].set_part("b");
+  data.samples[40].set_part("b");
+  EXPECT_EQ(FindGroupLeaders(TableOf(data))[40], 10);
+  EXPECT_EQ(CountGroups(data), 97);
+}
+
+TEST(GroupsTest, ChanceRepeatsInACoarseTableStayApart) {
+  for (int features = 1; features <= 9; ++features) {
+    const DataSet data =
+        ChangeNumbers(Noise(1000, features, features), [](double number) { return number > 0; });
+    EXPECT_EQ(CountGroups(data), 1000) << features;
+  }
+}
+
+TEST(GroupsTest, CoarseColumnsThatAllFollowTheLabelAreNoCopies) {
+  const DataSet apart = Clusters({0.5, 0.5}, 30, 200, {.sample_count = 200});
+  EXPECT_EQ(CountGroups(ChangeNumbers(apart, [](double number) { return number > 15; })), 200);
+}
+
+TEST(GroupsTest, CopiesAreFoundAmongSomeChanceRepeats) {
+  const DataSet parts = ChangeNumbers(Noise(300, 11, 1), [](double number) { return number > 0; });
+  EXPECT_EQ(CountStrayShots(RepeatShots(parts, Shots::kExactCopies, 3, 1)), 0);
+}
+
+TEST(GroupsTest, ACommonStateIsNoCopyButAPaddedDefectIs) {
+  DataSet data = Clusters({0.9, 0.1}, 4, 3, {.sample_count = 600});
+  const auto first_with = [&](const std::string& label) {
+    return *std::ranges::find(data.samples, label, &v1::Sample::label);
+  };
+  data.samples.insert(data.samples.end(), 100, first_with("class0"));
+  data.samples.insert(data.samples.end(), 100, first_with("class1"));
+  Random(1).Shuffle(data.samples);
+  EXPECT_EQ(CountGroups(data), 700);
+}
+
+TEST(GroupsTest, LotsAndLabelBlocksAreNoParts) {
+  DataSet data = Clusters(std::vector<double>(10, 0.1), 5, 20, {.sample_count = 1000});
+  SortByLabel(data);
+  EXPECT_EQ(CountGroups(data), 1000);
+}
+
+TEST(GroupsTest, ASlowSignalIsCutIntoStretches) {
+  double time = 0;
+  const DataSet data = ChangeNumbers(Noise(1000, 1, 1), [&](double) { return ++time; });
+  EXPECT_EQ(CountGroups(data), 20);
+}
+
+TEST(GroupsTest, DegenerateTablesHaveGroups) {
+  EXPECT_EQ(CountGroups(Noise(1, 2, 1)), 1);
+  EXPECT_EQ(CountGroups(ChangeNumbers(Noise(100, 2, 1), [](double) { return NAN; })), 100);
+  EXPECT_TRUE(FindGroupLeaders(Table({})).empty());
+}
+
+bool InBlocks(const DataSet& data) {
+  const Table table = TableOf(data);
+  return ArrivesInLabelBlocks(table, FindGroupLeaders(table));
+}
+
+TEST(LabelOrderTest, ASortedFileIsShuffledTheSameWayEachTime) {
+  DataSet data = Clusters({0.9, 0.07, 0.03}, 3, 2, {.sample_count = 500});
+  SortByLabel(data);
+  EXPECT_TRUE(InBlocks(data));
+  FlipLabels(data, 0.01, 1);
+  DataSet again = data;
+  ASSERT_TRUE(ShuffleIfSortedByLabel(data.features, data.samples));
+  ASSERT_TRUE(ShuffleIfSortedByLabel(again.features, again.samples));
+  EXPECT_FALSE(InBlocks(data));
+  EXPECT_TRUE(std::ranges::equal(TableOf(data).ids(), TableOf(again).ids()));
+  std::set<std::string> ids;
+  for (const v1::Sample& sample : data.samples) ids.insert(sample.id());
+  EXPECT_EQ(ids.size(), 500);
+}
+
+TEST(LabelOrderTest, ShufflingKeepsNearCopiesTogether) {
+  DataSet data = RepeatShots(Noise(200, 4, 1), Shots::kConsecutive, 3, 1);
+  SortByLabel(data);
+  ASSERT_TRUE(ShuffleIfSortedByLabel(data.features, data.samples));
+  EXPECT_EQ(CountStrayShots(data), 0);
+}
+
+TEST(LabelOrderTest, ShuffledFilesAreLeftAloneHoweverRareTheirDefects) {
+  for (uint64_t seed = 0; seed < 100; ++seed) {
+    const double share = 0.5 / (1 + seed);
+    DataSet data = Clusters({1 - share, share}, 2, 3, {.sample_count = 300, .seed = seed});
+    EXPECT_FALSE(ShuffleIfSortedByLabel(data.features, data.samples)) << seed;
+    EXPECT_FALSE(InBlocks(data)) << seed;
+  }
+}
+
+TEST(LabelOrderTest, ATimeSeriesInBlocksIsNotASortedFile) {
+  DataSet data = Noise(1000, 3, 1);
+  for (size_t i = 0; i < data.samples.size(); ++i)
+    data.samples[i].set_label(i / 100 % 2 ? "a" : "b");
+  EXPECT_FALSE(ShuffleIfSortedByLabel(data.features, data.samples));
+  EXPECT_TRUE(InBlocks(data));
+}
+
+}  // namespace
+}  // namespace forewarn

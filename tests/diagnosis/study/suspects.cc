@@ -1,0 +1,53 @@
+#include <fmt/core.h>
+
+#include "server/forecast/measure.h"
+#include "tests/diagnosis/lines.h"
+#include "tests/diagnosis/study/studies.h"
+
+namespace forewarn {
+namespace {
+
+constexpr int kSampleCount = 2000;
+constexpr int kDraws = 5;
+
+// The best learner's error in the shipped measurements, at the largest training size.
+double BestTrueError(const v1::DataSetRecord& record) {
+  double best = 1;
+  for (const v1::ReferenceCurve& curve : record.curves()) {
+    best = std::min(best, curve.points().rbegin()->error());
+  }
+  return best;
+}
+
+Tally FlippedAmongTopSuspects(const DataSet& whole, uint64_t seed) {
+  DataSet data = Slice(Shuffled(whole, seed), 0, kSampleCount);
+  const std::set<std::string> flipped = FlipLabels(data, 0.05, seed);
+  const v1::Measurement measurement = Measure(TableOf(data), v1::Settings(), Effort()).value();
+  const auto& suspects = measurement.evidence().review().suspects();
+  Tally found = {0, static_cast<double>(flipped.size())};
+  for (int i = 0; i < std::min<int>(flipped.size(), suspects.size()); ++i) {
+    found.count += flipped.contains(suspects[i].sample_id());
+  }
+  return found;
+}
+
+}  // namespace
+
+void StudySuspects(const Corpus& corpus) {
+  std::set<std::string> easy_sets;
+  for (const v1::DataSetRecord& record : ShippedRecords()) {
+    if (BestTrueError(record) < 0.02) easy_sets.insert(record.name());
+  }
+  fmt::print("| Data set | Flipped among as many top suspects |\n|---|---|\n");
+  Tally all;
+  ForEachRealSet(corpus, [&](const DataSet& data) {
+    if (!easy_sets.contains(data.name)) return;
+    Tally found;
+    for (int seed = 0; seed < kDraws; ++seed) found = found + FlippedAmongTopSuspects(data, seed);
+    fmt::print("| {} | {} |\n", data.name, Share(found));
+    all = all + found;
+  });
+  fmt::print("| all | {} |\n", Share(all));
+}
+
+}  // namespace forewarn
