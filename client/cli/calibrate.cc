@@ -19,12 +19,13 @@ namespace {
 using report::Count;
 using report::Counted;
 
-// A row for each measure and a column for each checkpoint size.
-std::string AccuracyText(const v1::Calibration& calibration) {
+// A row for each measure, and a column for each checkpoint size or else one for all.
+std::string AccuracyTable(const v1::Calibration& calibration, bool overall) {
   std::set<int> sizes;
   std::vector<std::string> measures;
   std::map<std::pair<std::string, int>, double> values;
   for (const v1::AccuracyFigure& figure : calibration.accuracy()) {
+    if ((figure.sample_count() == 0) != overall) continue;
     sizes.insert(figure.sample_count());
     if (std::ranges::find(measures, figure.measure()) == measures.end()) {
       measures.push_back(figure.measure());
@@ -41,9 +42,14 @@ std::string AccuracyText(const v1::Calibration& calibration) {
       row.emplace_back(value == values.end() ? "" : report::FixedPercent(value->second));
     }
   }
-  return fmt::format("Fitted on {}. Accuracy on families left out of the fit:\n{}",
+  return StandardOutput().Table(listing, 2);
+}
+
+std::string AccuracyText(const v1::Calibration& calibration) {
+  return fmt::format("Fitted on {}. Accuracy on families left out of the fit:\n\n{}\n{}",
                      Counted(calibration.data_sets_size(), "data set"),
-                     StandardOutput().Table(listing, 2));
+                     AccuracyTable(calibration, /*overall=*/false),
+                     AccuracyTable(calibration, /*overall=*/true));
 }
 
 // Each file's family, by the data set's name.

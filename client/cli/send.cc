@@ -8,8 +8,7 @@
 #include "client/cli/commands.h"
 #include "client/cli/input.h"
 #include "client/cli/output.h"
-#include "client/cli/progress.h"
-#include "client/cli/results.pb.h"
+#include "client/cli/upload.h"
 #include "client/report/html.h"
 #include "client/report/station_text.h"
 #include "proto/invalid.h"
@@ -70,74 +69,6 @@ absl::Status Update(const Client& client, const v1::Station& station,
   return client.Call(request).status();
 }
 
-// Sends a file's samples in batches and keeps count of what became of them.
-class Upload {
- public:
-  Upload(const Client& client, const std::string& station, bool correct)
-      : client_(client), station_(station), correct_(correct) {}
-
-  // Takes the samples out of the input.
-  absl::Status Run(Input& input) {
-    Progress progress("Sending", std::ssize(input.samples));
-    auto request = v1::AddSamplesRequest();
-    v1::Batch& batch = *request.mutable_batch();
-    batch.set_station(station_);
-    const Columns columns = Columns::Of(input.features);
-    batch.mutable_numeric_features()->Add(columns.numeric.begin(), columns.numeric.end());
-    batch.mutable_nominal_features()->Add(columns.nominal.begin(), columns.nominal.end());
-    for (size_t next = 0; next < input.samples.size(); progress.Update(next)) {
-      const size_t sent = next;
-      batch.clear_samples();
-      for (size_t bytes = 0; next < input.samples.size() && bytes < kMaxMessageBytes / 4 &&
-                             batch.samples_size() < kMaxBatchSamples;) {
-        bytes += input.samples[next].ByteSizeLong();
-        *batch.add_samples() = std::move(input.samples[next++]);
-      }
-      const absl::Status status = SendBatch(request, input);
-      if (status.ok()) continue;
-      if (sent == 0) return status;
-      return {status.code(),
-              fmt::format("{}. The first {} rows are stored; sending the file again adds only "
-                          "the rest",
-                          std::string(status.message()), Count(sent))};
-    }
-    return absl::OkStatus();
-  }
-
-  SendResult& result() { return result_; }
-  const std::vector<RejectedRow>& rejected() const { return rejected_; }
-
- private:
-  absl::Status SendBatch(const v1::AddSamplesRequest& request, const Input& input) {
-    FOREWARN_ASSIGN_OR_RETURN(const v1::AddSamplesResponse response, client_.Call(request));
-    const v1::Ack& ack = response.ack();
-    result_.set_accepted_count(result_.accepted_count() + ack.accepted_count());
-    result_.set_duplicate_count(result_.duplicate_count() + ack.duplicate_count());
-    auto corrections = About<v1::CorrectSamplesRequest>(station_);
-    corrections.set_reason("sent again as a correction");
-    for (const v1::Rejection& rejection : ack.rejections()) {
-      const v1::Sample& sample = request.batch().samples(rejection.index());
-      if (correct_) {
-        v1::Correction& correction = *corrections.add_corrections();
-        correction.set_sample_id(sample.id());
-        *correction.mutable_replacement() = sample;
-      } else {
-        rejected_.push_back({input.lines.at(sample.id()), sample.id(), rejection.reason()});
-      }
-    }
-    if (corrections.corrections().empty()) return absl::OkStatus();
-    FOREWARN_ASSIGN_OR_RETURN(const auto corrected, client_.Call(corrections));
-    result_.set_corrected_count(result_.corrected_count() + corrected.changed_count());
-    return absl::OkStatus();
-  }
-
-  const Client& client_;
-  const std::string& station_;
-  bool correct_;
-  SendResult result_;
-  std::vector<RejectedRow> rejected_;
-};
-
 std::string Summary(const SendResult& result, const v1::Station& station) {
   std::string summary =
       fmt::format("Sent to {}: {} new, {} already there", station.name(),
@@ -197,30 +128,22 @@ absl::Status Send(const Arguments& arguments) {
   }
   FOREWARN_RETURN_IF_ERROR(Update(client, *before, settings));
 
-  Upload upload(client, name, arguments.correct);
-  FOREWARN_RETURN_IF_ERROR(upload.Run(input));
-  TellRejected(upload.rejected());
+  FOREWARN_ASSIGN_OR_RETURN(SendResult result, Upload(client, name, arguments.correct, input));
   FOREWARN_ASSIGN_OR_RETURN(const v1::Station station, arguments.wait
                                                            ? client.WaitForCheckpoints(name)
                                                            : client.GetStation(name));
-  SendResult& result = upload.result();
+
   result.set_name(name);
   result.set_sample_count(station.sample_count());
   result.set_verdict(station.verdict());
   result.set_message(station.message());
-  for (const auto* rows : {&std::as_const(input.rejected), &upload.rejected()}) {
-    for (const RejectedRow& row : *rows) {
-      RowRejection& rejection = *result.add_rejections();
-      rejection.set_line(row.line);
-      rejection.set_sample_id(row.id);
-      rejection.set_reason(row.reason);
-    }
-  }
   PrintResult(arguments, result, Summary(result, station));
   if (result.rejections().empty()) return absl::OkStatus();
   return Invalid("{} not stored. Mend the file and send it again; the other rows will not double{}",
                  Counted(result.rejections_size(), "row was", "rows were"),
-                 upload.rejected().empty() ? "" : ". --correct replaces stored samples");
+                 result.rejections_size() == std::ssize(input.rejected)
+                     ? ""
+                     : ". --correct replaces stored samples");
 }
 
 absl::Status Analyze(const Arguments& arguments) {
@@ -241,9 +164,7 @@ absl::Status Analyze(const Arguments& arguments) {
   const std::string name = NameAfterFile(arguments.file);
   FOREWARN_ASSIGN_OR_RETURN(const Client client, Client::InProcess(arguments));
   FOREWARN_RETURN_IF_ERROR(Create(client, name, input, settings));
-  Upload upload(client, name, /*correct=*/false);
-  FOREWARN_RETURN_IF_ERROR(upload.Run(input));
-  TellRejected(upload.rejected());
+  FOREWARN_RETURN_IF_ERROR(Upload(client, name, /*correct=*/false, input).status());
   FOREWARN_RETURN_IF_ERROR(client.WaitForCheckpoints(name).status());
   FOREWARN_ASSIGN_OR_RETURN(v1::Station station, client.GetFullStation(name));
 

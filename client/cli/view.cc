@@ -151,16 +151,9 @@ absl::Status Compare(const Arguments& arguments) {
   const report::Terminal& terminal = StandardOutput();
   const std::vector<const v1::LearnerForecast*> learners(comparison.learners().pointer_begin(),
                                                          comparison.learners().pointer_end());
-  std::string text = terminal.Paragraph(comparison.message()) + '\n' +
-                     terminal.Table(report::ListLearners(learners));
-  if (!comparison.nearest_data_sets().empty()) {
-    text += '\n' + terminal.Paragraph(fmt::format(
-                       "The most similar learning curves are those of {}. They favour {}, and "
-                       "scaled to this station, {}.",
-                       fmt::join(comparison.nearest_data_sets(), ", "),
-                       comparison.nearest_curves_choice(), comparison.adapted_curves_choice()));
-  }
-  PrintResult(arguments, comparison, text);
+  PrintResult(arguments, comparison,
+              terminal.Paragraph(comparison.message()) + '\n' +
+                  terminal.Table(report::ListLearners(learners)));
   return absl::OkStatus();
 }
 

@@ -1,12 +1,13 @@
 find_package(ZLIB REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_library(RE2_LIBRARY re2 REQUIRED)
+find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 
 forewarn_library(forewarn_files HOT
   SOURCES arff.cc bookkeeping.cc column_finder.cc csv.cc data_file.cc export_writer.cc
     label_column.cc labels.cc layout.cc names.cc profile.cc roles.cc text.cc values.cc
   DEPS forewarn_rules absl::statusor absl::strings absl::time fmt::fmt ZLIB::ZLIB
-    ${CSV_LIBRARY} ${RE2_LIBRARY})
+    ${CSV_LIBRARY} ${RE2_LIBRARY} ${UTF8PROC_LIBRARY})
 
 # GCC 12 at -O3 raises these inside std::string (its bug 105329) and fmt, on correct code.
 target_compile_options(forewarn_files PRIVATE

@@ -38,16 +38,17 @@ bool IsClockReading(double value) {
          (value > 2e7 && value < 2.1e7) || (value > 2e13 && value < 2.1e13);
 }
 
+// Days since 1900, from 2009 to 2064.
+bool IsSpreadsheetDate(double value) { return value > 40'000 && value < 60'000; }
+
 std::string_view FindInNumbers(const ProfiledSheet& table, size_t column) {
   std::vector<double> values = table.profile(column).values;
   std::erase_if(values, [](double value) { return std::isnan(value); });
   const std::string& name = table.name(column);
   const size_t count = values.size();
   const bool whole = std::ranges::all_of(values, IsWhole);
-  if (whole && NamesIdentifier(name)) {
-    const size_t distinct = table.CountDistinct(column, count);
-    // A few values that keep coming back name machines or sites, not samples.
-    if (distinct == count || (distinct > 20 && distinct * 20 > count)) return kSerialNumbers;
+  if (whole && NamesIdentifier(name) && IdentifiesRows(table.CountDistinct(column, count), count)) {
+    return kSerialNumbers;
   }
   if (count < 3 || count * 2 < table.row_count()) return {};
   const bool counter = NamesCounter(name);
@@ -59,6 +60,9 @@ std::string_view FindInNumbers(const ProfiledSheet& table, size_t column) {
       (std::ranges::is_sorted(values) || std::ranges::is_sorted(values, std::greater<>()));
   const bool dated = Words(name).ends_with("date") || Words(name).ends_with("timestamp");
   if ((ordered || dated) && std::ranges::all_of(values, IsClockReading)) return kTimestamps;
+  if ((dated || (ordered && NamesTime(name))) && std::ranges::all_of(values, IsSpreadsheetDate)) {
+    return kTimestamps;
+  }
   if (ordered && counter && (dated || table.CountDistinct(column, count) * 2 > count)) {
     return whole ? kSerialNumbers : kTimestamps;
   }
@@ -83,8 +87,7 @@ std::string_view FindInWords(const ProfiledSheet& table, size_t column) {
   const Profile& profile = table.profile(column);
   const size_t count = profile.words.count + profile.numbers;
   const size_t distinct = table.CountDistinct(column, count);
-  if (NamesIdentifier(table.name(column)) &&
-      (distinct == count || (distinct > 20 && distinct * 20 > count))) {
+  if (NamesIdentifier(table.name(column)) && IdentifiesRows(distinct, count)) {
     return kSerialNumbers;
   }
   const bool nearly_unique = count >= kRowsForPattern && distinct * 10 >= count * 9;

@@ -109,7 +109,8 @@ class SampleBuilder {
     for (size_t i = 0; i < roles_.features.size(); ++i) {
       const size_t column = roles_.features[i];
       if (file_.features[i].type() == v1::FEATURE_TYPE_NOMINAL) {
-        sample.add_categories(std::string(table_.Text(row, column)));
+        const std::string_view text = table_.Text(row, column);
+        sample.add_categories(file_.exported ? std::string(text) : Compose(text));
         continue;
       }
       const double value = table_.profile(column).values[row];

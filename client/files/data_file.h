@@ -82,8 +82,9 @@ absl::StatusOr<DataFile> ReadDataFile(const std::string& path, const ReadOptions
 absl::StatusOr<DataFile> ParseDataFile(std::string_view text, const std::string& name,
                                        const ReadOptions& options = {});
 
-// The form in which labels are compared: letter case, surrounding spaces and a trailing ".0" make
-// no difference.
+// The form in which labels are compared: letter case, spacing, curly apostrophes and a trailing "."
+// or
+// ".0" make no difference.
 std::string LabelKey(std::string_view label);
 
 }  // namespace forewarn

@@ -8,6 +8,7 @@
 #include "proto/invalid.h"
 #include "proto/rules.h"
 #include "proto/status_macros.h"
+#include "server/table/table.h"
 
 namespace forewarn::files {
 namespace {
@@ -36,6 +37,11 @@ bool Determines(const ProfiledSheet& table, size_t from, size_t to) {
     if (images.try_emplace(value, image).first->second != image) return false;
   }
   return images.size() > 1;
+}
+
+bool CouldBeClasses(const ProfiledSheet& table, size_t column) {
+  const size_t distinct = table.CountDistinct(column, kMaxClasses + 1);
+  return distinct > 1 && distinct <= kMaxClasses && distinct * 2 <= table.row_count();
 }
 
 absl::Status CheckLastIsLabel(const ProfiledSheet& table, std::span<const size_t> candidates) {
@@ -77,7 +83,8 @@ double ShareOfOnes(const Profile& profile) {
 }
 
 absl::StatusOr<std::vector<size_t>> FindLabelColumns(const ProfiledSheet& table,
-                                                     std::span<const size_t> candidates) {
+                                                     std::span<const size_t> candidates,
+                                                     std::vector<std::string>& notes) {
   if (candidates.empty()) return Invalid("no column is left for the label; name it with --label");
   const std::vector<size_t> last = {candidates.back()};
   const std::string last_name = Words(table.name(last[0]));
@@ -87,6 +94,14 @@ absl::StatusOr<std::vector<size_t>> FindLabelColumns(const ProfiledSheet& table,
   }
   if (std::vector<size_t> one_hot = FindOneHot(table, candidates); !one_hot.empty()) return one_hot;
   if (NamesLabel(last_name)) return last;
+  const auto named = std::ranges::find_if(candidates, [&table](size_t column) {
+    return NamesLabel(table.name(column)) && CouldBeClasses(table, column);
+  });
+  if (named != candidates.end()) {
+    if (!CouldBeClasses(table, last[0])) return std::vector{*named};
+    notes.push_back(fmt::format("If the label is not the last column, pass --label {}.",
+                                ShellWord(table.name(*named))));
+  }
   FOREWARN_RETURN_IF_ERROR(CheckLastIsLabel(table, candidates));
   return last;
 }

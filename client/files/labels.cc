@@ -4,8 +4,10 @@
 #include <cmath>
 #include <map>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
 #include "client/files/text.h"
 #include "proto/invalid.h"
 #include "proto/rules.h"
@@ -100,8 +102,8 @@ absl::StatusOr<std::vector<std::string>> ReadLabels(const ProfiledSheet& table,
     const std::string& spelling = spellings[key_of(label)];
     if (spelling == label) continue;
     if (respelled.empty()) {
-      notes.push_back(fmt::format("Labels that differ only in letter case are one: {} is {}.",
-                                  Quoted(label), Quoted(spelling)));
+      notes.push_back(fmt::format("Spellings of one label count as one: {} is {}.", Quoted(label),
+                                  Quoted(spelling)));
     }
     respelled[label] = spelling;
   }
@@ -111,8 +113,28 @@ absl::StatusOr<std::vector<std::string>> ReadLabels(const ProfiledSheet& table,
   return labels;
 }
 
+void NoteSimilarValues(const ProfiledSheet& table, size_t column, std::vector<std::string>& notes) {
+  if (table.sheet().exact) return;
+  std::unordered_set<std::string_view> seen;
+  std::unordered_map<std::string, std::string_view> spellings;
+  for (size_t row = 0; row < table.row_count(); ++row) {
+    const std::string_view text = table.Text(row, column);
+    if (!seen.insert(text).second) continue;
+    const std::string_view first = spellings.try_emplace(LabelKey(text), text).first->second;
+    if (Compose(first) == Compose(text)) continue;
+    notes.push_back(
+        fmt::format("{} ({}) counts as another value than {}; if it is not, write them alike.",
+                    Quoted(text), table.Locate(row, column), Quoted(first)));
+    return;
+  }
+}
+
 }  // namespace forewarn::files
 
 std::string forewarn::LabelKey(std::string_view label) {
-  return FoldCase(files::WithoutZeroFraction(Trim(label)));
+  std::string key = absl::StrReplaceAll(FoldCase(files::WithoutZeroFraction(Trim(label))),
+                                        {{"\u2018", "'"}, {"\u2019", "'"}, {"\u2013", "-"}});
+  absl::RemoveExtraAsciiWhitespace(&key);
+  if (key.size() > 1 && key.ends_with('.')) key.pop_back();
+  return key;
 }

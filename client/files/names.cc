@@ -34,6 +34,15 @@ bool NamesLabel(std::string_view name) {
                   "rejected", "bad",      "nok",   "ng",      "status"});
 }
 
+bool NamesRemarks(std::string_view name) {
+  return IsAnyOf(LastWord(Words(name)),
+                 {"remark", "remarks", "comment", "comments", "note", "notes"});
+}
+
+bool NamesTime(std::string_view name) {
+  return IsAnyOf(LastWord(Words(name)), {"time", "timestamp", "ts", "date", "datetime", "day"});
+}
+
 bool NamesIdentifier(std::string_view name) {
   const std::string words = Words(name);
   return words.starts_with("serial") ||
@@ -42,9 +51,9 @@ bool NamesIdentifier(std::string_view name) {
 
 bool NamesCounter(std::string_view name) {
   const std::string words = Words(name);
-  return NamesIdentifier(name) || name == "#" ||
-         IsAnyOf(LastWord(words), {"no", "nr", "num", "number", "index", "idx", "row", "seq",
-                                   "sequence", "time", "timestamp", "ts", "date", "datetime"});
+  return NamesIdentifier(name) || NamesTime(name) || name == "#" ||
+         IsAnyOf(LastWord(words),
+                 {"no", "nr", "num", "number", "index", "idx", "row", "seq", "sequence"});
 }
 
 }  // namespace forewarn::files

@@ -6,6 +6,7 @@
 #include "client/files/column_finder.h"
 #include "client/files/export_writer.h"
 #include "client/files/label_column.h"
+#include "client/files/labels.h"
 #include "client/files/names.h"
 #include "client/files/text.h"
 #include "proto/invalid.h"
@@ -134,11 +135,16 @@ class RoleAssigner {
     if (IsAnyOf(words, {"lot", "lot id", "lot no", "lot number"})) {
       return take(roles_.lot, "the lot");
     }
-    const bool names_part =
-        IsAnyOf(words, {"part id", "serial", "serial no", "serial number"}) ||
-        // With few values, "part" is the kind of part.
-        (words == "part" && table_.CountDistinct(column, SIZE_MAX) * 20 > table_.row_count());
+    const bool names_part = IsAnyOf(words, {"part id", "serial", "serial no", "serial number"}) ||
+                            (words == "part" && HoldsSingleParts(column));
     return names_part && take(roles_.part, "the part");
+  }
+
+  // With few values, "part" is the kind of part. A station would then have it as a feature.
+  bool HoldsSingleParts(size_t column) const {
+    const size_t distinct = table_.CountDistinct(column, SIZE_MAX);
+    return !options_.station_features.empty() || distinct * 2 > table_.row_count() ||
+           IdentifiesRows(distinct, table_.row_count());
   }
 
   void SetAsideIfBookkeeping(size_t column) {
@@ -146,6 +152,10 @@ class RoleAssigner {
     const bool unnamed = table_.sheet().headings[column].unnamed && table_.sheet().has_header;
     if (unnamed && profile.numbers + profile.words.count == 0) return SetAside(column, "empty");
     if (unnamed && column == 0) return SetAside(column, "row names");
+    // Whoever labels a part writes these, so they give the label away.
+    if (NamesRemarks(table_.name(column)) && !profile.all_numbers() && !table_.sheet().exported) {
+      return SetAside(column, "remarks");
+    }
     if (TakeRoleByName(column)) return;
     const std::string_view found = FindBookkeeping(table_, column);
     // In a short file, labels too may all differ.
@@ -158,7 +168,8 @@ class RoleAssigner {
 
   absl::Status FindLabel() {
     if (roles_.label.empty()) {
-      absl::StatusOr<std::vector<size_t>> found = FindLabelColumns(table_, Unclaimed());
+      absl::StatusOr<std::vector<size_t>> found =
+          FindLabelColumns(table_, Unclaimed(), file_.notes);
       if (!found.ok()) return found.status();
       roles_.label = *std::move(found);
     }
@@ -248,7 +259,10 @@ class RoleAssigner {
   absl::Status AddFeature(size_t column, const v1::Feature& feature) {
     roles_.features.push_back(column);
     file_.features.push_back(feature);
-    if (feature.type() == v1::FEATURE_TYPE_NOMINAL) return absl::OkStatus();
+    if (feature.type() == v1::FEATURE_TYPE_NOMINAL) {
+      NoteSimilarValues(table_, column, file_.notes);
+      return absl::OkStatus();
+    }
     const Profile::Tally& words = table_.profile(column).words;
     if (words.count == 0) return table_.SettleDecimalMark(column, file_.notes);
     const std::string_view word = table_.Text(words.first_row, column);

@@ -3,14 +3,13 @@
 #include <iconv.h>
 #include <unistd.h>
 #include <utf8cpp/utf8.h>
+#include <utf8proc.h>
 #include <zlib.h>
 
 #include <algorithm>
 #include <cerrno>
-#include <clocale>
+#include <cstdlib>
 #include <cstring>
-#include <cwctype>
-#include <iterator>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/ascii.h"
@@ -73,6 +72,17 @@ absl::StatusOr<std::string> Decode(std::string bytes, const std::string& encodin
   return text;
 }
 
+// ASCII, and bytes that are not UTF-8, stay as they are.
+std::string Normalise(std::string_view text, int options) {
+  if (std::ranges::all_of(text, absl::ascii_isascii)) return std::string(text);
+  utf8proc_uint8_t* result = nullptr;
+  const utf8proc_ssize_t size =
+      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text),
+                   &result, static_cast<utf8proc_option_t>(options | UTF8PROC_STABLE));
+  const absl::Cleanup release = [result] { std::free(result); };
+  return size < 0 ? std::string(text) : std::string(result, result + size);
+}
+
 }  // namespace
 
 absl::StatusOr<std::string> ReadText(const std::string& path, const std::string& encoding) {
@@ -110,20 +120,11 @@ std::string_view Trim(std::string_view text) {
   return text;
 }
 
+std::string Compose(std::string_view text) { return Normalise(text, UTF8PROC_COMPOSE); }
+
 std::string FoldCase(std::string_view text) {
-  text = Trim(text);
-  std::string folded(text);
-  if (std::ranges::all_of(text, absl::ascii_isascii) || !utf8::is_valid(text)) {
-    absl::AsciiStrToLower(&folded);
-    return folded;
-  }
-  static const locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  folded.clear();
-  for (auto next = text.begin(); next != text.end();) {
-    utf8::unchecked::append(towlower_l(utf8::unchecked::next(next), unicode),
-                            std::back_inserter(folded));
-  }
-  return folded;
+  return absl::AsciiStrToLower(Normalise(
+      Trim(text), UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE));
 }
 
 std::string ShellWord(std::string_view text) {

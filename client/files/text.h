@@ -21,7 +21,10 @@ absl::Status CheckUtf8(std::string_view text);
 // Without surrounding white space, including the no-break and zero-width kinds.
 std::string_view Trim(std::string_view text);
 
-// Trimmed and in lower case: the form in which names and labels are compared.
+// With each accent joined to its letter (NFC), as all but some Mac programs write it.
+std::string Compose(std::string_view text);
+
+// Trimmed, in lower case and normalised (NFKC): the form in which names are compared.
 std::string FoldCase(std::string_view text);
 
 // The text as one word of a shell command that a message suggests.

@@ -3,9 +3,12 @@ file(READ board.js board_script)
 file(READ style.css style_sheet)
 configure_file(assets.h.in ${PROJECT_BINARY_DIR}/generated/client/report/assets.h @ONLY)
 
+find_library(RE2_LIBRARY re2 REQUIRED)
+find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 forewarn_library(forewarn_report
   SOURCES curve_chart.cc diagnosis_sections.cc html.cc sections.cc station_text.cc svg_charts.cc
     terminal.cc wording.cc
-  DEPS forewarn_api forewarn_rules absl::time)
+  DEPS forewarn_api forewarn_diagnosis forewarn_rules absl::time
+    ${RE2_LIBRARY} ${UTF8PROC_LIBRARY})
 target_include_directories(forewarn_report SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_compile_definitions(forewarn_report PUBLIC FOREWARN_VERSION="${PROJECT_VERSION}")

@@ -192,8 +192,8 @@ std::vector<Section> DiagnosisSections(const v1::Station& station, const v1::Dia
   const v1::LabelReview& review = diagnosis.review();
   std::vector<Section> sections = {Mistakes(station.settings(), diagnosis),
                                    DriftSection(diagnosis.drift()),
-                                   Recalls(diagnosis),
                                    Operators(review),
+                                   Recalls(diagnosis),
                                    Disputes(review),
                                    Suspects(review, row_limit)};
   std::erase_if(sections, [](const Section& section) { return section.empty(); });

@@ -1,6 +1,7 @@
 #include "client/report/html.h"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <ctime>
@@ -28,7 +29,10 @@ std::string Spaced(const Standing& standing) {
 
 std::string Sentence(std::string text) {
   if (!text.empty()) text[0] = absl::ascii_toupper(text[0]);
-  return EscapeHtml(text);
+  std::string html = EscapeHtml(text);
+  static const LazyRE2 command = {"`(forewarn[^`]*)`"};
+  RE2::GlobalReplace(&html, *command, "<code>\\1</code>");
+  return html;
 }
 
 std::string TableHtml(const Listing& listing) {
@@ -72,12 +76,12 @@ std::string ChartsHtml(const v1::Station& station, const v1::Checkpoint& checkpo
                             Key("band", "bounds, each at 95%") + CurveSvg(*chart),
                         /*wide=*/true);
   }
-  html += SectionHtml(
-      {"Bias and variance",
-       {"Variance shrinks with more samples. Bias, the part that a learner always gets wrong, "
-        "shrinks far more slowly."},
-       {}},
-      Key("bias", "bias") + Key("variance", "variance") + DecompositionSvg(checkpoint));
+  html +=
+      SectionHtml({"Bias and variance",
+                   {"Bias is the error that a learner repeats whatever it trains on. Variance is "
+                    "the part that changes with the training samples."},
+                   {}},
+                  Key("bias", "bias") + Key("variance", "variance") + DecompositionSvg(checkpoint));
   const v1::BiasLine& line = checkpoint.line();
   return html +
          SectionHtml({"Final error from bias",
@@ -101,7 +105,7 @@ std::string TileHtml(const v1::Station& station) {
       ToneClass(standing.tone), absl::WebSafeBase64Escape(station.name()),
       EscapeHtml(station.name()), Spaced(standing),
       station.has_best_error() ? WithBounds(station.best_error()) : "not known yet",
-      Targets(station.settings()), Sentence(Reason(station)), planned, station.sample_count(),
+      Targets(station.settings()), Sentence(ShortReason(station)), planned, station.sample_count(),
       Count(station.sample_count()), Count(planned), Age(station.verdict_age_seconds()));
 }
 

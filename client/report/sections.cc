@@ -36,7 +36,7 @@ Listing ListStations(std::span<const v1::Station> stations) {
                             Progress(station),
                             station.has_best_error() ? WithBounds(station.best_error()) : "-",
                             Targets(station.settings()),
-                            Reason(station)});
+                            ShortReason(station)});
   }
   return listing;
 }

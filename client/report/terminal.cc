@@ -4,11 +4,10 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 #include <utf8cpp/utf8.h>
+#include <utf8proc.h>
 
 #include <algorithm>
-#include <clocale>
 #include <cstdlib>
-#include <cwchar>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
@@ -21,14 +20,7 @@ bool Steers(char32_t c) {
          (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
 }
 
-int CharacterWidth(char32_t c) {
-  if (c < 0x7f) return 1;
-  static const locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  const locale_t previous = uselocale(unicode);
-  const int width = wcwidth(static_cast<wchar_t>(c));
-  uselocale(previous);
-  return width < 0 ? 1 : width;
-}
+int CharacterWidth(char32_t c) { return utf8proc_charwidth(static_cast<utf8proc_int32_t>(c)); }
 
 // These two take printable text.
 int Width(std::string_view text) {

@@ -1,36 +1,23 @@
 #include "client/report/wording.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "absl/time/time.h"
 #include "server/forecast/forecast.h"
 
 namespace forewarn::report {
-namespace {
-
-std::string Points(double rate) {
-  const double points = 100 * rate;
-  const int decimals = points < 0.995 ? 2 : points < 9.95 ? 1 : 0;
-  return fmt::format("{:g}", std::stod(fmt::format("{:.{}f}", points, decimals)));
-}
-
-}  // namespace
-
-std::string Percent(double rate) { return Points(rate) + "%"; }
 
 std::string FixedPercent(double rate) { return fmt::format("{:.1f}%", 100 * rate); }
 
 std::string WithBounds(const v1::Bounded& rate) {
-  return fmt::format("{} ({}-{})", Percent(rate.predicted()), Points(rate.lower()),
-                     Points(rate.upper()));
+  return fmt::format("{} ({}-{})", Percent(rate.predicted()), PercentNumber(rate.lower()),
+                     PercentNumber(rate.upper()));
 }
 
 std::string Count(int64_t count) {
-  if (count < 1000) return std::to_string(count);
-  return fmt::format("{},{:03}", Count(count / 1000), count % 1000);
+  return fmt::to_string(fmt::group_digits(static_cast<uint64_t>(count)));
 }
 
 std::string Counted(int64_t count, std::string_view singular, std::string_view plural) {
@@ -85,6 +72,12 @@ std::string Reason(std::string_view message) {
 
 std::string Reason(const v1::Station& station) {
   return (station.verdict_outdated() ? "(being updated) " : "") + Reason(station.message());
+}
+
+std::string ShortReason(const v1::Station& station) {
+  std::string reason = Reason(station);
+  const size_t end = reason.find(". ");
+  return reason.starts_with("best ") && end != std::string::npos ? reason.substr(end + 2) : reason;
 }
 
 std::string Targets(const v1::Settings& settings) {

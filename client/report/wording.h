@@ -5,12 +5,10 @@
 #include <string_view>
 
 #include "forewarn/v1/station.pb.h"
+#include "server/diagnosis/wording.h"
 
 // How figures and verdicts are worded, alike in the terminal and in HTML.
 namespace forewarn::report {
-
-// "21%", with more digits for smaller rates: "4.2%", "0.35%".
-std::string Percent(double rate);
 
 // "21.3%", for columns that are compared down the page.
 std::string FixedPercent(double rate);
@@ -49,6 +47,9 @@ std::string Reason(std::string_view message);
 
 // The station's reason, saying so if it predates a change.
 std::string Reason(const v1::Station& station);
+
+// The same without the forecast and the target, for where those stand beside it.
+std::string ShortReason(const v1::Station& station);
 
 // "5%, escapes 1%", or "none".
 std::string Targets(const v1::Settings& settings);

@@ -19,6 +19,8 @@ TEST(Columns, BookkeepingIsNotLearnedFrom) {
       {"c", [](int i) { return fmt::format("{:02}.03.2024", 1 + i / 50); }},
       {"d", [](int i) { return fmt::format("3/{}/24 9:15 AM", 1 + i / 50); }},
       {"e", [](int i) { return fmt::format("{}", 1'700'000'000 + 900 * i + Draw(i, 900)); }},
+      {"day", [](int i) { return fmt::format("{}", 45'000 + i / 50); }},
+      {"Comment", [](int i) { return i % 3 == 0 ? "looks bad" : ""; }},
       {"time [s]", [](int i) { return fmt::format("{}.{}", i, Draw(i, 100)); }},
   };
   for (const auto& [name, cell] : columns) {
@@ -53,6 +55,12 @@ TEST(Columns, AFewGradesWithAWordAreNominalWithANote) {
   EXPECT_EQ(file.notes.size(), 1);
   ExpectRefusal(WithColumn("flag", [](int i) { return i == 9 ? "x" : std::to_string(i % 2); }),
                 {"line 11", "--nominal flag"});
+}
+
+TEST(Columns, NominalValuesJoinAccentsButKeepTheirCase) {
+  const DataFile file = Read("mode,label\n\u00e9,ok\ne\u0301,ok\n\u00c9,ok\n");
+  EXPECT_EQ(Contents(file), (std::vector<std::string>{"|\u00e9|ok", "|\u00e9|ok", "|\u00c9|ok"}));
+  EXPECT_NE(file.notes.at(0).find("line 4"), std::string::npos);
 }
 
 TEST(Columns, OptionsNameColumnsByNameOrNumber) {
@@ -99,6 +107,7 @@ TEST(Columns, AStationFixesOrderAndTypes) {
 TEST(Columns, TheLabelIsTheLastUnlessTheFileShowsOtherwise) {
   EXPECT_EQ(Read("x,y,kind\n1,5,a\n7,2,b\n").label_column, "kind");
   EXPECT_EQ(Read("label,x,z\na,1,5\nb,7,2\n").label_column, "label");
+  EXPECT_EQ(Read("x,result,site\n1,a,s\n7,b,s\n3,a,s\n2,b,s\n").label_column, "result");
   EXPECT_EQ(Contents(Read("x,dent,rust,fine\n4,1,0,0\n9,0,0,1\n2,0,1,0\n")),
             (std::vector<std::string>{"4||dent", "9||fine", "2||rust"}));
 

@@ -107,6 +107,9 @@ TEST(SavedForms, IdsDependOnTheNameTheRowAndItsRepeats) {
 TEST(SavedForms, LabelsTakeOneSpelling) {
   EXPECT_EQ(Contents(Read("x,label\n4,ÉCRASÉ\n2,écrasé\n7,écrasé\n3,1.0\n9,1\n")),
             (std::vector<std::string>{"4||écrasé", "2||écrasé", "7||écrasé", "3||1", "9||1"}));
+  for (const char* typed : {"O\u2019Ne\u0301  part", "o'n\u00e9 part.", "\uff2f'n\u00e9 part"}) {
+    EXPECT_EQ(LabelKey(typed), "o'n\u00e9 part");
+  }
   ReadOptions options;
   options.station_labels = {"OK"};
   EXPECT_EQ(Read(kClean, options).samples.at(0).label(), "OK");

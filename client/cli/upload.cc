@@ -1,0 +1,110 @@
+#include "client/cli/upload.h"
+
+#include <fmt/core.h>
+
+#include "client/cli/progress.h"
+#include "client/report/wording.h"
+#include "proto/limits.h"
+#include "proto/rules.h"
+
+namespace forewarn::cli {
+namespace {
+
+// Leaves room for the features' names and for one more sample of the largest kind.
+constexpr size_t kBatchBytes = kMaxMessageBytes / 4;
+
+class Uploader {
+ public:
+  Uploader(const Client& client, const std::string& station, bool correct, Input& input)
+      : client_(client), correct_(correct), input_(input) {
+    v1::Batch& batch = *request_.mutable_batch();
+    batch.set_station(station);
+    const Columns columns = Columns::Of(input.features);
+    batch.mutable_numeric_features()->Add(columns.numeric.begin(), columns.numeric.end());
+    batch.mutable_nominal_features()->Add(columns.nominal.begin(), columns.nominal.end());
+  }
+
+  absl::Status SendAll() {
+    Progress progress("Sending", std::ssize(input_.samples));
+    for (size_t sent = 0; sent < input_.samples.size(); progress.Update(sent)) {
+      FillBatch(sent);
+      const absl::Status status = SendBatch();
+      if (!status.ok() && sent == 0) return status;
+      if (!status.ok()) {
+        return {status.code(),
+                fmt::format("{}. The first {} rows are stored; sending the file again adds only "
+                            "the rest",
+                            std::string(status.message()), report::Count(sent))};
+      }
+      sent += request_.batch().samples_size();
+    }
+    return absl::OkStatus();
+  }
+
+  SendResult Finish() && {
+    TellRejected(refused_);
+    for (const std::vector<RejectedRow>* rows : {&input_.rejected, &refused_}) {
+      for (const RejectedRow& row : *rows) {
+        RowRejection& rejection = *result_.add_rejections();
+        rejection.set_line(row.line);
+        rejection.set_sample_id(row.id);
+        rejection.set_reason(row.reason);
+      }
+    }
+    return std::move(result_);
+  }
+
+ private:
+  void FillBatch(size_t next) {
+    v1::Batch& batch = *request_.mutable_batch();
+    batch.clear_samples();
+    for (size_t bytes = 0; next < input_.samples.size() && bytes < kBatchBytes &&
+                           batch.samples_size() < kMaxBatchSamples;
+         ++next) {
+      bytes += input_.samples[next].ByteSizeLong();
+      *batch.add_samples() = std::move(input_.samples[next]);
+    }
+  }
+
+  absl::Status SendBatch() {
+    FOREWARN_ASSIGN_OR_RETURN(const v1::AddSamplesResponse response, client_.Call(request_));
+    const v1::Ack& ack = response.ack();
+    result_.set_accepted_count(result_.accepted_count() + ack.accepted_count());
+    result_.set_duplicate_count(result_.duplicate_count() + ack.duplicate_count());
+    auto corrections = About<v1::CorrectSamplesRequest>(request_.batch().station());
+    corrections.set_reason("sent again as a correction");
+    for (const v1::Rejection& rejection : ack.rejections()) {
+      const v1::Sample& sample = request_.batch().samples().at(rejection.index());
+      if (correct_) {
+        v1::Correction& correction = *corrections.add_corrections();
+        correction.set_sample_id(sample.id());
+        *correction.mutable_replacement() = sample;
+      } else {
+        refused_.push_back({input_.lines.at(sample.id()), sample.id(), rejection.reason()});
+      }
+    }
+    if (corrections.corrections().empty()) return absl::OkStatus();
+    FOREWARN_ASSIGN_OR_RETURN(const auto corrected, client_.Call(corrections));
+    result_.set_corrected_count(result_.corrected_count() + corrected.changed_count());
+    return absl::OkStatus();
+  }
+
+  const Client& client_;
+  bool correct_;
+  Input& input_;
+  v1::AddSamplesRequest request_;
+  SendResult result_;
+  // By the server.
+  std::vector<RejectedRow> refused_;
+};
+
+}  // namespace
+
+absl::StatusOr<SendResult> Upload(const Client& client, const std::string& station, bool correct,
+                                  Input& input) {
+  Uploader uploader(client, station, correct, input);
+  FOREWARN_RETURN_IF_ERROR(uploader.SendAll());
+  return std::move(uploader).Finish();
+}
+
+}  // namespace forewarn::cli
