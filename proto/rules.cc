@@ -1,6 +1,5 @@
 #include "proto/rules.h"
 
-#include <fmt/core.h>
 #include <google/protobuf/stubs/common.h>
 #include <google/protobuf/util/time_util.h>
 
@@ -10,6 +9,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
+#include "proto/invalid.h"
 #include "proto/limits.h"
 #include "proto/status_macros.h"
 
@@ -24,11 +24,6 @@ bool IsUtf8(std::string_view text) {
 bool IsText(std::string_view text) { return text.size() <= kMaxTextBytes && IsUtf8(text); }
 
 bool IsBlank(std::string_view text) { return std::ranges::all_of(text, absl::ascii_isspace); }
-
-template <typename... Arguments>
-absl::Status Invalid(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-  return absl::InvalidArgumentError(fmt::format(format, std::forward<Arguments>(arguments)...));
-}
 
 absl::Status CheckRate(std::string_view name, double rate) {
   if (rate > 0 && rate < 1) return absl::OkStatus();

@@ -80,12 +80,13 @@ void Checkpointer::Advance(int station_id) {
 
 absl::Status Checkpointer::TryToAdvance(int station_id) {
   FOREWARN_ASSIGN_OR_RETURN(const bool measured, measurer_.StoreFinished(station_id));
-  FOREWARN_ASSIGN_OR_RETURN(const bool measuring, measurer_.StartNext(station_id, scheduler_));
+  const absl::StatusOr<bool> measuring = measurer_.StartNext(station_id, scheduler_);
+  // What has been measured gets its verdict even if the next measurement cannot start.
   FOREWARN_ASSIGN_OR_RETURN(const Forecaster::Outcome outcome, forecaster_.Advance(station_id));
-  {
+  if (measuring.ok()) {
     const std::lock_guard lock(mutex_);
     if (measured || outcome.stored) backlogs_.erase(station_id);
-    if (measuring || outcome.more) {
+    if (*measuring || outcome.more) {
       backlogs_.try_emplace(station_id);
     } else {
       backlogs_.erase(station_id);
@@ -98,7 +99,7 @@ absl::Status Checkpointer::TryToAdvance(int station_id) {
                          " samples: ", v1::Verdict_Name(outcome.issued->verdict())));
   }
   feed_.Publish(outcome.station, outcome.issued ? &*outcome.issued : nullptr);
-  return absl::OkStatus();
+  return measuring.status();
 }
 
 }  // namespace forewarn

@@ -8,6 +8,7 @@
 #include "proto/limits.h"
 #include "proto/status_macros.h"
 #include "server/forecast/measure.h"
+#include "server/stations/memory.h"
 #include "server/stations/scheduler.h"
 #include "server/stations/standing.h"
 #include "storage/checkpoints.h"
@@ -141,7 +142,7 @@ absl::StatusOr<bool> Measurer::StartNext(int station_id, Scheduler& scheduler) {
       workspace->table.emplace(ReadFeatures(sql, station_id));
       workspace->next_position = station->baseline_position;
     }
-    return absl::OkStatus();
+    return CheckFitsInMemory(size, static_cast<int>(workspace->table->features().size()));
   });
   if (!planned.ok() || !workspace->table) {
     Invalidate(station_id, 0);

@@ -16,16 +16,18 @@ namespace {
 class LimitsTest : public ServiceTest {
  protected:
   LimitsTest() : ServiceTest({"--threads", "1"}) {
-#ifndef __SANITIZE_ADDRESS__  // Its shadow memory alone is past any cap.
     const rlimit cap{rlim_t{768} << 20, RLIM_INFINITY};
-    EXPECT_EQ(prlimit(server.pid(), RLIMIT_DATA, &cap, nullptr), 0);
-#endif
+    // A sanitizer's shadow memory alone is past any cap.
+    capped = MemoryMib(server.pid(), "VmData") < 768 &&
+             prlimit(server.pid(), RLIMIT_DATA, &cap, nullptr) == 0;
   }
 
   // Takes the place of sending or creating all that a limit allows.
   void Pretend(const std::string& statement) {
     Sql(server.database(), SQLite::OPEN_READWRITE).Run(statement);
   }
+
+  bool capped = false;
 };
 
 std::vector<v1::Feature> NumericFeatures(int count) {
@@ -90,6 +92,21 @@ TEST_F(LimitsTest, SamplesBatchesAndMessages) {
   const v1::Ack ack = Must(api.Add("line", ToySamples(2)));
   ASSERT_EQ(ack.rejections_size(), 1);
   EXPECT_TRUE(Mentions(ack.rejections(0).reason(), "limit is 1000000 samples"));
+}
+
+TEST_F(LimitsTest, CheckpointTooLargeForTheMemoryFailsAlone) {
+  if (!capped) GTEST_SKIP() << "the memory could not be capped";
+  Must(api.Create("wide", "", NumericFeatures(2000)));
+  Pretend("UPDATE stations SET sample_count = 200000 WHERE name = 'wide'");
+  Pretend("INSERT INTO measurements (station_id, sample_count) VALUES (2, 199900)");
+  Pretend(
+      "INSERT INTO forecasts (station_id, sample_count, calibration_version) VALUES (2, 199900, "
+      "1)");
+  Must(api.Call(&Stub::CorrectSamples, "station: 'wide'"));
+  const auto waited = Must(api.Call(&Stub::WaitForCheckpoints, "station: 'wide'"));
+  EXPECT_TRUE(Mentions(waited.station().failure(), "need about 12207 MiB and the server has 768"));
+  Must(api.Add("line", ToySamples(100)));
+  EXPECT_EQ(api.Wait("line").verdict_sample_count(), 100);
 }
 
 TEST_F(LimitsTest, StreamsOfAStation) {
