@@ -9,7 +9,8 @@ add_subdirectory(stations)
 add_subdirectory(rpc)
 
 find_package(CLI11 CONFIG REQUIRED)
+forewarn_library(forewarn_server_flags SOURCES flags.cc DEPS forewarn_rpc CLI11::CLI11)
+target_compile_definitions(forewarn_server_flags PRIVATE FOREWARN_VERSION="${PROJECT_VERSION}")
 forewarn_program(forewarn-server
   SOURCES health_probe.cc logging.cc main.cc
-  DEPS forewarn_rpc CLI11::CLI11)
-target_compile_definitions(forewarn-server PRIVATE FOREWARN_VERSION="${PROJECT_VERSION}")
+  DEPS forewarn_server_flags)

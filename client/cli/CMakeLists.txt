@@ -20,8 +20,8 @@ forewarn_program(forewarn
   SOURCES board.cc calibrate.cc client.cc command_line.cc decompose.cc input.cc main.cc manage.cc
     manual.cc options.cc output.cc progress.cc samples.cc send.cc simulate.cc upload.cc view.cc
   DEPS forewarn_channel forewarn_cli_results forewarn_diagnosis forewarn_estimation forewarn_files
-    forewarn_forecast forewarn_report forewarn_rpc forewarn_simulator CLI11::CLI11
-    PkgConfig::httplib spdlog::spdlog)
+    forewarn_forecast forewarn_report forewarn_rpc forewarn_server_flags forewarn_simulator
+    CLI11::CLI11 PkgConfig::httplib spdlog::spdlog)
 
 set(share ${PROJECT_BINARY_DIR}/share)
 add_custom_command(TARGET forewarn POST_BUILD COMMAND forewarn write-manuals ${share})

@@ -67,6 +67,13 @@ void TellReading(const std::string& path, const DataFile& file, Input& input) {
   for (size_t i = 0; i < std::min(file.notes.size(), kMostNotes); ++i) Tell(file.notes[i], kIndent);
 }
 
+// Rows whose times keep rising are in their true order, however long the runs of one label.
+bool InTimeOrder(const std::vector<v1::Sample>& samples) {
+  const auto seconds = [](const v1::Sample& sample) { return sample.time().seconds(); };
+  return std::ranges::is_sorted(samples, {}, seconds) &&
+         seconds(samples.front()) < seconds(samples.back());
+}
+
 absl::StatusOr<DataFile> Read(const std::string& path, ReadOptions options,
                               const v1::Station* station) {
   if (station != nullptr) {
@@ -102,7 +109,8 @@ absl::StatusOr<Input> LoadInput(const std::string& path, const Arguments& argume
   TellRejected(input.rejected);
   if (input.samples.empty()) return Invalid("{}: no row can be used", path);
 
-  if (!file.exported && ShuffleIfSortedByLabel(input.features, input.samples)) {
+  if (!file.exported && !InTimeOrder(input.samples) &&
+      ShuffleIfSortedByLabel(input.features, input.samples)) {
     Tell("The rows are sorted by label, so they are taken in shuffled order.", kIndent);
   }
   if (arguments.first && *arguments.first < std::ssize(input.samples)) {

@@ -36,6 +36,8 @@ class Program {
       return *code;
     } catch (const std::bad_alloc&) {
       return Fail("there is not enough memory; try a smaller file", kExitFailure);
+    } catch (const std::exception& error) {
+      return Fail(error.what(), kExitFailure);
     }
   }
 

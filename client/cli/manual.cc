@@ -10,6 +10,7 @@
 #include "absl/strings/str_split.h"
 #include "client/cli/completion_script.h"
 #include "client/report/terminal.h"
+#include "server/flags.h"
 
 namespace forewarn::cli {
 namespace {
@@ -50,7 +51,10 @@ std::string FullName(const CLI::App& app, const std::string& separator) {
 // "FILE", or "{point,comma}" for a choice; empty for a flag.
 std::string ValueName(const CLI::Option& option) {
   const std::string name = option.get_type_size_max() == 0 ? "" : option.get_type_name();
-  return name.starts_with(':') ? name.substr(1) : name;
+  // CLI11 appends what its checks accept.
+  const size_t choices = name.find('{');
+  if (choices != std::string::npos) return name.substr(choices);
+  return name.find("INT") != std::string::npos ? "N" : name;
 }
 
 Description Describe(const CLI::App& app) {
@@ -79,10 +83,13 @@ Description Describe(const CLI::App& app) {
   for (const CLI::Option* option : Options(app)) {
     if (!option->nonpositional()) continue;
     const std::string names = absl::StrReplaceAll(option->get_name(false, true), {{",", ", "}});
-    const std::string& variable = option->get_envname();
+    std::string explanation = option->get_description();
+    if (const std::string value = option->get_default_str(); !value.empty()) {
+      explanation += " (default: " + value + ")";
+    }
+    if (!option->get_envname().empty()) explanation += " [" + option->get_envname() + "]";
     add(option->get_group(),
-        {std::string(absl::StripAsciiWhitespace(names + " " + ValueName(*option))),
-         option->get_description() + (variable.empty() ? "" : " [" + variable + "]")});
+        {std::string(absl::StripAsciiWhitespace(names + " " + ValueName(*option))), explanation});
   }
   return description;
 }
@@ -195,6 +202,10 @@ std::string BashCompletion(const CLI::App& program) {
 
 absl::Status WriteManuals(const CLI::App& program, const std::filesystem::path& directory) {
   absl::Status written = WritePages(program, directory / "man1");
+  CLI::App server;
+  ServerFlags flags;
+  DeclareServerFlags(server, flags);
+  written.Update(WritePages(server, directory / "man1"));
   written.Update(Write(directory / "completions" / program.get_name(), BashCompletion(program)));
   return written;
 }

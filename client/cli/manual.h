@@ -6,7 +6,6 @@
 
 #include "absl/status/status.h"
 
-// NOLINTNEXTLINE(readability-identifier-naming): the library's own name.
 namespace CLI {
 class App;
 class FormatterBase;
@@ -22,7 +21,8 @@ std::shared_ptr<CLI::FormatterBase> HelpFormatter();
 
 std::string BashCompletion(const CLI::App& program);
 
-// Writes man1/PROGRAM.1, a page beside it for each command, and completions/PROGRAM.
+// Writes man1/PROGRAM.1, a page beside it for each command and for the server, and
+// completions/PROGRAM.
 absl::Status WriteManuals(const CLI::App& program, const std::filesystem::path& directory);
 
 }  // namespace forewarn::cli

@@ -5,7 +5,6 @@
 
 #include "client/cli/arguments.h"
 
-// NOLINTNEXTLINE(readability-identifier-naming): the library's own name.
 namespace CLI {
 class App;
 class Option;

@@ -64,9 +64,12 @@ absl::StatusOr<std::unique_ptr<OutputFile>> OutputFile::Open(const std::string& 
     output->temporary_path_ = fmt::format("{}.{}.part", path, getpid());
   }
   const bool direct = output->temporary_path_.empty();
+  // A file that is replaced gains no readers.
+  const mode_t kept =
+      std::filesystem::exists(status) ? static_cast<mode_t>(status.permissions()) : 0666;
   const int descriptor = open(direct ? path.c_str() : output->temporary_path_.c_str(),
                               O_WRONLY | O_CREAT | O_CLOEXEC | (direct ? O_TRUNC : O_EXCL),
-                              readers == Readers::kOwner ? 0600 : 0666);
+                              readers == Readers::kOwner ? 0600 : kept);
   if (descriptor < 0) return output->Failure();
   output->file_ = fdopen(descriptor, "wb");
   return output;

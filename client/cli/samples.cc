@@ -155,12 +155,17 @@ absl::Status ShowHistory(const Arguments& arguments) {
 absl::Status Export(const Arguments& arguments) {
   FOREWARN_ASSIGN_OR_RETURN(const Client client, Client::Connect(arguments));
   FOREWARN_ASSIGN_OR_RETURN(const v1::Station station, client.GetStation(arguments.station));
+  auto request = About<v1::ListSamplesRequest>(arguments.station);
+  request.set_include_unused(arguments.all);
+  if (arguments.json && arguments.output.empty()) {
+    FOREWARN_ASSIGN_OR_RETURN(const auto list, client.List(request));
+    PrintJson(list);
+    return absl::OkStatus();
+  }
   FOREWARN_ASSIGN_OR_RETURN(const auto file, OutputFile::Open(arguments.output));
   const std::vector features(station.features().begin(), station.features().end());
   std::string csv;
   AppendExportHeader(features, csv);
-  auto request = About<v1::ListSamplesRequest>(arguments.station);
-  request.set_include_unused(arguments.all);
   int count = 0;
   std::optional<Progress> progress;
   if (!arguments.output.empty()) progress.emplace("Exporting", station.sample_count());

@@ -2,6 +2,7 @@
 #include "client/cli/output.h"
 #include "client/cli/progress.h"
 #include "client/files/export_writer.h"
+#include "forewarn/v1/ingest.pb.h"
 #include "proto/status_macros.h"
 
 namespace forewarn::cli {
@@ -21,6 +22,14 @@ absl::StatusOr<Simulation> Run(const Arguments& arguments) {
 absl::Status WriteSimulation(const Arguments& arguments) {
   FOREWARN_ASSIGN_OR_RETURN(const auto file, OutputFile::Open(arguments.output));
   FOREWARN_ASSIGN_OR_RETURN(const Simulation simulation, Run(arguments));
+  if (arguments.json && arguments.output.empty()) {
+    v1::Batch batch;
+    for (const v1::Feature& feature : simulation.features)
+      batch.add_numeric_features(feature.name());
+    batch.mutable_samples()->Add(simulation.samples.begin(), simulation.samples.end());
+    PrintJson(batch);
+    return absl::OkStatus();
+  }
   std::string line;
   for (const v1::Feature& feature : simulation.features) line += CsvText(feature.name()) + ',';
   FOREWARN_RETURN_IF_ERROR(file->Write(line + "label\n"));

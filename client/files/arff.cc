@@ -11,9 +11,6 @@
 namespace forewarn::files {
 namespace {
 
-// A few bytes of sparse rows can stand for more cells than fit in memory.
-constexpr size_t kMaxCells = size_t{1} << 28;
-
 struct Token {
   bool Is(std::string_view mark) const { return !quoted && text == mark; }
 

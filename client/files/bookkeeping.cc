@@ -102,7 +102,8 @@ std::string_view FindBookkeeping(const ProfiledSheet& table, size_t column) {
   const DeclaredType declared = table.sheet().headings[column].type;
   if (declared == DeclaredType::kTime) return kTimestamps;
   if (table.sheet().exported || profile.numbers + profile.words.count == 0) return {};
-  if (profile.words.count > 9 * profile.numbers) return FindInWords(table, column);
+  if (profile.words.count > (NamesIdentifier(table.name(column)) ? 0 : 9 * profile.numbers))
+    return FindInWords(table, column);
   return profile.all_numbers() ? FindInNumbers(table, column) : std::string_view();
 }
 

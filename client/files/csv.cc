@@ -19,6 +19,7 @@ constexpr size_t kBytesToSniff = 1 << 20;
 struct Collector {
   static void OnCell(void* data, size_t size, void* self) {
     Collector& collector = *static_cast<Collector*>(self);
+    if (collector.sheet.cells.size() > kMaxCells) return;
     const std::string_view cell = Trim({static_cast<const char*>(data), size});
     collector.sheet.cells.Add(cell);
     collector.filled |= !cell.empty();
@@ -58,6 +59,9 @@ absl::StatusOr<Sheet> Split(std::string_view text, char delimiter, Extent extent
     if (csv_parse(&parser, line.data(), line.size(), Collector::OnCell, Collector::OnRowEnd,
                   &collector) != line.size()) {
       return Invalid("line {}: {}", lines.number(), csv_strerror(csv_error(&parser)));
+    }
+    if (collector.sheet.cells.size() > kMaxCells) {
+      return Invalid("the table has more than {} cells; split it", kMaxCells);
     }
     if (extent == Extent::kStart && collector.sheet.rows.size() >= kRowsToSniff) break;
   }

@@ -92,6 +92,8 @@ absl::StatusOr<std::vector<size_t>> FindLabelColumns(const ProfiledSheet& table,
   for (const size_t column : candidates) {
     if (Words(table.name(column)) == "label") return std::vector{column};
   }
+  // A label with no defect yet must not join one-hot features before it.
+  if (NamesLabel(last_name) && ShareOfOnes(table.profile(last[0])) == 0) return last;
   if (std::vector<size_t> one_hot = FindOneHot(table, candidates); !one_hot.empty()) return one_hot;
   if (NamesLabel(last_name)) return last;
   const auto named = std::ranges::find_if(candidates, [&table](size_t column) {

@@ -124,15 +124,13 @@ class TableFinder {
       names.insert(FoldCase(feature.name()));
     const size_t start = sheet_.at(row, 0).empty() ? 1 : 0;
     bool counts_up = width_ > 3;
+    bool known = false;
     for (size_t column = start; column < width_; ++column) {
       const std::string_view cell = sheet_.at(row, column);
       if (column + 1 < width_) counts_up &= cell == std::to_string(column - start);
-      if (!cell.empty() && !ReadNumber(cell).any() && names.contains(FoldCase(cell)) &&
-          (row + 1 == sheet_.rows.size() || Compare(row).unlike > 0)) {
-        return true;
-      }
+      known |= !cell.empty() && !ReadNumber(cell).any() && names.contains(FoldCase(cell));
     }
-    return counts_up;
+    return counts_up || (known && (row + 1 == sheet_.rows.size() || Compare(row).unlike > 0));
   }
 
   absl::StatusOr<bool> IsHeader(size_t row) const {

@@ -12,6 +12,9 @@
 // A file as rows of text cells, between its syntax and the meaning of its columns.
 namespace forewarn::files {
 
+// A few bytes of gzip or of sparse rows can stand for more cells than fit in memory.
+inline constexpr size_t kMaxCells = 250'000'000;
+
 // One row's place in a Cells.
 struct Record {
   int line = 0;

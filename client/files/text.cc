@@ -10,6 +10,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
+#include <filesystem>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/ascii.h"
@@ -33,10 +34,16 @@ absl::StatusOr<std::string> ReadBytes(const std::string& path) {
   if (file == nullptr) return Invalid("cannot open the file: {}", std::strerror(errno));
   const absl::Cleanup close = [file] { gzclose(file); };
   std::string bytes;
+  // A plain file's size is known, which saves growing the buffer and reading one that is too large.
+  std::error_code unknown;
+  if (const uintmax_t size = std::filesystem::file_size(path, unknown); !unknown) {
+    if (size > kMaxFileBytes) return TooLarge();
+    bytes.reserve(size);
+  }
   std::string chunk(kChunkBytes, '\0');
   for (int count = 0; (count = gzread(file, chunk.data(), kChunkBytes)) > 0;) {
+    if (bytes.size() + count > kMaxFileBytes) return TooLarge();
     bytes.append(chunk, 0, count);
-    if (bytes.size() > kMaxFileBytes) return TooLarge();
   }
   int error = Z_OK;
   gzerror(file, &error);

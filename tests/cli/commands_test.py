@@ -46,6 +46,11 @@ class CommandsTest(unittest.TestCase):
         self.assertIn("sorted by label", again.stderr)
         self.assertIn("0 new, 300 already there", again.stdout)
 
+        header, *rows = ordered.splitlines()
+        timed = [f"2024-03-01 {i // 60:02}:{i % 60:02},{row}" for i, row in enumerate(rows)]
+        live = self.send("line2", "\n".join([f"time,{header}", *timed]), "--target-error", "20%")
+        self.assertEqual(live["verdict"], "VERDICT_NEEDS_REVIEW")
+
     def test_bad_rows_are_named_and_a_broken_file_sends_nothing(self):
         cli = self.serve()
         result = self.send("line1", parts_csv(20) + "x,inf,1,ok\ny,1,1,\n", "--id", "id", code=1)
@@ -77,6 +82,10 @@ class CommandsTest(unittest.TestCase):
 
         for words in (["check", "absent"], ["check"], ["--bogus", "check", "early"]):
             self.assertRegex(cli.run(*words, code=3).stdout, r"^UNKNOWN: .*\n$")
+        cli.stop_server()
+        cli.start_server("--overdue-seconds", "0", "--threads", "1")
+        cli.run("send", "busy", "-", stdin=parts_csv(20_000, flipped=0.3))
+        self.assertIn("OVERDUE", cli.run("check", "busy", code=3).stdout)
         cli.process.send_signal(signal.SIGSTOP)
         self.assertIn("in time", cli.json("check", "early", "--timeout", 1, code=3)["message"])
         cli.stop_server()
@@ -119,7 +128,10 @@ class CommandsTest(unittest.TestCase):
     def test_export_and_backup_give_the_same_result(self):
         cli = self.serve()
         self.send("line1", parts_csv(100, flipped=0.1).replace("bad", "=1+1"), "--id", "id")
+        self.assertEqual(len(cli.json("export", "line1")["samples"]), 100)
+        cli.write("copy.csv", "private").chmod(0o600)
         cli.run("export", "line1", "-o", "copy.csv")
+        self.assertEqual((cli.folder / "copy.csv").stat().st_mode & 0o777, 0o600)
         lines = (cli.folder / "copy.csv").read_text().splitlines()
         cells = [cell for row in csv.reader(lines) for cell in row]
         self.assertIn("'=1+1", cells)

@@ -108,6 +108,7 @@ TEST(Columns, TheLabelIsTheLastUnlessTheFileShowsOtherwise) {
   EXPECT_EQ(Read("x,y,kind\n1,5,a\n7,2,b\n").label_column, "kind");
   EXPECT_EQ(Read("label,x,z\na,1,5\nb,7,2\n").label_column, "label");
   EXPECT_EQ(Read("x,result,site\n1,a,s\n7,b,s\n3,a,s\n2,b,s\n").label_column, "result");
+  EXPECT_EQ(Read("x,early,late,defect\n4,1,0,0\n9,0,1,0\n").label_column, "defect");
   EXPECT_EQ(Contents(Read("x,dent,rust,fine\n4,1,0,0\n9,0,0,1\n2,0,1,0\n")),
             (std::vector<std::string>{"4||dent", "9||fine", "2||rust"}));
 
