@@ -1,7 +1,6 @@
 #include "server/learners/cut_scanner.h"
 
 #include <array>
-#include <limits>
 
 #include "server/learners/vector_math.h"
 #include "server/table/table.h"
@@ -120,7 +119,7 @@ Cut CutScanner::FindByLogarithms(const EntropyTable& table, const Job& job) {
   }
   SplitTerms(parts_.data(), totals_.data(), 2 * step_count);
 
-  Cut best = {0, std::numeric_limits<double>::infinity()};
+  Cut best = {0, kInfinity};
   for (size_t i = 0; i < step_count; ++i) {
     const Step step = steps_[i];
     class_terms += parts_[2 * i] - terms[step.label];

@@ -3,12 +3,15 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <vector>
 
 #include "server/learners/weight.h"
 
 namespace forewarn {
+
+inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // Entropies here are totals, in bits times rows, so those of a split's branches simply add up.
 // All derive from x log2 x, which is looked up for whole numbers of rows.

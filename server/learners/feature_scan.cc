@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <limits>
 
 namespace forewarn {
 
@@ -46,14 +45,15 @@ Weight FeatureScan::LeftWeight() const {
   return weight;
 }
 
-// Scans range_ of sorted_. `left` starts as the class weights before those entries.
+// Scans range_ of sorted_ for a cut below `bar`. `left` starts as the class weights before those
+// entries.
 std::optional<Candidate> FeatureScan::FindCut(uint32_t feature, ClassWeights& left,
-                                              double tolerance) {
+                                              double tolerance, double bar) {
   const Cut cut = cut_scanner_.Find(
       fold_->entropy(),
       {sorted_, known(), left.data(), range_, tolerance * InRows(node_.weight()), node_.whole()});
+  if (cut.left_count == 0 || cut.entropy >= bar) return std::nullopt;
   left_count_ = cut.left_count;
-  if (left_count_ == 0) return std::nullopt;
   if (missing_weight_ > 0) {
     for (const Entry entry : sorted_.first(left_count_)) left[entry.label()] += entry.weight;
     SetSides(left);
@@ -75,7 +75,7 @@ std::optional<Candidate> FeatureScan::AllCuts(uint32_t feature, const CutRules& 
                ? EveryCut(sorted_)
                : CutsLeaving(sorted_, rules.least_side(node_.weight() - missing_weight_,
                                                        fold_->class_count()));
-  return FindCut(feature, left, rules.tolerance);
+  return FindCut(feature, left, rules.tolerance, kInfinity);
 }
 
 std::optional<Candidate> FeatureScan::Limits(uint32_t feature, const Probes::Feature& probed,
@@ -84,7 +84,8 @@ std::optional<Candidate> FeatureScan::Limits(uint32_t feature, const Probes::Fea
   const double tolerance = kNoise * InRows(node_.weight());
   ReadMissing(probed);
   const Weight known_weight = node_.weight() - missing_weight_;
-  Candidate best = {.feature = feature, .entropy = std::numeric_limits<double>::infinity()};
+  Candidate best = {.feature = feature, .entropy = kInfinity};
+  Weight best_left = 0;
   for (; lanes != 0; lanes &= lanes - 1) {
     const int lane = std::countr_zero(lanes);
     ClassWeights left;
@@ -96,42 +97,81 @@ std::optional<Candidate> FeatureScan::Limits(uint32_t feature, const Probes::Fea
     }
     entropy += table.XLogX(left_weight) + table.XLogX(known_weight - left_weight);
     const uint32_t limit = probed.limits[lane];
+    // With a lane for every code, those that divide the rows alike span the gap between two values.
+    if (probed.layout == ProbeLayout::kValues && left_weight == best_left) best.limit = limit;
     if (entropy < best.entropy + (limit < best.limit ? tolerance : -tolerance)) {
-      best.limit = limit;
-      best.entropy = entropy;
+      best = {feature, limit, probed.layout == ProbeLayout::kValues ? limit - 1 : kMissing,
+              entropy};
+      best_left = left_weight;
       if (missing_weight_ > 0) SetSides(left);
     }
   }
   return best.limit == 0 ? std::nullopt : std::optional(best);
 }
 
+// Sets the missing rows' weights too.
+void FeatureScan::WeighBelow(const Column& column, const Probes::Feature& probed, int lane,
+                             ClassWeights& left) {
+  const uint32_t limit = probed.limits[lane];
+  for (size_t i = 0; i < node_.class_count(); ++i) {
+    if (probes_.exact()) {
+      missing_[i] = probes_.Below(probed, 0, i);
+      left[i] = probes_.Below(probed, lane, i) - missing_[i];
+      continue;
+    }
+    left[i] = missing_[i] = 0;
+    for (const WeightedRow& row : node_.rows(i)) {
+      left[i] += column.codes()[row.row] < limit ? row.weight : 0;
+      missing_[i] += column.codes()[row.row] == kMissing ? row.weight : 0;
+    }
+  }
+  SubtractMissing();
+}
+
+// Sorts the rows of at most two stretches of buckets. The cuts at the ends of a stretch
+// belong to buckets that were ruled out.
 std::optional<Candidate> FeatureScan::Buckets(uint32_t feature, const Probes::Feature& probed,
                                               uint64_t lanes) {
   if (lanes == 0) return std::nullopt;
   const Column& column = fold_->features()[feature];
   const uint32_t* codes = column.codes().data();
-  const int lane_before = std::max(std::countr_zero(lanes), 1) - 1;
-  const uint32_t start = probed.limits[lane_before];
-  const uint32_t end = probed.limits[std::bit_width(lanes) - 1];
-  ClassWeights left;
-  for (size_t i = 0; i < node_.class_count(); ++i) {
-    if (probes_.exact()) {
-      missing_[i] = probes_.Below(probed, 0, i);
-      left[i] = probes_.Below(probed, lane_before, i) - missing_[i];
-      continue;
+  const int first = std::max(std::countr_zero(lanes), 1);
+  const int last = static_cast<int>(std::bit_width(lanes)) - 1;
+  // Only the widest gap between them is worth leaving out.
+  int gap_start = last;
+  int gap_end = last;
+  for (int previous = first; (lanes &= lanes - 1) != 0;) {
+    const int lane = std::countr_zero(lanes);
+    if (lane - 1 - previous > std::max(gap_end - gap_start, 2)) {
+      gap_start = previous;
+      gap_end = lane - 1;
     }
-    left[i] = missing_[i] = 0;
-    for (const WeightedRow& row : node_.rows(i)) {
-      left[i] += codes[row.row] < start ? row.weight : 0;
-      missing_[i] += codes[row.row] == kMissing ? row.weight : 0;
-    }
+    previous = lane;
   }
-  SubtractMissing();
-  sorter_.SetRows(node_, [=](Row row) { return codes[row] - start < end - start; });
+  const uint32_t start = probed.limits[first - 1];
+  const uint32_t width = probed.limits[last] - start;
+  const uint32_t gap = probed.limits[gap_start];
+  const uint32_t gap_width = probed.limits[gap_end] - gap;
+  sorter_.SetRows(node_, [=](Row row) {
+    return (codes[row] - start < width) & (codes[row] - gap >= gap_width);
+  });
   sorter_has_all_ = false;
-  sorted_ = sorter_.Sort(column).known;
-  range_ = EveryCut(sorted_);
-  return FindCut(feature, left, kNoise);
+  const std::span<const Entry> sorted = sorter_.Sort(column).known;
+
+  const auto scan = [&](std::span<const Entry> stretch, int lane_before, double bar) {
+    ClassWeights left;
+    WeighBelow(column, probed, lane_before, left);
+    sorted_ = stretch;
+    range_ = EveryCut(stretch);
+    return FindCut(feature, left, kNoise, bar);
+  };
+  if (gap_start == last) return scan(sorted, first - 1, kInfinity);
+  const auto middle = std::ranges::lower_bound(sorted, gap, {}, &Entry::code);
+  const std::optional<Candidate> low = scan({sorted.begin(), middle}, first - 1, kInfinity);
+  const std::optional<Candidate> high =
+      scan({middle, sorted.end()}, gap_end,
+           low ? low->entropy - kNoise * InRows(node_.weight()) : kInfinity);
+  return high ? high : low;
 }
 
 std::optional<Candidate> FeatureScan::Values(uint32_t feature, const Probes::Feature& probed) {

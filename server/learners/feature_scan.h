@@ -52,7 +52,7 @@ class FeatureScan {
   // Only the cuts at some lanes' limits. The probes must be exact.
   std::optional<Candidate> Limits(uint32_t feature, const Probes::Feature& probed, uint64_t lanes);
 
-  // Only the cuts between the start of the first and the end of the last of some lanes' buckets.
+  // At least the cuts within some lanes' buckets.
   std::optional<Candidate> Buckets(uint32_t feature, const Probes::Feature& probed, uint64_t lanes);
 
   // A nominal feature's branch per value.
@@ -79,7 +79,10 @@ class FeatureScan {
   }
 
  private:
-  std::optional<Candidate> FindCut(uint32_t feature, ClassWeights& left, double tolerance);
+  std::optional<Candidate> FindCut(uint32_t feature, ClassWeights& left, double tolerance,
+                                   double bar);
+  void WeighBelow(const Column& column, const Probes::Feature& probed, int lane,
+                  ClassWeights& left);
   void ReadValues(const Probes::Feature& probed, uint32_t value_count);
   void CountValues(const Column& column);
   void ReadMissing(const Probes::Feature& probed);

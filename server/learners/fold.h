@@ -43,6 +43,7 @@ class Fold {
 
   std::span<const Column> features() const { return table_.features(); }
   uint32_t feature_count() const { return features().size(); }
+  uint32_t table_rows() const { return table_.row_count(); }
   uint32_t class_count() const { return table_.class_count(); }
 
   // 0, 1, 2 and so on, for each feature.

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <vector>
 
 #include "server/learners/bin_likelihoods.h"
@@ -39,7 +38,7 @@ class NaiveBayes : public Learner {
     }
     for (uint32_t label = 0; label < fold.class_count(); ++label) {
       for (size_t i = 0; fold.class_sizes()[label] == 0 && i < fold.test().size(); ++i) {
-        sheet_.of(i)[label] = -std::numeric_limits<double>::infinity();
+        sheet_.of(i)[label] = -kInfinity;
       }
     }
     sheet_.PublishLogarithms(options, predictions);
@@ -120,7 +119,7 @@ class NaiveBayes : public Learner {
     steps_.resize(column.cardinality() + kVectorOverhang);
     bin_of_code_.resize(column.cardinality());
     uint32_t count = 0;
-    double previous = std::numeric_limits<double>::infinity();
+    double previous = kInfinity;
     for (uint32_t code = 0; code < column.cardinality(); ++code) {
       const double steps = RoundToSteps(column.numbers()[code], precision);
       count += steps != previous;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -57,15 +58,22 @@ class NearestNeighbor : public Learner {
     }
     index_.Build(layout, coordinates_, point_rows_.size());
 
-    sheet_.Reset(fold);
-    query_.resize(axes_.size());
-    for (size_t i = 0; i < fold.test().size(); ++i) {
-      if (options.stop.stop_requested()) return;
-      const Row row = fold.test()[i];
-      for (size_t axis = 0; axis < axes_.size(); ++axis) {
-        query_[axis] = axes_[axis].Coordinate(row, -2);
+    const std::span<const Row> test = fold.test();
+    coordinates_.resize(axes_.size() * test.size());
+    for (size_t axis = 0; axis < axes_.size(); ++axis) {
+      for (size_t i = 0; i < test.size(); ++i) {
+        coordinates_[i * axes_.size() + axis] = axes_[axis].Coordinate(test[i], -2);
       }
-      Vote(row, index_.Search(query_.data()), sheet_.of(i));
+    }
+    const auto query = [this](size_t i) { return coordinates_.data() + i * axes_.size(); };
+    order_.clear();
+    for (uint32_t i = 0; i < test.size(); ++i) order_.emplace_back(index_.HomeLeaf(query(i)), i);
+    std::ranges::sort(order_, {}, &std::pair<uint32_t, uint32_t>::first);
+
+    sheet_.Reset(fold);
+    for (const auto& [leaf, i] : order_) {
+      if (options.stop.stop_requested()) return;
+      Vote(test[i], index_.Search(query(i)), sheet_.of(i));
     }
     sheet_.Publish(options, 0, predictions);
   }
@@ -149,7 +157,8 @@ class NearestNeighbor : public Learner {
   std::vector<Row> point_rows_;
   std::vector<uint32_t> point_votes_;
   std::vector<float> coordinates_;
-  std::vector<float> query_;
+  // Each test row's home leaf and index.
+  std::vector<std::pair<uint32_t, uint32_t>> order_;
   std::vector<double> distances_;
 };
 

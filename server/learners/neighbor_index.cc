@@ -106,11 +106,11 @@ void NeighborIndex::Build(const Axes& axes, std::span<const float> coordinates,
   blocks_.clear();
   points_.resize(point_count);
   std::iota(points_.begin(), points_.end(), 0);
-  offsets_.assign(axes.size() + 1, 0);
+  offsets_.assign(axes.size(), 0);
   BuildNode(coordinates, points_);
 }
 
-// Judged on a sample of the points. Gappy axes give no bound on a distance, so they come last.
+// Judged on a sample of the points. Gappy axes give no bound on a distance.
 uint32_t NeighborIndex::WidestAxis(std::span<const float> coordinates,
                                    std::span<const uint32_t> points) const {
   uint32_t widest = 0;
@@ -148,6 +148,7 @@ void NeighborIndex::BuildNode(std::span<const float> coordinates, std::span<uint
   }
   // Whole leaves go left, so that only the very last leaf has spare places.
   const size_t left_count = (points.size() + kLeafSize - 1) / kLeafSize / 2 * kLeafSize;
+  // Without an axis to divide by, these edges rule out neither side.
   Node node = {0, 0, 0, std::numeric_limits<float>::max(), std::numeric_limits<float>::lowest()};
   if (axes_.plain + axes_.nominal > 0) {
     node.axis = WidestAxis(coordinates, points);
@@ -162,6 +163,13 @@ void NeighborIndex::BuildNode(std::span<const float> coordinates, std::span<uint
   node.link = nodes_.size();
   nodes_[id] = node;
   BuildNode(coordinates, points.subspan(left_count));
+}
+
+uint32_t NeighborIndex::HomeLeaf(const float* query) const {
+  uint32_t id = 0;
+  while (nodes_[id].point_count == 0)
+    id = nodes_[id].is_nearer_left(query) ? id + 1 : nodes_[id].link;
+  return id;
 }
 
 std::span<const NeighborIndex::Match> NeighborIndex::Search(const float* query) {
@@ -182,13 +190,10 @@ void NeighborIndex::SearchNode(uint32_t id, float least_distance) {
     SearchLeaf(node);
     return;
   }
-  const bool bounded = axes_.plain + axes_.nominal > 0;
-  const float past_left = bounded ? query_[node.axis] - node.left_highest : 0;
-  const float before_right = bounded ? node.right_lowest - query_[node.axis] : 0;
-  const bool left_first = past_left <= before_right;
+  const bool left_first = node.is_nearer_left(query_);
   SearchNode(left_first ? id + 1 : node.link, least_distance);
 
-  float gap = std::max({past_left, before_right, 0.0F});
+  float gap = std::max({0.0F, node.past_left(query_), node.before_right(query_)});
   if (node.axis >= axes_.plain) gap = std::min(gap, 1.0F);
   const float old_offset = offsets_[node.axis];
   const float offset = std::max(old_offset, gap * gap);

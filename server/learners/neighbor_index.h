@@ -33,6 +33,9 @@ class NeighborIndex {
   // `coordinates` holds point_count values for each axis in turn.
   void Build(const Axes& axes, std::span<const float> coordinates, uint32_t point_count);
 
+  // The leaf that a search starts in. Queries in this order find most leaves in the cache.
+  uint32_t HomeLeaf(const float* query) const;
+
   struct Match {
     uint32_t point;
     float squared_distance;
@@ -44,6 +47,12 @@ class NeighborIndex {
 
  private:
   struct Node {
+    float past_left(const float* query) const { return query[axis] - left_highest; }
+    float before_right(const float* query) const { return right_lowest - query[axis]; }
+    bool is_nearer_left(const float* query) const {
+      return past_left(query) <= before_right(query);
+    }
+
     // For a leaf, its block; otherwise the right child. The left child is the next node.
     uint32_t link;
     // 0 unless this is a leaf.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <utility>
 
 #include "server/learners/thresholds.h"
 
@@ -11,19 +13,14 @@ namespace {
 constexpr uint32_t kLeastCovered = 2;
 
 // The rows that move keep their order. Returns how many they are.
-template <typename Predicate>
-size_t MoveFirst(std::span<WeightedRow> rows, Predicate moves) {
+size_t MoveHoldingFirst(const Condition& condition, std::span<WeightedRow> rows) {
   size_t count = 0;
   for (WeightedRow& row : rows) {
-    const bool moving = moves(row.row);
+    const bool holds = condition.Holds(row.row);
     std::swap(row, rows[count]);
-    count += moving;
+    count += holds;
   }
   return count;
-}
-
-size_t MoveHoldingFirst(const Condition& condition, std::span<WeightedRow> rows) {
-  return MoveFirst(rows, [&](Row row) { return condition.Holds(row); });
 }
 
 }  // namespace
@@ -37,6 +34,7 @@ size_t Rule::MoveCoveredFirst(std::span<WeightedRow> rows) const {
 void RuleGrower::SetFold(const Fold& fold) {
   fold_ = &fold;
   probes_.SetFold(fold);
+  for (std::vector<uint64_t>& bitmap : grows_) bitmap.assign(fold.table_rows() / 64 + 1, 0);
   ceilings_.resize(fold.feature_count());
 }
 
@@ -54,21 +52,31 @@ uint32_t RuleGrower::CountExceptions(std::span<const WeightedRow> rows) const {
 }
 
 // Every third row prunes, counting the exceptions first, so both parts have their share of them.
-// The growing rows end up with the exceptions last.
+// The growing rows are listed with the exceptions last, and otherwise in the table's order, which
+// is by far the quickest to read.
 void RuleGrower::SplitRows(std::span<const WeightedRow> rows, Random& random) {
   shuffled_.assign(rows.begin(), rows.end());
   random.Shuffle(shuffled_);
-  growing_.resize(rows.size());
   pruning_.resize(rows.size());
   std::array<uint32_t, 2> next = {CountExceptions(rows), 0};
   size_t pruning_count = 0;
-  for (size_t i = 0; i < shuffled_.size(); ++i) {
-    growing_[i - pruning_count] = pruning_[pruning_count] = shuffled_[i];
-    pruning_count += next[IsException(shuffled_[i].row)]++ % 3 == 2;
+  for (const WeightedRow row : shuffled_) {
+    const bool exception = IsException(row.row);
+    const bool prunes = next[exception]++ % 3 == 2;
+    pruning_[pruning_count] = row;
+    pruning_count += prunes;
+    grows_[exception][row.row / 64] |= uint64_t{!prunes} << (row.row % 64);
   }
-  growing_.resize(rows.size() - pruning_count);
   pruning_.resize(pruning_count);
-  MoveFirst(growing_, [this](Row row) { return !IsException(row); });
+  growing_.resize(rows.size() - pruning_count);
+  auto growing = growing_.begin();
+  for (std::vector<uint64_t>& bitmap : grows_) {
+    for (Row word = 0; word < bitmap.size(); ++word) {
+      for (uint64_t bits = std::exchange(bitmap[word], 0); bits != 0; bits &= bits - 1) {
+        *growing++ = {word * 64 + std::countr_zero(bits), kOneRow};
+      }
+    }
+  }
 }
 
 Rule RuleGrower::Grow(std::span<WeightedRow> rows, uint8_t default_class) {

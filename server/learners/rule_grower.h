@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -67,6 +68,8 @@ class RuleGrower {
   const Fold* fold_ = nullptr;
   uint8_t default_class_ = 0;
   std::vector<WeightedRow> shuffled_;
+  // Bitmaps of the growing default rows and exceptions; all zero between rules.
+  std::array<std::vector<uint64_t>, 2> grows_;
   std::vector<WeightedRow> growing_;
   std::vector<WeightedRow> pruning_;
   // The growing rows that the rule covers so far. Node class 1 is the exceptions.

@@ -6,11 +6,6 @@
 #include <utility>
 
 namespace forewarn {
-namespace {
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
-
-}  // namespace
 
 void SplitScanner::SetFold(const Fold& fold) {
   fold_ = &fold;
@@ -58,9 +53,9 @@ std::optional<Candidate> SplitScanner::Best(std::span<const uint32_t> features,
       const uint64_t lanes =
           screen_.LanesBelow(readings[first], probed[first].probe_count, ceiling);
       if (std::has_single_bit(lanes)) {
-        return Candidate{
-            .feature = features[first],
-            .limit = static_cast<uint32_t>(probed[first].limits[std::countr_zero(lanes)])};
+        const uint32_t limit = probed[first].limits[std::countr_zero(lanes)];
+        return Candidate{features[first], limit,
+                         probed[first].layout == ProbeLayout::kValues ? limit - 1 : kMissing};
       }
     }
   }
