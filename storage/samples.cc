@@ -52,7 +52,8 @@ v1::StoredSample ReadSample(SQLite::Statement& row) {
   if (!row.isColumnNull(7)) ReadTime(row.getColumn(7), *sample.mutable_time());
 
   const SQLite::Column numbers = row.getColumn(8);
-  if (const void* bytes = numbers.getBlob(); bytes != nullptr) {
+  if (const void* bytes = numbers.getBlob();
+      numbers.getBytes() >= static_cast<int>(sizeof(double))) {
     sample.mutable_numbers()->Resize(numbers.getBytes() / static_cast<int>(sizeof(double)), 0);
     std::memcpy(sample.mutable_numbers()->mutable_data(), bytes,
                 sample.numbers_size() * sizeof(double));

@@ -40,7 +40,12 @@ absl::Status Checkpointer::WakeAll() {
 
 void Checkpointer::Invalidate(int station_id, int first_changed) {
   measurer_.Invalidate(station_id, first_changed);
-  Wake(station_id);
+  {
+    // The change may have been the cure.
+    const std::lock_guard lock(mutex_);
+    backlogs_[station_id].failure.clear();
+  }
+  scheduler_.Wake(station_id);
 }
 
 Checkpointer::Health Checkpointer::HealthOf(int station_id) {

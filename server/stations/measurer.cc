@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "proto/limits.h"
+#include "proto/rules.h"
 #include "proto/status_macros.h"
 #include "server/forecast/measure.h"
 #include "server/stations/memory.h"
@@ -40,8 +41,9 @@ struct Measurer::Workspace {
   absl::StatusOr<v1::Measurement> Run(Database& database, int station_id, int size,
                                       const v1::Settings& settings, int threads);
 
-  // Only whoever set `busy` touches these two.
+  // Only whoever set `busy` touches these three.
   std::optional<Table> table;
+  Columns columns;
   int next_position = 0;
 
   std::stop_source stop;
@@ -69,6 +71,13 @@ absl::Status Measurer::Workspace::Load(Database& database, int station_id, int s
       });
       return absl::OkStatus();
     }));
+    for (const v1::Sample& sample : samples) {
+      // SQLite's own check does not look inside a row.
+      if (!CheckSample(columns, sample).ok()) {
+        return absl::DataLossError(absl::StrCat("sample ", Quoted(sample.id()),
+                                                " is damaged; replace it with a correction"));
+      }
+    }
     table->Append(samples);
     if (samples.empty() || table->class_count() > kMaxClasses || stop.stop_requested()) {
       return absl::AbortedError("the samples changed while they were read");
@@ -139,7 +148,9 @@ absl::StatusOr<bool> Measurer::StartNext(int station_id, Scheduler& scheduler) {
     if (size == 0) return absl::OkStatus();
     settings = ReadSettings(sql, station_id);
     if (!workspace->table || static_cast<int>(workspace->table->row_count()) > size) {
-      workspace->table.emplace(ReadFeatures(sql, station_id));
+      const std::vector<v1::Feature> features = ReadFeatures(sql, station_id);
+      workspace->table.emplace(features);
+      workspace->columns = Columns::Of(features);
       workspace->next_position = station->baseline_position;
     }
     return CheckFitsInMemory(size, static_cast<int>(workspace->table->features().size()));

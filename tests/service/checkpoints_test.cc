@@ -132,6 +132,22 @@ TEST_F(CheckpointsTest, FailureIsShownAndRetried) {
   EXPECT_EQ(api.Checkpoints("line"), FromScratch(ToySamples(100)));
 }
 
+TEST_F(CheckpointsTest, DamagedSampleIsNamedAndCanBeReplaced) {
+  const Samples samples = ToySamples(100);
+  Must(api.Add("line", Slice(samples, 0, 99)));
+  Sql(server.database(), SQLite::OPEN_READWRITE)
+      .Run("UPDATE samples SET numbers = x'00' WHERE id = 's5'");
+  Must(api.Add("line", Slice(samples, 99, 100)));
+  const auto waited = Must(api.Call(&Stub::WaitForCheckpoints, "station: 'line'"));
+  EXPECT_TRUE(Mentions(waited.station().failure(), "\"s5\" is damaged"));
+  v1::CorrectSamplesRequest request;
+  request.set_station("line");
+  request.add_corrections()->set_sample_id("s5");
+  *request.mutable_corrections(0)->mutable_replacement() = samples[5];
+  Must(api.Call(&Stub::CorrectSamples, request));
+  EXPECT_EQ(api.Checkpoints("line"), FromScratch(samples));
+}
+
 TEST_F(CheckpointsTest, CalibrationTakesEffectOnlyWhenActivated) {
   const Samples samples = ToySamples(200);
   Must(api.Add("line", samples));
@@ -147,10 +163,15 @@ TEST_F(CheckpointsTest, CalibrationTakesEffectOnlyWhenActivated) {
     *request.add_records() = records[i];
     ASSERT_TRUE(writer->Write(request));
   }
-  writer->WritesDone();
+  Must(api.Create("finished"));
+  Must(api.Add("finished", ToySamples(500)));
+  v1::CreateCalibrationRequest own;
+  own.add_stations("finished");
+  writer->WriteLast(own, {});
   Must(FromGrpc(writer->Finish()));
   EXPECT_EQ(created.calibration().calibration().version(), 2);
   EXPECT_FALSE(created.calibration().calibration().accuracy().empty());
+  EXPECT_EQ(std::ranges::count(created.calibration().calibration().data_sets(), "finished"), 1);
   EXPECT_EQ(api.Checkpoints("line"), shipped);
 
   EXPECT_TRUE(Fails(api.Call(&Stub::ActivateCalibration, "version: 3"), Code::kNotFound));

@@ -85,6 +85,16 @@ TEST_F(IngestTest, InvalidUtf8SpoilsOnlyItsSample) {
   EXPECT_TRUE(Fails(stream.Close(), Code::kInvalidArgument, "UTF-8"));
 }
 
+TEST_F(IngestTest, SurrogatesAndOverlongFormsAreNotUtf8) {
+  Samples samples = ToySamples(4);
+  samples[0].set_categories(0, "\xED\xA0\x80");
+  samples[1].set_categories(0, "\xC0\x80");
+  samples[2].set_categories(0, "\xF4\x90\x80\x80");
+  samples[3].set_categories(0, "\xF4\x8F\xBF\xBF");
+  EXPECT_EQ(Must(api.Add("line", samples)).rejections_size(), 3);
+  EXPECT_EQ(Bytes(api.Export("line")), Bytes({samples[3]}));
+}
+
 TEST_F(IngestTest, StreamSendsAcksAndCheckpoints) {
   const Samples samples = ToySamples(330);
   SampleStream stream(api);

@@ -154,6 +154,25 @@ TEST_F(LimitsTest, SenderThatReadsNoAcksIsHeldBackAlone) {
   stream.Cancel();
 }
 
+TEST_F(LimitsTest, FloodOfUnaryCallsIsRefusedAndNotQueued) {
+  // Another program's lock stalls the writer, as a slow disk would.
+  Sql outsider(server.database(), SQLite::OPEN_READWRITE);
+  outsider.Run("BEGIN IMMEDIATE");
+  Samples samples = ToySamples(1);
+  samples[0].set_lot(std::string(3 << 20, 'x'));
+  std::atomic<bool> refused = false;
+  std::vector<std::jthread> callers(24);
+  for (std::jthread& caller : callers) {
+    caller = std::jthread([&] {
+      if (Fails(api.Add("line", samples), Code::kResourceExhausted, "faster")) refused = true;
+    });
+  }
+  EXPECT_TRUE(Eventually([&] { return refused.load(); }));
+  outsider.Run("ROLLBACK");
+  callers.clear();
+  EXPECT_TRUE(api.Add("line", ToySamples(1)).ok());
+}
+
 TEST_F(LimitsTest, FrequentPingsAreNoOffence) {
   grpc::ChannelArguments arguments;
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <functional>
+#include <future>
 #include <random>
 #include <thread>
 
@@ -15,7 +16,8 @@ namespace {
 // Streams copies of the samples under new IDs without waiting for acks, and gives the seconds until
 // the last ack.
 double Pour(Api& api, const std::string& station, const Simulation& line, int count,
-            bool random_ids = false, int batch_size = 100) {
+            bool random_ids = false) {
+  constexpr int kBatchSize = 100;
   const Clock::time_point start = Clock::now();
   SampleStream stream(api);
   const std::jthread sender([&] {
@@ -23,15 +25,15 @@ double Pour(Api& api, const std::string& station, const Simulation& line, int co
     for (int sent = 0; sent < count;) {
       v1::Batch batch = MakeBatch(station, {});
       for (const v1::Feature& feature : line.features) batch.add_numeric_features(feature.name());
-      for (int i = 0; i < batch_size; ++i, ++sent) {
+      for (int i = 0; i < kBatchSize; ++i, ++sent) {
         v1::Sample& sample = *batch.add_samples() = line.samples[sent % line.samples.size()];
         sample.set_id(fmt::format("{:016x}", random_ids ? random() : sent));
       }
       stream.Send(std::move(batch));
     }
   });
-  for (int accepted = 0; accepted < count; accepted += batch_size) {
-    if (Must(stream.NextAck()).accepted_count() != batch_size) std::abort();
+  for (int accepted = 0; accepted < count; accepted += kBatchSize) {
+    if (Must(stream.NextAck()).accepted_count() != kBatchSize) std::abort();
   }
   return SecondsSince(start);
 }
@@ -60,6 +62,22 @@ void BenchmarkIngest() {
         "ingest, 74 features, batches of 100, {} IDs, checkpoints running: {:.0f} samples/s\n",
         random_ids ? "random" : "ascending", kCount / seconds);
   }
+
+  ServerProcess server;
+  Api api(server.connection());
+  Must(api.Create("flood", "", line.features));
+  Must(api.Create("line", "", line.features));
+  const std::future<void> flood = std::async(std::launch::async, [&] {
+    Api flooder(server.connection());
+    Pour(flooder, "flood", line, kCount);
+  });
+  std::vector<double> acks;
+  while (flood.wait_for(std::chrono::milliseconds(2)) != std::future_status::ready) {
+    const Clock::time_point start = Clock::now();
+    Must(api.Add("line", {line.samples[acks.size() % line.samples.size()]}));
+    acks.push_back(SecondsSince(start));
+  }
+  fmt::print("one-sample ack while another station floods: {}\n", Spread(acks));
 }
 
 void BenchmarkLatency() {
