@@ -20,12 +20,6 @@ Simulation Simulated(int sample_count, int feature_count) {
   return Simulate(options).value();
 }
 
-Table TableOf(std::span<const v1::Feature> features, std::span<const v1::Sample> samples) {
-  Table table(features);
-  table.Append(samples);
-  return table;
-}
-
 std::string WriteFile(const Benchmark& benchmark, const Workload& workload) {
   return WriteWekaJob(benchmark.work, workload.table, workload.splits) / "data.arff";
 }
@@ -116,7 +110,7 @@ void CompareCheckpoints(const Benchmark& benchmark) {
     for (int rows = kBlockSize; rows <= kBenchmarkRows; rows += kBlockSize) {
       const auto samples = std::span(data.samples).first(rows);
       decompositions += Time([&] {
-                          Workload(TableOf(data.features, samples)).Run(StandardLearners());
+                          Workload(MakeTable(data.features, samples)).Run(StandardLearners());
                         }).cpu_seconds;
       commands += TimeCli({"decompose", file, "--first", std::to_string(rows), "--threads", "1"})
                       .cpu_seconds;
@@ -139,13 +133,13 @@ void CompareAppending(const Benchmark& /*benchmark*/) {
     for (const int features : {17, 74}) {
       const Simulation data = Simulated(rows, features);
       const std::span samples(data.samples);
-      const double anew = TypicalTime([&] { TableOf(data.features, samples); }).cpu_seconds;
+      const double anew = TypicalTime([&] { MakeTable(data.features, samples); }).cpu_seconds;
       const double appended = Typical([&] {
                                 Table table =
-                                    TableOf(data.features, samples.first(rows - kBlockSize));
+                                    MakeTable(data.features, samples.first(rows - kBlockSize));
                                 return Time([&] { table.Append(samples.last(kBlockSize)); });
                               }).cpu_seconds;
-      const Table table = TableOf(data.features, samples);
+      const Table table = MakeTable(data.features, samples);
       const double measuring =
           Time([&] {
             static_cast<void>(Measure(table, {}, {.threads = 2, .stop = {}}).value());
@@ -158,8 +152,8 @@ void CompareAppending(const Benchmark& /*benchmark*/) {
 
 void CompareRowCounts(const Benchmark& /*benchmark*/) {
   const Simulation data = Simulated(130'000, 17);
-  const Workload small(TableOf(data.features, std::span(data.samples).first(13'000)));
-  const Workload large(TableOf(data.features, data.samples));
+  const Workload small(MakeTable(data.features, std::span(data.samples).first(13'000)));
+  const Workload large(MakeTable(data.features, data.samples));
   fmt::print("| CPU seconds, two threads | 13,000 rows | 130,000 rows | Ratio |\n");
   CompareWorkloads(small, large, /*threads=*/2);
   rusage usage{};

@@ -139,7 +139,7 @@ TEST(SimulateTest, WithholdsFamiliesAndSingleFeatures) {
 }
 
 TEST(SimulateTest, RefusesBadOptions) {
-  const auto refusal = [](auto change) {
+  const auto refusal = [](void (*change)(SimulationOptions&)) {
     SimulationOptions options;
     change(options);
     return std::string(Simulate(options).status().message());

@@ -15,9 +15,9 @@ absl::StatusOr<DataFile> ReadShuffledSet(const std::filesystem::path& corpus,
   return data;
 }
 
-Table MakeTable(const DataFile& data) {
-  Table table(data.features);
-  table.Append(data.samples);
+Table MakeTable(std::span<const v1::Feature> features, std::span<const v1::Sample> samples) {
+  Table table(features);
+  table.Append(samples);
   return table;
 }
 

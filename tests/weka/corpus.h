@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <span>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -14,6 +15,7 @@ namespace forewarn {
 absl::StatusOr<DataFile> ReadShuffledSet(const std::filesystem::path& corpus,
                                          const std::string& name, size_t row_count);
 
-Table MakeTable(const DataFile& data);
+Table MakeTable(std::span<const v1::Feature> features, std::span<const v1::Sample> samples);
+inline Table MakeTable(const DataFile& data) { return MakeTable(data.features, data.samples); }
 
 }  // namespace forewarn

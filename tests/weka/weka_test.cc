@@ -13,6 +13,7 @@
 #include "gtest/gtest.h"
 #include "server/table/random.h"
 #include "tests/weka/agreement.h"
+#include "tests/weka/corpus.h"
 
 namespace forewarn {
 namespace {
@@ -58,7 +59,7 @@ v1::Sample MakeSample(const Shape& shape, int row, Random& random) {
   return sample;
 }
 
-Table MakeTable(const Shape& shape) {
+Table GenerateTable(const Shape& shape) {
   std::vector<v1::Feature> features(shape.numeric_features + shape.nominal_features);
   for (int i = 0; i < std::ssize(features); ++i) {
     features[i].set_name(std::to_string(i));
@@ -69,9 +70,7 @@ Table MakeTable(const Shape& shape) {
   std::vector<v1::Sample> samples;
   samples.reserve(kRows);
   for (int row = 0; row < kRows; ++row) samples.push_back(MakeSample(shape, row, random));
-  Table table(features);
-  table.Append(samples);
-  return table;
+  return MakeTable(features, samples);
 }
 
 struct Tolerance {
@@ -98,7 +97,7 @@ std::optional<Tolerance> ToleranceOf(std::string_view learner) {
 class WekaTest : public testing::TestWithParam<Shape> {};
 
 TEST_P(WekaTest, EachLearnerAgrees) {
-  const Table table = MakeTable(GetParam());
+  const Table table = GenerateTable(GetParam());
   const std::vector<Split> splits = HalfSplits(kRows, kRepeats, kExtremeRows);
   std::vector<Split> reversed = splits;
   for (Split& split : reversed) std::ranges::reverse(split.train);
