@@ -1,7 +1,7 @@
 forewarn_library(forewarn_forecast HOT
   SOURCES accuracy.cc bias_line.cc bounds.cc calibrate.cc curve.cc error_fit.cc error_model.cc
     forecast.cc forecaster.cc formula.cc inputs.cc linear_fit.cc measure.cc nearest_curves.cc
-    outcomes.cc packing.cc record.cc shipped.cc validation.cc verdict.cc
+    neighbors.cc outcomes.cc packing.cc record.cc shipped.cc signals.cc validation.cc verdict.cc
   DEPS forewarn_diagnosis forewarn_estimation forewarn_messages absl::statusor absl::strings)
 target_link_libraries(forewarn_forecast PRIVATE Eigen3::Eigen fmt::fmt)
 

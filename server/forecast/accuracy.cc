@@ -13,7 +13,6 @@ namespace forewarn {
 namespace {
 
 constexpr int kReportedSizes[] = {100, 300, 500, 1000};
-constexpr double kLowError = 0.05;
 // A hopeless campaign aims for half of a true best error that is at least this.
 constexpr double kHopelessError = 0.08;
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <map>
 #include <set>
 #include <string>
@@ -26,7 +25,7 @@ constexpr size_t kLeastFamilies = 5;
 void FitLine(int sample_count, int horizon, const Observations& rows,
              v1::Calibration& calibration) {
   LinearFitOptions least_squares;
-  least_squares.smoothing = std::numeric_limits<double>::infinity();
+  least_squares.rounds = 0;
   const LinearFit fit = FitLinear(rows, least_squares);
   std::vector<double> misses;
   for (size_t i = 0; i < rows.targets.size(); ++i) {

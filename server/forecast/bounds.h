@@ -7,6 +7,9 @@ namespace forewarn {
 // How often each one-sided bound is meant to hold.
 inline constexpr double kConfidence = 0.95;
 
+// Bounds must hold for final errors below this as well as overall.
+inline constexpr double kLowError = 0.05;
+
 // A verdict counts as false once the truth is this far on the other side of the target.
 inline constexpr double kNearMiss = 0.01;
 

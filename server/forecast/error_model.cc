@@ -76,8 +76,7 @@ ErrorBands ErrorModel::Forecast(const v1::Measurement& measurement, int planned_
 }
 
 bool ErrorModel::IsUnfamiliar(const v1::Measurement& measurement) const {
-  const std::vector<Inputs> all = LearnerInputs(measurement, measurement.sample_count());
-  const Inputs inputs = std::ranges::min(all, {}, &Inputs::error);
+  const Inputs inputs = LeadingInputs(measurement);
   return std::ranges::any_of(familiar_, [&](const Range& range) {
     const double margin = kFamiliarMargin * (range.most - range.least);
     return range.input(inputs) < range.least - margin || range.input(inputs) > range.most + margin;

@@ -3,7 +3,6 @@
 #include <string>
 #include <vector>
 
-#include "forewarn/v1/checkpoint.pb.h"
 #include "forewarn/v1/measurement.pb.h"
 
 namespace forewarn {
@@ -15,24 +14,46 @@ double Unstabilize(double angle);
 // The error of always answering the commonest label.
 double GuessError(const v1::Measurement& measurement);
 
-// What the regressions read. Rates are on the arcsine scale unless a comment says otherwise.
+// What the regressions read. Rates, and so their differences, are on the arcsine scale.
 struct Inputs {
   double intercept = 1;
-  // From 0, for a plan that trains on no more than cross-validation did, towards 1.
+
+  // How much learning the plan leaves room for: it grows from 0 towards 1 with the plan's size over
+  // cross-validation's training size, and shrinks once many parts have shown nothing to learn.
   double reach = 0;
   // The standard deviation that counting the parts gives a rate.
   double noise = 0;
+  // Grows from 0 to 1 with the parts, as measured slopes become worth believing.
+  double trust = 0;
+
+  // How much more often the 3rd and 4th nearest neighbours, and the 9th to 16th, have another label
+  // than the nearest.
+  double close_slope = 0;
+  double far_slope = 0;
+  // The signal kGrain, in plain rates.
+  double grain = 0;
+  // How far naive Bayes's error lies above the forest's.
+  double complexity = 0;
+  // Logarithms, which only tell whether a station is familiar.
+  double log_classes = 0;
+  double log_features = 0;
 
   double error = 0;
   double bias = 0;
   // What variance adds to the bias.
   double variance = 0;
-  // How far the error lies above the best learner's.
+  // How far the error lies below the early error, above the training error, above the best standard
+  // learner's, and below the guess's.
+  double fall = 0;
+  double overfit = 0;
   double lag = 0;
+  double lead = 0;
 
-  // The forecast itself and how far it lies below the error, for the bounds' widths.
+  // Known once there is a forecast: itself, how far it lies below the error, and that plus the
+  // variance.
   double forecast = 0;
   double drop = 0;
+  double room = 0;
 };
 
 // The member that a regression's term names; null if there is none.
@@ -40,6 +61,9 @@ double Inputs::*FindInput(const std::string& name);
 
 // Each measured learner's inputs for a plan.
 std::vector<Inputs> LearnerInputs(const v1::Measurement& measurement, int planned_samples);
+
+// Those of the learner with the lowest error, with no plan. They are what makes a station familiar.
+Inputs LeadingInputs(const v1::Measurement& measurement);
 
 // The inputs with a forecast filled in.
 Inputs WithForecast(Inputs inputs, double forecast);

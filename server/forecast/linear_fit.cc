@@ -9,7 +9,8 @@
 namespace forewarn {
 namespace {
 
-constexpr int kRounds = 10;
+// Smaller misses count by their square, so that no row gets an endless weight.
+constexpr double kSmoothing = 0.01;
 
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
@@ -49,11 +50,11 @@ LinearFit FitLinear(const Observations& observations, const LinearFitOptions& op
   VectorXd weights = given;
   Moments all = Accumulate(design, targets, weights, 0, rows);
   VectorXd coefficients = Solve(all, options.ridge);
-  for (int round = 0; round < kRounds && std::isfinite(options.smoothing); ++round) {
+  for (int round = 0; round < options.rounds; ++round) {
     const VectorXd misses = targets - design.transpose() * coefficients;
     weights = given.cwiseProduct(misses.unaryExpr([&](double miss) {
       return (miss > 0 ? options.quantile : 1 - options.quantile) /
-             std::max(std::abs(miss), options.smoothing);
+             std::max(std::abs(miss), kSmoothing);
     }));
     all = Accumulate(design, targets, weights, 0, rows);
     coefficients = Solve(all, options.ridge);

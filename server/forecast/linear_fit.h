@@ -19,8 +19,8 @@ struct Observations {
 struct LinearFitOptions {
   // The share of the targets that the fit should lie above: 0.5 minimises the absolute miss.
   double quantile = 0.5;
-  // Misses smaller than this count by their square. Infinity gives least squares.
-  double smoothing = 0.01;
+  // How often the rows are reweighted. 0 gives least squares.
+  int rounds = 12;
   // The pull of each coefficient towards 0, as a share of what the rows say about it alone.
   double ridge = 1e-9;
 };

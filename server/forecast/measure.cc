@@ -8,6 +8,7 @@
 #include "server/diagnosis/evidence.h"
 #include "server/estimation/votes.h"
 #include "server/forecast/curve.h"
+#include "server/forecast/signals.h"
 #include "server/table/groups.h"
 #include "server/table/random.h"
 
@@ -81,6 +82,10 @@ absl::StatusOr<v1::Measurement> MeasureFor(Purpose purpose, const Table& table,
     learner.set_error(decomposition.error);
     learner.set_bias(decomposition.bias);
     learner.set_variance(decomposition.variance);
+  }
+  if (absl::Status status = AddSignals(validation, settings.seed(), effort, measurement);
+      !status.ok()) {
+    return status;
   }
   if (purpose == Purpose::kStation || measurement.sample_count() <= kLadderStart) {
     const absl::Status status = AddCurvePoints(validation, settings.seed(), effort, measurement);

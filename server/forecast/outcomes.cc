@@ -13,6 +13,9 @@
 namespace forewarn {
 namespace {
 
+// Made-up data sets should hold the extremes in place, not shape the fit.
+constexpr double kAnchorWeight = 0.5;
+
 std::set<int> Plans(const v1::DataSetRecord& record, int sample_count) {
   std::set<int> plans = {UsualPlan(record), sample_count};
   plans.insert(std::begin(kHorizons), std::end(kHorizons));
@@ -36,6 +39,10 @@ int UsualPlan(const v1::DataSetRecord& record) {
   return std::min(record.sample_count(), kDefaultPlannedSamples);
 }
 
+bool IsPublished(const Outcome& outcome) {
+  return !outcome.record->anchor() && outcome.planned_samples == UsualPlan(*outcome.record);
+}
+
 std::vector<Outcome> ListOutcomes(std::span<const v1::DataSetRecord> records) {
   std::map<std::string, int> members;
   for (const v1::DataSetRecord& record : records) ++members[record.family()];
@@ -52,7 +59,8 @@ std::vector<Outcome> ListOutcomes(std::span<const v1::DataSetRecord> records) {
           outcome.measurement = &measurement;
           outcome.family = std::distance(members.begin(), family);
           outcome.planned_samples = plan;
-          outcome.weight = 1 / (std::sqrt(family->second) * record.campaigns_size() * plans.size());
+          outcome.weight = (record.anchor() ? kAnchorWeight : 1) /
+                           (std::sqrt(family->second) * record.campaigns_size() * plans.size());
           AddFinalErrors(outcome);
         }
       }

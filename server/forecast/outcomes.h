@@ -28,6 +28,10 @@ struct Outcome {
 // The plan that a data set's published figures are for: the default one, or all its samples.
 int UsualPlan(const v1::DataSetRecord& record);
 
+// Whether the outcome is one that a calibration's accuracy figures cover: a real data set's, for
+// its usual plan.
+bool IsPublished(const Outcome& outcome);
+
 // For every checkpoint in the records, which must be valid: the plan of stopping there, and each
 // horizon and usual plan beyond it that the data set reaches. They come by family.
 std::vector<Outcome> ListOutcomes(std::span<const v1::DataSetRecord> records);

@@ -60,8 +60,4 @@ absl::StatusOr<std::vector<LeftOutForecast>> ForecastLeftOut(std::span<const Out
   return forecasts;
 }
 
-bool IsPublished(const Outcome& outcome) {
-  return !outcome.record->anchor() && outcome.planned_samples == UsualPlan(*outcome.record);
-}
-
 }  // namespace forewarn

@@ -27,8 +27,4 @@ absl::StatusOr<std::vector<LeftOutForecast>> ForecastLeftOut(std::span<const Out
                                                              bool (*wanted)(const Outcome&),
                                                              const Effort& effort);
 
-// Whether the outcome is one that a calibration's accuracy figures cover: a real data set's, for
-// its usual plan.
-bool IsPublished(const Outcome& outcome);
-
 }  // namespace forewarn

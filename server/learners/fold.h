@@ -38,7 +38,8 @@ class Fold {
  public:
   explicit Fold(const Table& table);
 
-  // Moves on to other rows, keeping the buffers. The lists must be disjoint and stay alive.
+  // Moves on to other rows, keeping the buffers. The lists must stay alive, and be disjoint or, to
+  // measure a training error, equal.
   void Reset(std::span<const Row> train, std::span<const Row> test);
 
   std::span<const Column> features() const { return table_.features(); }

@@ -1,0 +1,60 @@
+// Whole campaigns on fresh draws of problems whose right verdict is known.
+#include <gmock/gmock.h>
+
+#include "server/forecast/forecast.h"
+#include "tests/forecast/fixtures.h"
+
+namespace forewarn {
+namespace {
+
+using testing::Contains;
+using testing::Not;
+
+constexpr uint64_t kDraws = 10;
+
+std::vector<v1::Verdict> Verdicts(const DataSet& data_set, double target) {
+  const std::vector<v1::Measurement> history = MeasureAll(data_set);
+  std::vector<v1::Verdict> verdicts;
+  for (size_t count = 1; count <= history.size(); ++count) {
+    verdicts.push_back(
+        Forecast(std::span(history).first(count), Aiming(target), ShippedCalibration())->verdict());
+  }
+  return verdicts;
+}
+
+TEST(Campaigns, RandomLabelsAreStoppedBy300) {
+  for (uint64_t seed = 0; seed < kDraws; ++seed) {
+    const int features = 2 + 2 * seed;
+    EXPECT_EQ(Verdicts(Clusters(kEvenShares, features, 0, {300, 0, 0, seed}), 0.1).back(),
+              v1::VERDICT_STOP)
+        << seed;
+  }
+}
+
+// The best learner ends under 2% on this board.
+TEST(Campaigns, ACheckerboardThatThePlanLearnsIsNeverStopped) {
+  for (uint64_t seed = 0; seed < kDraws; ++seed) {
+    EXPECT_THAT(Verdicts(Checkerboard(4, {600, 0, 0, seed}), 0.05), Not(Contains(v1::VERDICT_STOP)))
+        << seed;
+  }
+}
+
+TEST(Campaigns, SeparableClassesMeetTheTarget) {
+  for (uint64_t seed = 0; seed < kDraws; ++seed) {
+    EXPECT_EQ(Verdicts(Clusters(kEvenShares, 3, 10, {200, 2, 0, seed}), 0.05).back(),
+              v1::VERDICT_TARGET_MET)
+        << seed;
+  }
+}
+
+// Redrawing 30% of two labels leaves a floor of 15%.
+TEST(Campaigns, LabelNoiseAboveTheTargetIsStoppedAndNeverPromised) {
+  for (uint64_t seed = 0; seed < kDraws; ++seed) {
+    const auto verdicts = Verdicts(Clusters(kEvenShares, 2, 10, {500, 1, 0.3, seed}), 0.05);
+    EXPECT_EQ(verdicts.back(), v1::VERDICT_STOP) << seed;
+    EXPECT_THAT(verdicts, Not(Contains(v1::VERDICT_ON_TRACK))) << seed;
+  }
+}
+
+}  // namespace
+}  // namespace forewarn
