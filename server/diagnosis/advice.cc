@@ -36,7 +36,8 @@ class Adviser {
         return fmt::format("No sample is labelled {}; check --good-label.", settings_.good_label());
       case v1::DOUBT_LABEL_BLOCKS:
         return "The labels arrive in blocks, so these samples say little about the next; label "
-               "parts in the order that the line makes them.";
+               "parts in the order that the line makes them, or shuffle a file that was grouped by "
+               "label.";
       case v1::DOUBT_DRIFT:
         return DescribeDrift(diagnosis_.drift());
       default:
@@ -62,9 +63,7 @@ class Adviser {
 
   bool NothingIsLearned() const {
     return diagnosis_.doubt() == v1::DOUBT_NO_BETTER_THAN_GUESS &&
-           std::ranges::none_of(measurement_.evidence().learners(), [](const auto& learner) {
-             return learner.lead_over_guess() >= kConvincingLead;
-           });
+           !LeadsGuess(measurement_.evidence());
   }
 
   std::string TooEarly() const {

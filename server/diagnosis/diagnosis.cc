@@ -11,6 +11,9 @@ namespace {
 // Chosen on the tuning sets of the diagnosis study.
 constexpr double kOwnAnswersInflation = 2;
 
+// The lead that is enough if the forecast's upper bound beats the guess too.
+constexpr double kSupportingLead = 2;
+
 // The entry for a learner, or an empty one.
 template <typename Entry>
 const Entry& EntryOf(const google::protobuf::RepeatedPtrField<Entry>& entries,
@@ -56,15 +59,22 @@ v1::OperatingPoint OwnOperatingPoint(const v1::Measurement& measurement,
   return point;
 }
 
-// Under limits, the threshold must beat a coin: where defects are rare, a useful one can err more
-// often than passing everything does.
-bool BeatsGuess(const v1::Diagnosis& diagnosis, const v1::LearnerEvidence& best) {
-  const v1::OperatingPoint& point = diagnosis.operating_point();
-  return point.has_threshold() ? point.escape().upper() + point.overkill().upper() < 1
-                               : best.lead_over_guess() >= kConvincingLead;
+bool BeatsGuess(const v1::Evidence& evidence, const v1::Checkpoint& forecasts,
+                const v1::OperatingPoint& point) {
+  // Under limits, the threshold must beat a coin: where defects are rare, a useful one can err more
+  // often than passing everything does.
+  if (point.has_threshold()) return point.escape().upper() + point.overkill().upper() < 1;
+  const bool bound_agrees = forecasts.best_error().upper() < forecasts.guess_error();
+  return LeadsGuess(evidence, bound_agrees ? kSupportingLead : kConvincingLead);
 }
 
 }  // namespace
+
+bool LeadsGuess(const v1::Evidence& evidence, double lead) {
+  return std::ranges::any_of(evidence.learners(), [&](const v1::LearnerEvidence& learner) {
+    return learner.lead_over_guess() >= lead;
+  });
+}
 
 v1::Diagnosis Diagnose(const v1::Measurement& measurement, const v1::Settings& settings,
                        const v1::Checkpoint& forecasts, int planned_samples) {
@@ -105,7 +115,7 @@ v1::Diagnosis Diagnose(const v1::Measurement& measurement, const v1::Settings& s
     diagnosis.set_doubt(v1::DOUBT_LABEL_BLOCKS);
   } else if (diagnosis.drift().significant()) {
     diagnosis.set_doubt(v1::DOUBT_DRIFT);
-  } else if (!BeatsGuess(diagnosis, best)) {
+  } else if (!BeatsGuess(evidence, forecasts, diagnosis.operating_point())) {
     diagnosis.set_doubt(v1::DOUBT_NO_BETTER_THAN_GUESS);
   }
   return diagnosis;

@@ -13,16 +13,6 @@ namespace {
 // over a campaign of 20,000 samples.
 constexpr double kFalseAlarmRisk = 0.008;
 
-// Rows of a part that was seen earlier are left out, since they would test memory.
-Split SplitAt(std::span<const Row> leaders, Row start) {
-  Split split;
-  for (Row row = 0; row < leaders.size(); ++row) {
-    if (row < start) split.train.push_back(row);
-    if (leaders[row] >= start) split.test.push_back(row);
-  }
-  return split;
-}
-
 // One learner's errors on both sides of every row from `start` on.
 class Windows {
  public:
@@ -75,6 +65,15 @@ class Windows {
 };
 
 }  // namespace
+
+Split SplitAt(std::span<const Row> leaders, Row start) {
+  Split split;
+  for (Row row = 0; row < leaders.size(); ++row) {
+    if (row < start) split.train.push_back(row);
+    if (leaders[row] >= start) split.test.push_back(row);
+  }
+  return split;
+}
 
 absl::StatusOr<std::vector<v1::Drift>> TestLatestRows(
     const CrossValidation& validation, std::span<const double> weights,

@@ -11,6 +11,10 @@
 
 namespace forewarn {
 
+// Trains on the rows before `start` and tests on the rest, but for those of a part that was seen
+// earlier, which would test memory.
+Split SplitAt(std::span<const Row> leaders, Row start);
+
 // Trains each learner on the earlier rows and tests it on the latest: a quarter of them, and at
 // least a block. `row_errors` has each learner's cross-validated error for each row, and `weights`
 // is PartWeights. Fails only by being cancelled.

@@ -3,7 +3,7 @@ forewarn_library(forewarn_diagnosis_campaigns
   DEPS forewarn_forecast forewarn_known_floors)
 
 forewarn_test(diagnosis_test
-  SOURCES diagnosis_test.cc groups_test.cc statistics_test.cc
+  SOURCES diagnosis_test.cc groups_test.cc scenario_test.cc statistics_test.cc
   DEPS forewarn_diagnosis_campaigns)
 
 forewarn_program(diagnosis_study

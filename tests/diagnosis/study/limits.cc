@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "server/diagnosis/drift.h"
 #include "server/table/groups.h"
 #include "tests/diagnosis/campaign.h"
 #include "tests/diagnosis/lines.h"
@@ -94,11 +95,7 @@ class LimitsStudy {
       const Row size = judged[0][i].sample_count();
       if (judged[0][i].verdict() == v1::VERDICT_TOO_EARLY || 2 * size > table.row_count()) continue;
       if (size != 300 && size != 600 && size < 1000) continue;
-      Split split;
-      for (Row row = 0; row < table.row_count(); ++row) {
-        if (row < size) split.train.push_back(row);
-        if (leaders[row] >= size) split.test.push_back(row);
-      }
+      const Split split = SplitAt(leaders, size);
       const TrueRates now(table, {&split, 1}, good);
       for (const std::vector<v1::Checkpoint>& checkpoints : judged) {
         const v1::OperatingPoint& point = checkpoints[i].diagnosis().operating_point();

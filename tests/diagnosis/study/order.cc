@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
-#include <numeric>
 #include <set>
 
-#include "server/estimation/trials.h"
+#include "server/diagnosis/drift.h"
 #include "server/estimation/votes.h"
+#include "server/table/groups.h"
 #include "tests/diagnosis/campaign.h"
 #include "tests/diagnosis/lines.h"
 #include "tests/diagnosis/study/studies.h"
@@ -40,10 +40,7 @@ bool IsTimeOrdered(const std::string& name) {
 // The best learner's error on the samples that follow the planned ones.
 double ErrorOnLaterSamples(const DataSet& data, int planned) {
   const Table table = TableOf(data);
-  Split split;
-  for (Row row = 0; row < table.row_count(); ++row) {
-    (std::cmp_less(row, planned) ? split.train : split.test).push_back(row);
-  }
+  const Split split = SplitAt(FindGroupLeaders(table), planned);
   const auto all_trials = RunTrials(table, {&split, 1}, StandardLearners(), {}, {}).value();
   double best = 1;
   for (const Trials& trials : all_trials) {
