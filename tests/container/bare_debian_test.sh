@@ -4,6 +4,6 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 source tests/container/engine.sh
 
-git archive --prefix=forewarn/ HEAD |
+git archive --prefix=src/ HEAD |
   "${engine[@]}" run --rm --interactive "${run_flags[@]}" "${online_flags[@]}" "$base_image" \
-    bash -ec 'tar -x -C /root; cd /root/forewarn; time ./run; time ./run test'
+    bash -ec 'tar -x -C /; cd /src; time ./run; time ./run test'
