@@ -100,10 +100,10 @@ class Adviser {
     const bool doubted = diagnosis_.doubt() == v1::DOUBT_NO_BETTER_THAN_GUESS;
     if (doubted && (review || NothingIsLearned())) {
       return fmt::format("The best learner does not clearly beat the guess{}; {}.",
-                         review ? "" : " yet",
+                         samples_left_ > 0 ? " yet" : "",
                          DefectsAreRare() ? "collect more defects, or add features that show them"
-                         : review         ? "check the labels and the features"
-                                          : "more labels will show whether it can");
+                         : samples_left_ <= 0 ? "check the labels and the features"
+                                              : "more labels will show whether it can");
     }
     return (review ? "The plan is used up undecided. " : "") + NextLabels();
   }

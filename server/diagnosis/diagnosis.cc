@@ -11,8 +11,9 @@ namespace {
 // Chosen on the tuning sets of the diagnosis study.
 constexpr double kOwnAnswersInflation = 2;
 
-// The lead that is enough if the forecast's upper bound beats the guess too.
-constexpr double kSupportingLead = 2;
+// The lead over the guess, in standard errors, that counts as real. It allows for picking the best
+// of ten learners at every checkpoint.
+constexpr double kConvincingLead = 3;
 
 // The entry for a learner, or an empty one.
 template <typename Entry>
@@ -59,20 +60,18 @@ v1::OperatingPoint OwnOperatingPoint(const v1::Measurement& measurement,
   return point;
 }
 
-bool BeatsGuess(const v1::Evidence& evidence, const v1::Checkpoint& forecasts,
-                const v1::OperatingPoint& point) {
+bool BeatsGuess(const v1::Evidence& evidence, const v1::OperatingPoint& point) {
   // Under limits, the threshold must beat a coin: where defects are rare, a useful one can err more
   // often than passing everything does.
   if (point.has_threshold()) return point.escape().upper() + point.overkill().upper() < 1;
-  const bool bound_agrees = forecasts.best_error().upper() < forecasts.guess_error();
-  return LeadsGuess(evidence, bound_agrees ? kSupportingLead : kConvincingLead);
+  return LeadsGuess(evidence);
 }
 
 }  // namespace
 
-bool LeadsGuess(const v1::Evidence& evidence, double lead) {
-  return std::ranges::any_of(evidence.learners(), [&](const v1::LearnerEvidence& learner) {
-    return learner.lead_over_guess() >= lead;
+bool LeadsGuess(const v1::Evidence& evidence) {
+  return std::ranges::any_of(evidence.learners(), [](const v1::LearnerEvidence& learner) {
+    return learner.lead_over_guess() >= kConvincingLead;
   });
 }
 
@@ -115,7 +114,7 @@ v1::Diagnosis Diagnose(const v1::Measurement& measurement, const v1::Settings& s
     diagnosis.set_doubt(v1::DOUBT_LABEL_BLOCKS);
   } else if (diagnosis.drift().significant()) {
     diagnosis.set_doubt(v1::DOUBT_DRIFT);
-  } else if (!BeatsGuess(evidence, forecasts, diagnosis.operating_point())) {
+  } else if (!BeatsGuess(evidence, diagnosis.operating_point())) {
     diagnosis.set_doubt(v1::DOUBT_NO_BETTER_THAN_GUESS);
   }
   return diagnosis;

@@ -6,12 +6,8 @@
 
 namespace forewarn {
 
-// The lead over the guess, in standard errors, that counts as real. It allows for picking the best
-// of ten learners at every checkpoint.
-inline constexpr double kConvincingLead = 3;
-
-// Whether any learner beats the guess by this many standard errors.
-bool LeadsGuess(const v1::Evidence& evidence, double lead = kConvincingLead);
+// Whether any learner significantly beats always answering the commonest label.
+bool LeadsGuess(const v1::Evidence& evidence);
 
 // Judges a measurement's evidence under the settings, and trains nothing. `forecasts` must have its
 // learners, best_learner, best_error and guess_error, and be for `planned_samples`.

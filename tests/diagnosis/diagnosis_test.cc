@@ -224,6 +224,12 @@ TEST(AdviceTest, PointsFromAnEmptyTargetToTheLimits) {
   EXPECT_THAT(checkpoints.back().message(), HasSubstr("Passing everything as class0 would meet"));
 }
 
+TEST(DiagnosisTest, ALuckyDrawOfRandomLabelsIsPromisedNothing) {
+  // The best learner errs on 38% of these 201 parts, 2.7 standard errors better than the guess.
+  const DataSet parts = Clusters({0.5, 0.5}, 2, 0, {.sample_count = 201, .seed = 1025});
+  EXPECT_FALSE(IsGood(Judge(RepeatShots(parts, Shots::kWithPartIds, 5, 1025), v1::Settings())));
+}
+
 TEST(AdviceTest, NamesAColumnThatGivesTheLabelAway) {
   DataSet data = Line({0.5, 0.5}, 1, 200);
   EXPECT_THAT(Judge(data, ErrorTarget(0.1)).message(), Not(HasSubstr("gives the label away")));

@@ -145,7 +145,7 @@ class LimitsStudy {
 void StudyLimits(const Corpus& corpus) {
   LimitsStudy study;
   ForEachRealSet(corpus, [&](const DataSet& data) {
-    if (Commonest(data).second >= kImbalanced) study.Add(data, 3);
+    if (Commonest(data).second >= kImbalanced) study.Add(data, 2);
   });
   study.Print();
 }

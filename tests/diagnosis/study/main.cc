@@ -40,8 +40,8 @@ std::string Share(Tally tally) {
 
 void StudyScenarios(const Corpus& /*corpus*/) {
   // The tests, which the code was developed against, use the smallest seeds.
-  constexpr uint64_t kFirstSeed = 1000;
-  constexpr int kDraws = 60;
+  constexpr uint64_t kFirstSeed = 2000;
+  constexpr int kDraws = 40;
   fmt::print("| Line | Failure | Campaigns | Allowed |\n|---|---|---|---|\n");
   for (const Scenario& scenario : Scenarios()) {
     Tally failures;

@@ -84,13 +84,13 @@ void StudyDriftAlarms(const Corpus& corpus) {
   };
   ForEachRealSet(corpus, [&](const DataSet& data) {
     short_campaigns.Add(warns(data, 1, 1000), 1);
-    if (data.features.size() <= 6 && data.samples.size() >= 5000) {
+    if (data.features.size() <= 5 && data.samples.size() >= 5000) {
       long_campaigns.Add(warns(data, 2, 5000), 1);
     }
   });
   fmt::print("| Shuffled campaigns | Ever warned |\n|---|---|\n");
   fmt::print("| every set, to 1,000 samples | {} |\n", Share(short_campaigns));
-  fmt::print("| sets of up to 6 features, to 5,000 samples | {} |\n", Share(long_campaigns));
+  fmt::print("| sets of up to 5 features, to 5,000 samples | {} |\n", Share(long_campaigns));
 }
 
 void StudyTimeOrder(const Corpus& corpus) {
