@@ -145,10 +145,10 @@ class DecisionTable : public Learner {
         if (std::ranges::count(parent.features, feature) > 0) continue;
         const SlottedFeature& slotted = slotted_[feature];
         const auto right = tallies_.right().begin();
-        const uint32_t merit =
-            slotted.divides()
-                ? std::accumulate(right + slotted.first_slot, right + slotted.end_slot, right_alone)
-                : parent.merit;
+        const uint32_t merit = slotted.divides()
+                                   ? right_alone + std::accumulate(right + slotted.first_slot,
+                                                                   right + slotted.end_slot, 0)
+                                   : parent.merit;
         if (open.size() == kOpenListSize && merit <= open.back().merit) continue;
         Subset child = {parent.features, merit};
         child.features.push_back(feature);

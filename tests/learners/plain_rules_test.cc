@@ -80,6 +80,7 @@ TEST(PlainRulesTest, DecisionTable) {
     const PlainTable table(halves.fold);
     const Subset subset = table.Search();
     std::vector<Scores> scores;
+    scores.reserve(halves.split.test.size());
     for (const Row row : halves.split.test) scores.push_back(table.Look(subset, row));
     ExpectScores(halves.Predict("decision_table"), scores);
   }
@@ -209,6 +210,7 @@ TEST(PlainRulesTest, Ridor) {
     grower.SetFold(halves.fold);
     const PlainRidor ridor(halves.fold, grower, seed, rows);
     std::vector<uint8_t> expected;
+    expected.reserve(halves.split.test.size());
     for (const Row row : halves.split.test) expected.push_back(ridor.Classify(row));
     EXPECT_EQ(halves.Predict("ridor", false, seed).classes, expected) << "seed " << seed;
   }
