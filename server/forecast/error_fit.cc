@@ -183,7 +183,8 @@ void FitBestError(std::span<const Case> learner_cases, v1::Calibration& calibrat
   // The lowest of ten forecasts is flattered in proportion to their noise.
   *calibration.add_regressions() =
       StartingFrom("forecast", Refine(kBestError, {"noise"}, cases, kSharedFit));
-  *calibration.add_regressions() = FitWidth(kBestError, {"noise", "reach*room"}, cases, kBelow);
+  *calibration.add_regressions() =
+      FitWidth(kBestError, {"noise", "reach*room*root_noise"}, cases, kBelow);
   *calibration.add_regressions() = FitWidth(kBestError, {"noise", "reach*drop"}, cases, kAbove);
 }
 

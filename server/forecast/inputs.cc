@@ -15,6 +15,7 @@ constexpr std::pair<std::string_view, double Inputs::*> kInputs[] = {
     {"intercept", &Inputs::intercept},
     {"reach", &Inputs::reach},
     {"noise", &Inputs::noise},
+    {"root_noise", &Inputs::root_noise},
     {"trust", &Inputs::trust},
     {"close_slope", &Inputs::close_slope},
     {"far_slope", &Inputs::far_slope},
@@ -98,6 +99,7 @@ std::vector<Inputs> LearnerInputs(const v1::Measurement& measurement, int planne
   const double nearest = Stabilize(Signal(measurement, kNearestDisagreement));
   shared.reach = Reach(measurement, planned_samples, guess, least);
   shared.noise = 0.5 / std::sqrt(measurement.part_count());
+  shared.root_noise = std::sqrt(shared.noise);
   shared.trust = measurement.part_count() / (measurement.part_count() + kTrustedParts);
   shared.close_slope = Stabilize(Signal(measurement, kCloseDisagreement)) - nearest;
   shared.far_slope = Stabilize(Signal(measurement, kFarDisagreement)) - nearest;

@@ -21,8 +21,9 @@ struct Inputs {
   // How much learning the plan leaves room for: it grows from 0 towards 1 with the plan's size over
   // cross-validation's training size, and shrinks once many parts have shown nothing to learn.
   double reach = 0;
-  // The standard deviation that counting the parts gives a rate.
+  // The standard deviation that counting the parts gives a rate, and its square root.
   double noise = 0;
+  double root_noise = 0;
   // Grows from 0 to 1 with the parts, as measured slopes become worth believing.
   double trust = 0;
 

@@ -39,6 +39,12 @@ int UsualPlan(const v1::DataSetRecord& record) {
   return std::min(record.sample_count(), kDefaultPlannedSamples);
 }
 
+std::span<const v1::Measurement* const> History(const Outcome& outcome) {
+  const auto& measurements = outcome.campaign->measurements();
+  const auto* first = measurements.data();
+  return {first, std::find(first, first + measurements.size(), outcome.measurement) + 1};
+}
+
 bool IsPublished(const Outcome& outcome) {
   return !outcome.record->anchor() && outcome.planned_samples == UsualPlan(*outcome.record);
 }

@@ -28,6 +28,9 @@ struct Outcome {
 // The plan that a data set's published figures are for: the default one, or all its samples.
 int UsualPlan(const v1::DataSetRecord& record);
 
+// The campaign's measurements up to the outcome's own.
+std::span<const v1::Measurement* const> History(const Outcome& outcome);
+
 // Whether the outcome is one that a calibration's accuracy figures cover: a real data set's, for
 // its usual plan.
 bool IsPublished(const Outcome& outcome);

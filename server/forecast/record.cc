@@ -18,7 +18,8 @@ constexpr int kCampaigns = 3;
 
 // Every campaign has the early checkpoints. The later ones cost the most and vary the least, so
 // only the first campaign has them.
-constexpr int kCheckpoints[] = {100, 200, 300, 400, 500, 600, 700, 800, 900, 1000, 2000, 4000};
+constexpr int kCheckpoints[] = {100, 200,  300,  400,  500,  600,  700, 800,
+                                900, 1000, 1400, 2000, 2800, 4000, 8000};
 constexpr int kLastEarlyCheckpoint = 1000;
 
 // rbf_svm's time grows with the square of the samples.

@@ -12,12 +12,6 @@ namespace {
 
 constexpr int kFolds = 10;
 
-std::span<const v1::Measurement* const> History(const Outcome& outcome) {
-  const auto& measurements = outcome.campaign->measurements();
-  const auto* first = measurements.data();
-  return {first, std::find(first, first + measurements.size(), outcome.measurement) + 1};
-}
-
 }  // namespace
 
 v1::Calibration FitOutcomes(std::span<const Outcome* const> outcomes) {
