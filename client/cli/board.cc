@@ -87,7 +87,7 @@ absl::Status ServeBoard(const Arguments& arguments) {
   }
   // A wall display must come up even if it starts before the server.
   if (const absl::Status first = Tiles(client).status(); !first.ok()) {
-    Tell("Warning: " + std::string(first.message()));
+    Tell("Warning: " + std::string{first.message()});
   }
   Tell("Open the board in a browser; Ctrl-C ends it.");
   Print(fmt::format("http://{}:{}/\n", kHost, port));

@@ -34,7 +34,7 @@ absl::StatusOr<std::string> ReadToken(const Arguments& arguments) {
   absl::StatusOr<std::string> token = ReadText(arguments.token_file, "UTF-8");
   if (token.ok()) return std::string(Trim(*token));
   return Invalid("--token-file {}: {}", arguments.token_file,
-                 std::string(token.status().message()));
+                 std::string{token.status().message()});
 }
 
 }  // namespace
@@ -199,7 +199,7 @@ absl::StatusOr<v1::Station> Client::GetStation(const std::string& name) const {
   absl::StatusOr<v1::GetStationResponse> response = Call(About<v1::GetStationRequest>(name));
   if (response.ok()) return std::move(*response->mutable_station());
   if (!absl::IsNotFound(response.status())) return response.status();
-  return absl::NotFoundError(std::string(response.status().message()) +
+  return absl::NotFoundError(std::string{response.status().message()} +
                              ". `forewarn status` lists the stations");
 }
 

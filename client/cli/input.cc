@@ -59,6 +59,7 @@ void TellReading(const std::string& path, const DataFile& file, Input& input) {
                    columns.nominal.empty() ? "" : fmt::format(" ({})", Abridged(columns.nominal))),
        kIndent);
   std::vector<std::string> set_aside;
+  set_aside.reserve(file.set_aside.size());
   for (const SetAsideColumn& column : file.set_aside) {
     set_aside.push_back(fmt::format("{} ({})", column.name, column.reason));
   }
@@ -99,7 +100,7 @@ absl::StatusOr<Input> LoadInput(const std::string& path, const Arguments& argume
   for (size_t i = 0; i < file.samples.size(); ++i) {
     v1::Sample& sample = file.samples[i];
     if (const absl::Status valid = CheckSample(columns, sample); !valid.ok()) {
-      input.rejected.push_back({file.lines[i], sample.id(), std::string(valid.message())});
+      input.rejected.push_back({file.lines[i], sample.id(), std::string{valid.message()}});
       continue;
     }
     input.lines.emplace(sample.id(), file.lines[i]);

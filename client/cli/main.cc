@@ -31,7 +31,7 @@ class Program {
     }
     try {
       const absl::StatusOr<int> code = action_();
-      if (!code.ok()) return Fail(std::string(code.status().message()), kExitFailure);
+      if (!code.ok()) return Fail(std::string{code.status().message()}, kExitFailure);
       if (std::ferror(stdout) != 0) return Fail("cannot write to standard output", kExitFailure);
       return *code;
     } catch (const std::bad_alloc&) {

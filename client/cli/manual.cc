@@ -89,7 +89,7 @@ Description Describe(const CLI::App& app) {
     }
     if (!option->get_envname().empty()) explanation += " [" + option->get_envname() + "]";
     add(option->get_group(),
-        {std::string(absl::StripAsciiWhitespace(names + " " + ValueName(*option))), explanation});
+        {std::string{absl::StripAsciiWhitespace(names + " " + ValueName(*option))}, explanation});
   }
   return description;
 }
@@ -158,8 +158,9 @@ void AddCompletions(const CLI::App& app, std::string& commands, std::string& val
     const std::string value = ValueName(*option);
     if (value.empty()) continue;
     std::vector<std::string> patterns;
-    for (const std::string& name :
-         std::vector<std::string>(absl::StrSplit(option->get_name(false, true), ','))) {
+    const std::vector<std::string> names = absl::StrSplit(option->get_name(false, true), ',');
+    patterns.reserve(names.size());
+    for (const std::string& name : names) {
       patterns.push_back(fmt::format("'{}'*' {}'", path, name));
     }
     values += fmt::format("    {}) value='{}' ;;\n", fmt::join(patterns, "|"), value);

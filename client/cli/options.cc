@@ -14,7 +14,7 @@ namespace {
 
 const CLI::Validator& Utf8() {
   static const CLI::Validator validator(
-      [](const std::string& text) { return std::string(CheckText("it", text).message()); }, "");
+      [](const std::string& text) { return std::string{CheckText("it", text).message()}; }, "");
   return validator;
 }
 

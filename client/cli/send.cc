@@ -118,7 +118,7 @@ absl::Status Send(const Arguments& arguments) {
   v1::Settings settings = arguments.settings;
   // A first file may well hold only defects.
   if (const absl::Status spelled = SpellGoodLabel(input, known, settings); !spelled.ok()) {
-    Tell("Warning: " + std::string(spelled.message()));
+    Tell("Warning: " + std::string{spelled.message()});
   }
   if (!before.ok()) {
     const absl::Status created = Create(client, name, input, settings);

@@ -28,13 +28,13 @@ class Uploader {
     Progress progress("Sending", std::ssize(input_.samples));
     for (size_t sent = 0; sent < input_.samples.size(); progress.Update(sent)) {
       FillBatch(sent);
-      const absl::Status status = SendBatch();
+      absl::Status status = SendBatch();
       if (!status.ok() && sent == 0) return status;
       if (!status.ok()) {
         return {status.code(),
                 fmt::format("{}. The first {} rows are stored; sending the file again adds only "
                             "the rest",
-                            std::string(status.message()), report::Count(sent))};
+                            std::string{status.message()}, report::Count(sent))};
       }
       sent += request_.batch().samples_size();
     }

@@ -47,14 +47,14 @@ std::string Screen(v1::ListStationsResponse list, const std::string& heading) {
           "{}\n{}",
           terminal.Paint("STALE: not updated for " + report::Age(std::time(nullptr) - updated),
                          report::Tone::kBad),
-          terminal.Paragraph(std::string(failure.message())));
+          terminal.Paragraph(std::string{failure.message()}));
     }
     if (!arguments.json) {
       Print((terminal.interactive ? "\x1b[H\x1b[J" : "\n") + Screen(list, heading));
     } else if (failure.ok()) {
       PrintJson(list);
     } else {
-      Tell(std::string(failure.message()));
+      Tell(std::string{failure.message()});
     }
     std::this_thread::sleep_for(std::chrono::duration<double>(arguments.interval_seconds));
     absl::StatusOr<v1::ListStationsResponse> fresh = client.List(v1::ListStationsRequest());

@@ -164,7 +164,7 @@ absl::StatusOr<Sheet> SplitArff(std::string_view text) {
     }
     if (tokens.empty()) continue;
     if (const absl::Status added = parser.AddLine(lines.number(), tokens); !added.ok()) {
-      return Invalid("line {}: {}", lines.number(), std::string(added.message()));
+      return Invalid("line {}: {}", lines.number(), std::string{added.message()});
     }
   }
   return std::move(parser).Finish();

@@ -201,7 +201,7 @@ absl::StatusOr<DataFile> ReadDataFile(const std::string& path, const ReadOptions
       sheet.ok() ? files::Interpret(*sheet, name.string(), options) : sheet.status();
   if (file.ok()) return file;
   return Invalid("{}: {}", path == "-" ? "standard input" : path,
-                 std::string(file.status().message()));
+                 std::string{file.status().message()});
 }
 
 }  // namespace forewarn

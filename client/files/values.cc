@@ -90,22 +90,22 @@ std::string_view Unit::Strip(std::string_view cell) const {
 }
 
 Unit FindUnit(std::string_view cell) {
-  static const LazyRE2 pattern = {R"((\p{Sc}?)\pZ?[-+]?\d[\d.,]*\pZ?([\pL\p{Sc}%°/²³]{0,8}))"};
+  static const RE2 pattern(R"((\p{Sc}?)\pZ?[-+]?\d[\d.,]*\pZ?([\pL\p{Sc}%°/²³]{0,8}))");
   Unit unit;
   const bool has_digit = std::ranges::any_of(cell, absl::ascii_isdigit);
   if (!has_digit || absl::ascii_isalpha(cell[0])) return unit;
-  return RE2::FullMatch(Piece(cell), *pattern, &unit.prefix, &unit.suffix) ? unit : Unit{};
+  return RE2::FullMatch(Piece(cell), pattern, &unit.prefix, &unit.suffix) ? unit : Unit{};
 }
 
 bool IsTimestamp(std::string_view cell) {
   if (std::ranges::count_if(cell, absl::ascii_isdigit) < 3) return false;
-  static const LazyRE2 pattern = {
+  static const RE2 pattern(
       R"((?i)(?:[a-z]{3,9},? )?(?:)"
       R"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d\d|\d{4})|\d{8}[T_]\d{6}Z?|)"
       R"(\d\d?\.?[- ](?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?[- ]\d{2,4}|)"
       R"((?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d\d?,? \d{4}|)"
-      R"(\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?)(?:,? *[T _]\d\d?[-:.]\d\d.*)?)"};
-  return RE2::FullMatch(Piece(cell), *pattern);
+      R"(\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?)(?:,? *[T _]\d\d?[-:.]\d\d.*)?)");
+  return RE2::FullMatch(Piece(cell), pattern);
 }
 
 }  // namespace forewarn::files

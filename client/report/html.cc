@@ -30,8 +30,8 @@ std::string Spaced(const Standing& standing) {
 std::string Sentence(std::string text) {
   if (!text.empty()) text[0] = absl::ascii_toupper(text[0]);
   std::string html = EscapeHtml(text);
-  static const LazyRE2 command = {"`(forewarn[^`]*)`|(--[a-z][-a-z]+)"};
-  RE2::GlobalReplace(&html, *command, "<code>\\1\\2</code>");
+  static const RE2 command("`(forewarn[^`]*)`|(--[a-z][-a-z]+)");
+  RE2::GlobalReplace(&html, command, "<code>\\1\\2</code>");
   return html;
 }
 

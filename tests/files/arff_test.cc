@@ -3,7 +3,7 @@
 namespace forewarn {
 namespace {
 
-const std::string kHeader =
+const std::string kDeclarations =
     "% A comment\r\n"
     "@RELATION 'some parts'\r\n"
     "@attribute 'flaw width' REAL\r\n"
@@ -14,25 +14,25 @@ const std::string kHeader =
 
 TEST(Arff, DenseRowsKeepTheDeclaredTypes) {
   const DataFile file =
-      Read(kHeader + "1.5, 2, 2024-01-02, ok\r\n?,'?',?,'it\\'s bad'\r\n3,?,?,ok");
+      Read(kDeclarations + "1.5, 2, 2024-01-02, ok\r\n?,'?',?,'it\\'s bad'\r\n3,?,?,ok");
   EXPECT_EQ(FeatureList(file), "flaw width cavity:nominal");
   EXPECT_EQ(Contents(file), (std::vector<std::string>{"1.5|2|ok", "nan|?|it's bad", "3||ok"}));
   EXPECT_EQ(file.lines, (std::vector{8, 9, 10}));
 }
 
 TEST(Arff, SparseRowsOmitZerosAndFirstValues) {
-  EXPECT_EQ(Contents(Read(kHeader + "{0 2.5, 3 \"it's bad\"}\n{}\n{0 ?,1 2}\n")),
+  EXPECT_EQ(Contents(Read(kDeclarations + "{0 2.5, 3 \"it's bad\"}\n{}\n{0 ?,1 2}\n")),
             (std::vector<std::string>{"2.5|1|it's bad", "0|1|ok", "nan|2|ok"}));
 }
 
 TEST(Arff, FaultsNameTheirLine) {
-  ExpectRefusal(kHeader + "1,2,ok\n", {"line 8", "3 values for 4"});
-  ExpectRefusal(kHeader + "1,9,?,ok\n", {"line 8", "\"9\"", "\"cavity\""});
-  ExpectRefusal(kHeader + "wide,1,?,ok\n", {"line 8", "\"wide\"", "not a number"});
-  ExpectRefusal(kHeader + "{3 ok, 0 1}\n", {"line 8", "out of order"});
-  ExpectRefusal(kHeader + "{4 1}\n", {"line 8", "no attribute"});
-  ExpectRefusal(kHeader + "1,1,?,ok,{5}\n", {"line 8", "weight"});
-  ExpectRefusal(kHeader + "1,1,?,'ok\n", {"line 8", "never closed"});
+  ExpectRefusal(kDeclarations + "1,2,ok\n", {"line 8", "3 values for 4"});
+  ExpectRefusal(kDeclarations + "1,9,?,ok\n", {"line 8", "\"9\"", "\"cavity\""});
+  ExpectRefusal(kDeclarations + "wide,1,?,ok\n", {"line 8", "\"wide\"", "not a number"});
+  ExpectRefusal(kDeclarations + "{3 ok, 0 1}\n", {"line 8", "out of order"});
+  ExpectRefusal(kDeclarations + "{4 1}\n", {"line 8", "no attribute"});
+  ExpectRefusal(kDeclarations + "1,1,?,ok,{5}\n", {"line 8", "weight"});
+  ExpectRefusal(kDeclarations + "1,1,?,'ok\n", {"line 8", "never closed"});
   ExpectRefusal("@relation r\n@attribute bag relational\n", {"line 2", "relational"});
   ExpectRefusal("@relation r\n@attribute x real\n", {"@data"});
 }

@@ -29,6 +29,7 @@ inline void ExpectRefusal(const std::string& text, const std::vector<std::string
 // "width mode:nominal".
 inline std::string FeatureList(const DataFile& file) {
   std::vector<std::string> names;
+  names.reserve(file.features.size());
   for (const v1::Feature& feature : file.features) {
     names.push_back(feature.name() +
                     (feature.type() == v1::FEATURE_TYPE_NOMINAL ? ":nominal" : ""));
@@ -39,6 +40,7 @@ inline std::string FeatureList(const DataFile& file) {
 // Each sample as "numbers|categories|label".
 inline std::vector<std::string> Contents(const DataFile& file) {
   std::vector<std::string> contents;
+  contents.reserve(file.samples.size());
   for (const v1::Sample& sample : file.samples) {
     contents.push_back(fmt::format("{}|{}|{}", fmt::join(sample.numbers(), " "),
                                    fmt::join(sample.categories(), " "), sample.label()));
@@ -48,6 +50,7 @@ inline std::vector<std::string> Contents(const DataFile& file) {
 
 inline std::vector<std::string> Ids(const DataFile& file) {
   std::vector<std::string> ids;
+  ids.reserve(file.samples.size());
   for (const v1::Sample& sample : file.samples) ids.push_back(sample.id());
   return ids;
 }

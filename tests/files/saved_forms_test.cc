@@ -153,6 +153,7 @@ TEST(SavedForms, RowsThatCannotBeSamplesAreListedAndTheRestKept) {
       Read("id,x,label\na,1,ok\nb,inf,ok\nc,2,\n,3,ok\nd,1e999,bad\ne,5,bad\n", options);
   EXPECT_EQ(Ids(file), (std::vector<std::string>{"a", "e"}));
   std::vector<std::string> rejected;
+  rejected.reserve(file.rejected.size());
   for (const RejectedRow& row : file.rejected) {
     rejected.push_back(fmt::format("{} {}: {}", row.line, row.id, row.reason));
   }
