@@ -17,8 +17,10 @@ namespace {
 using Terms = std::vector<std::string>;
 
 // The share of fitted campaigns that may ever get each kind of false verdict. The promise is 5%,
-// and the rest is a margin for data sets unlike the fitted ones.
-constexpr double kCampaignRisk = 0.035;
+// and the rest is a margin for data sets unlike the fitted ones. Curves surprise by falling far
+// more often than by stalling, so a false STOP gets the larger margin.
+constexpr double kStopRisk = 0.025;
+constexpr double kPromiseRisk = 0.035;
 
 // Reweighting settles far sooner on a median than on a tail.
 constexpr LinearFitOptions kSharedFit = {.quantile = 0.5, .rounds = 4, .ridge = 1e-4};
@@ -113,7 +115,8 @@ double SafeFactor(std::span<const Case> cases, std::span<const double> widths, S
   std::vector<double> factors;
   factors.reserve(needed.size());
   for (const auto& [campaign, factor] : needed) factors.push_back(factor);
-  return Quantile(factors, std::vector<double>(factors.size(), 1), 1 - kCampaignRisk);
+  return Quantile(factors, std::vector<double>(factors.size(), 1),
+                  1 - (side == kBelow ? kStopRisk : kPromiseRisk));
 }
 
 v1::Regression FitWidth(const std::string& quantity, const Terms& terms,

@@ -47,6 +47,9 @@ constexpr double kNoLead = 0.08;
 constexpr double kMostFutility = 0.9;
 constexpr double kFutileParts = 400;
 
+// Keeps a share of an error that is nearly 0 from being pure noise.
+constexpr double kLeastDivisor = 0.05;
+
 template <typename Measured>
 double Signal(const Measured& measured, const char* name, double otherwise = 0) {
   const auto signal = measured.signals().find(name);
@@ -55,7 +58,7 @@ double Signal(const Measured& measured, const char* name, double otherwise = 0) 
 
 double Reach(const v1::Measurement& measurement, int planned_samples, double guess, double least) {
   const double growth = 0.9 * planned_samples / (0.5 * measurement.sample_count());
-  const double lead = std::max(0.0, guess - least) / std::max(guess, 0.05) / kNoLead;
+  const double lead = std::max(0.0, guess - least) / std::max(guess, kLeastDivisor) / kNoLead;
   const double parts = measurement.part_count() / kFutileParts;
   const double futility = std::exp(-lead * lead) * parts * parts / (1 + parts * parts);
   return (1 - std::pow(growth, -kDecay)) * (1 - kMostFutility * futility);
@@ -128,7 +131,7 @@ Inputs LeadingInputs(const v1::Measurement& measurement) {
 Inputs WithForecast(Inputs inputs, double forecast) {
   inputs.forecast = std::max(0.0, forecast);
   inputs.drop = std::max(0.0, inputs.error - inputs.forecast);
-  inputs.room = inputs.drop + inputs.variance;
+  inputs.room = (inputs.drop + inputs.variance) / std::max(inputs.error, kLeastDivisor);
   return inputs;
 }
 

@@ -51,7 +51,7 @@ struct Inputs {
   double lead = 0;
 
   // Known once there is a forecast: itself, how far it lies below the error, and that plus the
-  // variance.
+  // variance as a share of the error.
   double forecast = 0;
   double drop = 0;
   double room = 0;
