@@ -178,9 +178,13 @@ void FitBestError(std::span<const Case> learner_cases, v1::Calibration& calibrat
   std::vector<Case> cases;
   while (!learner_cases.empty()) {
     const Outcome& outcome = *learner_cases.front().outcome;
-    cases.push_back(std::ranges::min(learner_cases.first(outcome.final_errors.size()), {},
-                                     [](const Case& row) { return row.inputs.forecast; }));
-    cases.back().truth = Stabilize(outcome.best_error);
+    const auto own = learner_cases.first(outcome.final_errors.size());
+    const auto lowest = [&](double Inputs::*input) {
+      return std::ranges::min(own, {}, [&](const Case& row) { return row.inputs.*input; }).inputs;
+    };
+    cases.push_back({&outcome,
+                     WithForecast(lowest(&Inputs::error), lowest(&Inputs::forecast).forecast),
+                     Stabilize(outcome.best_error)});
     learner_cases = learner_cases.subspan(outcome.final_errors.size());
   }
   // The lowest of ten forecasts is flattered in proportion to their noise.

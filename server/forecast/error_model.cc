@@ -69,9 +69,11 @@ ErrorBands ErrorModel::Forecast(const v1::Measurement& measurement, int planned_
   for (size_t l = 0; l < inputs.size(); ++l) {
     bands.learners.push_back(band(kFinalError, measurement.learners(l).learner(), inputs[l]));
   }
-  const auto best = std::ranges::min_element(bands.learners, {}, &Band::center);
-  bands.best_learner = best - bands.learners.begin();
-  bands.best = band(kBestError, "", WithForecast(inputs[bands.best_learner], best->center));
+  // The widths read the learner that leads today: one that is only forecast to overtake it would
+  // make them jump from one checkpoint to the next.
+  const double lowest = std::ranges::min(bands.learners, {}, &Band::center).center;
+  bands.best =
+      band(kBestError, "", WithForecast(std::ranges::min(inputs, {}, &Inputs::error), lowest));
   return bands;
 }
 

@@ -23,7 +23,6 @@ inline constexpr char kFamiliarMost[] = "familiar_most";
 struct ErrorBands {
   // In the measurement's order.
   std::vector<Band> learners;
-  int best_learner = 0;
   Band best;
 };
 
