@@ -1,6 +1,7 @@
 #include "tests/diagnosis/campaign.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <filesystem>
 #include <fstream>
@@ -45,7 +46,12 @@ v1::Campaign MeasureCampaign(const DataSet& data, const std::string& good_label,
     if (looks == Looks::kNeverSkipped && !IsNeverSkipped(table.row_count())) continue;
     *campaign.add_measurements() = Measure(table, settings, Effort()).value();
   }
-  if (std::ofstream out(path, std::ios::binary); out) campaign.SerializeToOstream(&out);
+  if (!path.empty()) {
+    // Renamed into place, since another run may be reading the folder.
+    const std::string draft = fmt::format("{}.{}", path.string(), getpid());
+    std::ofstream(draft, std::ios::binary) << campaign.SerializeAsString();
+    std::filesystem::rename(draft, path);
+  }
   return campaign;
 }
 

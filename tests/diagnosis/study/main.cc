@@ -40,7 +40,7 @@ std::string Share(Tally tally) {
 
 void StudyScenarios(const Corpus& /*corpus*/) {
   // The tests, which the code was developed against, use the smallest seeds.
-  constexpr uint64_t kFirstSeed = 2000;
+  constexpr uint64_t kFirstSeed = 3000;
   constexpr int kDraws = 40;
   fmt::print("| Line | Failure | Campaigns | Allowed |\n|---|---|---|---|\n");
   for (const Scenario& scenario : Scenarios()) {
