@@ -21,7 +21,7 @@ inline grpc::Status ToGrpc(const absl::Status& status) {
   if (message.size() > kMaxBytes) {
     message = message.substr(0, message.rfind(' ', kMaxBytes)).substr(0, kMaxBytes);
   }
-  return {static_cast<grpc::StatusCode>(status.code()), std::string(message)};
+  return {static_cast<grpc::StatusCode>(status.code()), std::string{message}};
 }
 
 }  // namespace forewarn

@@ -30,7 +30,7 @@ void PrepareProcess() {
 }
 
 int Fail(const absl::Status& status) {
-  LogError(std::string(status.message()));
+  LogError(std::string{status.message()});
   return 1;
 }
 

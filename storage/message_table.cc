@@ -25,7 +25,7 @@ using Path = std::vector<const FieldDescriptor*>;
 Path Resolve(const Descriptor* type, const std::string& dotted) {
   Path path;
   for (const absl::string_view name : absl::StrSplit(dotted, '.')) {
-    const FieldDescriptor* field = type->FindFieldByName(std::string(name));
+    const FieldDescriptor* field = type->FindFieldByName(std::string{name});
     if (field == nullptr) throw std::logic_error(type->full_name() + " lacks " + dotted);
     path.push_back(field);
     type = field->message_type();

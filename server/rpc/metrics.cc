@@ -28,7 +28,7 @@ void Add(MetricFamily& family, double value,
 }
 
 std::string Without(absl::string_view prefix, const std::string& name) {
-  return std::string(absl::StripPrefix(name, prefix));
+  return std::string{absl::StripPrefix(name, prefix)};
 }
 
 class Collector : public prometheus::Collectable {

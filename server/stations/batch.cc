@@ -99,7 +99,7 @@ class BatchWriter {
     rejection.set_sample_id(CheckText("", id).ok() ? id : Quoted(id));
     // Even with the longest IDs, the ack must fit in a message.
     reason_bytes_ += why.message().size();
-    rejection.set_reason(reason_bytes_ < kMaxMessageBytes / 4 ? std::string(why.message())
+    rejection.set_reason(reason_bytes_ < kMaxMessageBytes / 4 ? std::string{why.message()}
                                                               : "send it alone for the reason");
   }
 

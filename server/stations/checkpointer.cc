@@ -74,7 +74,7 @@ void Checkpointer::Advance(int station_id) {
   std::unique_lock lock(mutex_);
   Backlog& backlog = backlogs_[station_id];
   const bool news = backlog.failure != status.message();
-  backlog.failure = std::string(status.message());
+  backlog.failure = std::string{status.message()};
   backlog.retry_delay = std::min(2 * backlog.retry_delay, kLongestRetryDelay);
   scheduler_.WakeAfter(station_id, backlog.retry_delay);
   lock.unlock();

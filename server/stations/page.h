@@ -29,7 +29,7 @@ class Page {
       next_token_ = last_key_;
       return false;
     }
-    last_key_ = std::string(key.Piece());
+    last_key_ = std::string{key.Piece()};
     bytes_ += item.ByteSizeLong();
     items_.Add(std::move(item));
     return true;
