@@ -88,8 +88,8 @@ absl::StatusOr<std::unique_ptr<Spool>> Spool::Open(const std::filesystem::path& 
   return std::unique_ptr<Spool>(new Spool(directory, std::move(lock), std::move(segments)));
 }
 
-Spool::Spool(std::filesystem::path directory, File lock, std::set<Segment> segments)
-    : directory_(std::filesystem::absolute(std::move(directory))),
+Spool::Spool(const std::filesystem::path& directory, File lock, std::set<Segment> segments)
+    : directory_(std::filesystem::absolute(directory)),
       lock_(std::move(lock)),
       segments_(std::move(segments)),
       unsynced_(segments_),

@@ -44,7 +44,7 @@ class Spool {
   bool Drain(std::chrono::milliseconds timeout);
 
  private:
-  Spool(std::filesystem::path directory, File lock, std::set<Segment> segments);
+  Spool(const std::filesystem::path& directory, File lock, std::set<Segment> segments);
 
   std::filesystem::path PathOf(Segment segment) const;
   void SyncUntil(const std::stop_token& stop);

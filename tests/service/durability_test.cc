@@ -54,6 +54,7 @@ TEST_F(DurabilityTest, KillsLoseAndDoubleNothing) {
           (round * kSamples + static_cast<int>(random() % kSamples)) * 3 / 4 / kKillsPerCampaign;
       {
         std::vector<std::jthread> threads;
+        threads.reserve(std::size(feeders));
         for (Feeder& feeder : feeders) {
           threads.emplace_back(&Feeder::SendUntilCut, &feeder, std::ref(api), kSamples,
                                std::mt19937(random()));

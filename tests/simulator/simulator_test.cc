@@ -142,7 +142,8 @@ TEST(SimulateTest, RefusesBadOptions) {
   const auto refusal = [](void (*change)(SimulationOptions&)) {
     SimulationOptions options;
     change(options);
-    return std::string(Simulate(options).status().message());
+    const absl::Status status = Simulate(options).status();
+    return std::string{status.message()};
   };
   EXPECT_EQ(refusal([](auto& o) { o.sample_count = 0; }), "simulate from 1 to 1000000 samples");
   EXPECT_EQ(refusal([](auto& o) { o.rule_set = 5; }), "the rule sets are 1 to 4");
