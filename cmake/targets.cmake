@@ -6,7 +6,7 @@ function(forewarn_configure target)
     $<$<BOOL:${FOREWARN_WARNINGS_AS_ERRORS}>:-Werror>)
   # When optimising, GCC 12 raises these inside std::string and fmt, on correct code.
   target_compile_options(${target} PRIVATE
-    $<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:-Wno-restrict -Wno-stringop-overflow>)
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-stringop-overflow>)
 endfunction()
 
 # forewarn_library(NAME [HOT] SOURCES ... DEPS ...)

@@ -9,6 +9,3 @@ forewarn_library(forewarn_files HOT
   DEPS forewarn_rules absl::statusor absl::strings absl::time fmt::fmt ZLIB::ZLIB
     ${CSV_LIBRARY} ${RE2_LIBRARY} ${UTF8PROC_LIBRARY})
 
-# GCC 12 at -O3 raises these inside std::string (its bug 105329) and fmt, on correct code.
-target_compile_options(forewarn_files PRIVATE
-  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-stringop-overflow>)

@@ -90,10 +90,11 @@ std::string_view Unit::Strip(std::string_view cell) const {
 }
 
 Unit FindUnit(std::string_view cell) {
+  const bool has_digit = std::ranges::any_of(cell, absl::ascii_isdigit);
+  if (!has_digit || absl::ascii_isalpha(cell[0]) || ReadPlain(cell)) return {};
+  // Compiling the Unicode classes takes longer than reading a small file, which seldom needs them.
   static const RE2 pattern(R"((\p{Sc}?)\pZ?[-+]?\d[\d.,]*\pZ?([\pL\p{Sc}%°/²³]{0,8}))");
   Unit unit;
-  const bool has_digit = std::ranges::any_of(cell, absl::ascii_isdigit);
-  if (!has_digit || absl::ascii_isalpha(cell[0])) return unit;
   return RE2::FullMatch(Piece(cell), pattern, &unit.prefix, &unit.suffix) ? unit : Unit{};
 }
 
