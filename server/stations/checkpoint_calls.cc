@@ -140,7 +140,7 @@ absl::Status CompareLearners(Plant& plant, const v1::CompareLearnersRequest& req
     history = ReadHistory(sql, row.id, sizes.back());
     settings = ReadSettings(sql, row.id);
     FOREWARN_ASSIGN_OR_RETURN(calibration,
-                              plant.forecaster.Calibration(sql, ActiveCalibrationVersion(sql)));
+                              plant.issuer.Calibration(sql, ActiveCalibrationVersion(sql)));
     return absl::OkStatus();
   }));
   FOREWARN_ASSIGN_OR_RETURN(*response.mutable_comparison(),

@@ -14,10 +14,10 @@ constexpr std::chrono::milliseconds kLongestRetryDelay = std::chrono::seconds(30
 
 }  // namespace
 
-Checkpointer::Checkpointer(Database& database, Forecaster& forecaster, Feed& feed,
+Checkpointer::Checkpointer(Database& database, VerdictIssuer& issuer, Feed& feed,
                            const Options& options)
     : database_(database),
-      forecaster_(forecaster),
+      issuer_(issuer),
       feed_(feed),
       options_(options),
       measurer_(database, options.cache_bytes),
@@ -87,7 +87,7 @@ absl::Status Checkpointer::TryToAdvance(int station_id) {
   FOREWARN_ASSIGN_OR_RETURN(const bool measured, measurer_.StoreFinished(station_id));
   const absl::StatusOr<bool> measuring = measurer_.StartNext(station_id, scheduler_);
   // What has been measured gets its verdict even if the next measurement cannot start.
-  FOREWARN_ASSIGN_OR_RETURN(const Forecaster::Outcome outcome, forecaster_.Advance(station_id));
+  FOREWARN_ASSIGN_OR_RETURN(const VerdictIssuer::Outcome outcome, issuer_.Advance(station_id));
   if (measuring.ok()) {
     const std::lock_guard lock(mutex_);
     if (measured || outcome.stored) backlogs_.erase(station_id);

@@ -7,9 +7,9 @@
 
 #include "absl/status/status.h"
 #include "server/stations/feed.h"
-#include "server/stations/forecaster.h"
 #include "server/stations/measurer.h"
 #include "server/stations/scheduler.h"
+#include "server/stations/verdict_issuer.h"
 
 namespace forewarn {
 
@@ -31,7 +31,7 @@ class Checkpointer {
     bool overdue = false;
   };
 
-  Checkpointer(Database& database, Forecaster& forecaster, Feed& feed, const Options& options);
+  Checkpointer(Database& database, VerdictIssuer& issuer, Feed& feed, const Options& options);
   ~Checkpointer() { measurer_.Stop(); }
 
   // Looks for work that the station has come to need.
@@ -57,7 +57,7 @@ class Checkpointer {
   absl::Status TryToAdvance(int station_id);
 
   Database& database_;
-  Forecaster& forecaster_;
+  VerdictIssuer& issuer_;
   Feed& feed_;
   const Options options_;
   Measurer measurer_;

@@ -5,8 +5,8 @@
 #include "server/stations/backups.h"
 #include "server/stations/checkpointer.h"
 #include "server/stations/feed.h"
-#include "server/stations/forecaster.h"
 #include "server/stations/ingest.h"
+#include "server/stations/verdict_issuer.h"
 #include "storage/database.h"
 
 namespace forewarn {
@@ -21,8 +21,8 @@ struct Plant {
   Plant(std::unique_ptr<Database> opened, const Checkpointer::Options& options)
       : database(std::move(opened)),
         backups(*database),
-        forecaster(*database),
-        checkpointer(*database, forecaster, feed, options),
+        issuer(*database),
+        checkpointer(*database, issuer, feed, options),
         ingest(*database, checkpointer),
         cores(options.scheduler) {}
 
@@ -32,7 +32,7 @@ struct Plant {
   const std::unique_ptr<Database> database;
   Backups backups;
   Feed feed;
-  Forecaster forecaster;
+  VerdictIssuer issuer;
   Checkpointer checkpointer;
   Ingest ingest;
   const Scheduler::Options cores;

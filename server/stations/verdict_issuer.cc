@@ -1,4 +1,4 @@
-#include "server/stations/forecaster.h"
+#include "server/stations/verdict_issuer.h"
 
 #include <algorithm>
 
@@ -76,7 +76,7 @@ std::vector<int> MissingForecasts(Sql& sql, int station_id, int calibration_vers
   return missing;
 }
 
-absl::Status Forecaster::Seed() {
+absl::Status VerdictIssuer::Seed() {
   return database_.Write([&](Sql& sql) {
     const v1::Calibration& shipped = ShippedCalibration();
     const auto active = FindCalibrationSummary(sql, ActiveCalibrationVersion(sql));
@@ -103,8 +103,8 @@ absl::Status Forecaster::Seed() {
   });
 }
 
-absl::StatusOr<std::shared_ptr<const v1::Calibration>> Forecaster::Calibration(Sql& sql,
-                                                                               int version) {
+absl::StatusOr<std::shared_ptr<const v1::Calibration>> VerdictIssuer::Calibration(Sql& sql,
+                                                                                  int version) {
   const std::lock_guard lock(mutex_);
   if (unstored_ != nullptr && unstored_->version() == version) return unstored_;
   if (last_used_ == nullptr || last_used_->version() != version) {
@@ -114,7 +114,7 @@ absl::StatusOr<std::shared_ptr<const v1::Calibration>> Forecaster::Calibration(S
   return last_used_;
 }
 
-absl::StatusOr<Forecaster::Outcome> Forecaster::Advance(int station_id) {
+absl::StatusOr<VerdictIssuer::Outcome> VerdictIssuer::Advance(int station_id) {
   Outcome outcome;
   Inputs inputs;
   FOREWARN_RETURN_IF_ERROR(database_.Read([&](Sql& sql) -> absl::Status {

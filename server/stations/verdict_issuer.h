@@ -16,7 +16,7 @@ class Database;
 class Sql;
 
 // Turns stored measurements into forecasts and verdicts. Thread-safe.
-class Forecaster {
+class VerdictIssuer {
  public:
   struct Outcome {
     // Empty if the station is gone.
@@ -28,7 +28,7 @@ class Forecaster {
     bool more = false;
   };
 
-  explicit Forecaster(Database& database) : database_(database) {}
+  explicit VerdictIssuer(Database& database) : database_(database) {}
 
   // Makes the shipped calibration the active one, unless one of this program's protocol is.
   // Measurements made under another protocol are deleted.
