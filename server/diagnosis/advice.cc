@@ -152,7 +152,7 @@ class Adviser {
       surplus += person.part_count() * (person.disagreement() - person.expected_disagreement());
     }
     const double gap = checkpoint_.best_error().predicted() - settings_.target_error();
-    return surplus > 0 && 2 * surplus >= gap * measurement_.part_count();
+    return surplus > 0 && gap > 0 && 2 * surplus >= gap * measurement_.part_count();
   }
 
   const v1::Measurement& measurement_;

@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <numeric>
 
+#include "server/table/groups.h"
+
 namespace forewarn {
 
 Votes::Votes(const Table& table, std::span<const Split> splits, const Trials& trials)
     : labels_(table.labels().codes()),
+      weights_(ShotWeights(table)),
       class_count_(table.class_count()),
       counts_(labels_.size() * class_count_) {
   for (size_t split = 0; split < splits.size(); ++split) {
@@ -26,24 +29,25 @@ Decomposition Votes::Decompose() const {
     const std::span<const uint16_t> votes = of(row);
     const double total = std::accumulate(votes.begin(), votes.end(), 0);
     if (total == 0) continue;
-    ++rows;
+    const double weight = weights_[row];
+    rows += weight;
     const double squares = std::inner_product(votes.begin(), votes.end(), votes.begin(), 0.0);
     const double disagreements = (total * total - squares) / 2;
     const double wrong = total - votes[labels_[row]];
     const double pairs = total * (total - 1);
-    sums.error += wrong / total;
-    sums.uncorrected_variance += disagreements / (total * total);
-    sums.variance += total > 1 ? disagreements / pairs : 0;
-    sums.bias += total > 1 ? (wrong * (total - 1) - disagreements) / pairs : wrong;
+    sums.error += weight * wrong / total;
+    sums.uncorrected_variance += weight * disagreements / (total * total);
+    sums.variance += total > 1 ? weight * disagreements / pairs : 0;
+    sums.bias += weight * (total > 1 ? (wrong * (total - 1) - disagreements) / pairs : wrong);
 
     const uint16_t most = std::ranges::max(votes);
     const auto leaders = static_cast<double>(std::ranges::count(votes, most));
     const double wrong_leaders = leaders - (votes[labels_[row]] == most);
     const double for_leader = most * wrong_leaders / leaders;
-    sums.webb_bias += for_leader / total;
-    sums.webb_variance += (wrong - for_leader) / total;
+    sums.webb_bias += weight * for_leader / total;
+    sums.webb_variance += weight * (wrong - for_leader) / total;
   }
-  rows = std::max(rows, 1.0);
+  if (rows == 0) return sums;
   return {sums.error / rows,     sums.bias / rows,
           sums.variance / rows,  sums.uncorrected_variance / rows,
           sums.webb_bias / rows, sums.webb_variance / rows};

@@ -10,7 +10,8 @@
 
 namespace forewarn {
 
-// Means over the rows that were predicted. Error is bias + variance, and webb_bias + webb_variance.
+// Means over the rows that were predicted, by ShotWeights. Error is bias + variance, and webb_bias
+// + webb_variance.
 struct Decomposition {
   double error = 0;
   // Kohavi and Wolpert's terms, both corrected for the finite number of votes.
@@ -38,6 +39,7 @@ class Votes {
 
  private:
   std::span<const uint32_t> labels_;
+  std::vector<double> weights_;
   uint32_t class_count_;
   std::vector<uint16_t> counts_;
 };

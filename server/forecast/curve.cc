@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "server/table/groups.h"
+
 namespace forewarn {
 namespace {
 
@@ -30,14 +32,16 @@ absl::StatusOr<std::vector<double>> MeasureErrors(const Table& table, std::span<
   const auto trials = RunTrials(table, splits, learners, options, effort);
   if (!trials.ok()) return trials.status();
   const std::span<const uint32_t> labels = table.labels().codes();
+  const std::vector<double> weights = ShotWeights(table);
   std::vector<double> errors;
   for (const Trials& learner_trials : *trials) {
     double tests = 0;
     double mistakes = 0;
     for (size_t s = 0; s < splits.size(); ++s) {
-      tests += splits[s].test.size();
       for (size_t i = 0; i < splits[s].test.size(); ++i) {
-        mistakes += learner_trials[s].classes[i] != labels[splits[s].test[i]];
+        const Row row = splits[s].test[i];
+        tests += weights[row];
+        mistakes += learner_trials[s].classes[i] == labels[row] ? 0 : weights[row];
       }
     }
     errors.push_back(tests > 0 ? mistakes / tests : 0);

@@ -78,7 +78,8 @@ double GuessError(const v1::Measurement& measurement) {
   for (const v1::ClassCount& count : measurement.classes()) {
     commonest = std::max(commonest, count.sample_count());
   }
-  return 1 - static_cast<double>(commonest) / measurement.sample_count();
+  return Signal(measurement, kGuessError,
+                1 - static_cast<double>(commonest) / measurement.sample_count());
 }
 
 double Inputs::*FindInput(const std::string& name) {

@@ -6,6 +6,7 @@
 
 #include "server/forecast/curve.h"
 #include "server/forecast/neighbors.h"
+#include "server/table/groups.h"
 #include "server/table/random.h"
 
 namespace forewarn {
@@ -34,6 +35,14 @@ bool GetsTrainingError(const LearnerKind& learner) {
          learner.name != "rbf_svm";
 }
 
+double WeightedGuessError(const Table& table) {
+  const std::vector<double> weights = ShotWeights(table);
+  std::vector<double> totals(table.class_count());
+  for (Row row = 0; row < weights.size(); ++row)
+    totals[table.labels().codes()[row]] += weights[row];
+  return 1 - std::ranges::max(totals) / std::accumulate(totals.begin(), totals.end(), 0.0);
+}
+
 }  // namespace
 
 absl::Status AddSignals(const CrossValidation& validation, uint64_t seed, const Effort& effort,
@@ -57,6 +66,7 @@ absl::Status AddSignals(const CrossValidation& validation, uint64_t seed, const 
 
   auto& signals = *measurement.mutable_signals();
   signals[kFeatureCount] = table.features().size();
+  if (table.parts().cardinality() > 0) signals[kGuessError] = WeightedGuessError(table);
   signals[kGrain] = MeasureGrain(table, validation.leaders, seed);
   if (const auto rates = MeasureDisagreement(table, validation.leaders, effort.stop)) {
     const auto mean = [&](int first, int last) {

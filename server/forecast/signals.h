@@ -24,6 +24,9 @@ inline constexpr char kFarDisagreement[] = "far_disagreement";
 // The like along single numeric features: how much less often adjacent values differ in label than
 // values 5 to 12 places apart. Trees can use such fine detail once they have the samples.
 inline constexpr char kGrain[] = "grain";
+// The guess's error by ShotWeights. Absent without part IDs, when the class counts give it.
+inline constexpr char kGuessError[] = "guess_error";
+
 inline constexpr char kFeatureCount[] = "feature_count";
 
 // Adds them to a measurement that has its learners. Fails only by being cancelled.

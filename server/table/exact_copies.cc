@@ -115,12 +115,17 @@ std::vector<Row> FindExactCopies(const Table& table) {
   EstimateChanceTwins(table, class_sizes, cells);
   const double twin_limit = HasExcessTwins(cells) ? kFewTwins : kUnlikelyTwins;
 
+  std::vector<uint32_t> commonest_in_cell(cells.size());
+  for (Row row = 0; row < table.row_count(); ++row) {
+    commonest_in_cell[cell_of_row[row]] += labels[row] == commonest;
+  }
+
   for (Row row = 0; row < table.row_count(); ++row) {
     const Cell& cell = cells[cell_of_row[row]];
     const double usual_size = (table.row_count() - cell.size + 1.0) / cells.size();
     // Only the commonest label has such states: in a rare one they are more likely padding.
-    const bool common_state =
-        labels[cell.first] == commonest && cell.size > kCommonStateFactor * usual_size;
+    const bool common_state = 2 * commonest_in_cell[cell_of_row[row]] > cell.size &&
+                              cell.size > kCommonStateFactor * usual_size;
     if (cell.chance_twins < twin_limit && !common_state) originals[row] = cell.first;
   }
   return originals;

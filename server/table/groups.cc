@@ -51,4 +51,17 @@ std::vector<Row> FindGroupLeaders(const Table& table) {
   return leaders;
 }
 
+std::vector<double> ShotWeights(const Table& table) {
+  const std::span<const uint32_t> parts = table.parts().codes();
+  std::vector<uint32_t> shots(table.parts().cardinality());
+  for (const uint32_t part : parts) {
+    if (part != kMissing) ++shots[part];
+  }
+  std::vector<double> weights(parts.size());
+  for (Row row = 0; row < parts.size(); ++row) {
+    weights[row] = parts[row] == kMissing ? 1 : 1.0 / shots[parts[row]];
+  }
+  return weights;
+}
+
 }  // namespace forewarn

@@ -11,4 +11,8 @@ namespace forewarn {
 // copies, and consecutive near-copies without part IDs.
 std::vector<Row> FindGroupLeaders(const Table& table);
 
+// What each row counts for in an error rate. The rows of one part ID share a weight of 1, so that a
+// part that was shot again and again does not decide the rate alone.
+std::vector<double> ShotWeights(const Table& table);
+
 }  // namespace forewarn

@@ -171,5 +171,15 @@ TEST(LabelOrderTest, ATimeSeriesInBlocksIsNotASortedFile) {
   EXPECT_TRUE(InBlocks(data));
 }
 
+TEST(GroupsTest, AnAllClearReadingStaysApartWhicheverLabelComesFirst) {
+  DataSet data = Noise(1000, 4, 1);
+  for (int row = 0; row < 1000; ++row) {
+    data.samples[row].set_label(row > 0 && row <= 840 ? "ok" : "bad");
+    if (row > 840) continue;
+    for (double& number : *data.samples[row].mutable_numbers()) number = 0;
+  }
+  EXPECT_GT(CountGroups(data), 900);
+}
+
 }  // namespace
 }  // namespace forewarn

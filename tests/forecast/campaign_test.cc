@@ -56,5 +56,27 @@ TEST(Campaigns, LabelNoiseAboveTheTargetIsStoppedAndNeverPromised) {
   }
 }
 
+// Gives each sample a part of its own, and adds further shots of the first under `label`.
+DataSet WithReshotPart(DataSet data_set, int shots, const std::string& label) {
+  for (v1::Sample& sample : data_set.samples) sample.set_part(sample.id());
+  data_set.samples[0].set_label(label);
+  for (int shot = 0; shot < shots; ++shot) {
+    v1::Sample sample = data_set.samples[0];
+    sample.set_id("shot" + std::to_string(shot));
+    data_set.samples.push_back(sample);
+  }
+  return data_set;
+}
+
+TEST(Campaigns, OnePartWithManyShotsDecidesNothing) {
+  const DataSet noisy = Clusters(kEvenShares, 2, 10, {200, 0, 0.4, 1});
+  const DataSet clean = Clusters(kEvenShares, 2, 10, {400, 0, 0, 1});
+  for (const std::string& label : {clean.samples[0].label(), std::string("slip")}) {
+    EXPECT_THAT(Verdicts(WithReshotPart(noisy, 800, label), 0.1),
+                Not(Contains(v1::VERDICT_TARGET_MET)));
+    EXPECT_EQ(Verdicts(WithReshotPart(clean, 100, label), 0.03).back(), v1::VERDICT_TARGET_MET);
+  }
+}
+
 }  // namespace
 }  // namespace forewarn
