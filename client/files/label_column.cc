@@ -14,17 +14,28 @@ namespace forewarn::files {
 namespace {
 
 // The shortest run of last columns that has exactly one 1 in every row; empty if there is none.
-std::vector<size_t> FindOneHot(const ProfiledSheet& table, std::span<const size_t> candidates) {
+// Fails if a run has that in all but a few rows, which may be unlabelled or of a further class.
+absl::StatusOr<std::vector<size_t>> FindOneHot(const ProfiledSheet& table,
+                                               std::span<const size_t> candidates) {
   std::vector<double> sums(table.row_count());
+  absl::Status doubt;
   for (size_t count = 1; count < candidates.size(); ++count) {
-    const Profile& profile = table.profile(candidates[candidates.size() - count]);
-    if (ShareOfOnes(profile) < 0) break;
-    std::ranges::transform(sums, profile.values, sums.begin(), std::plus<>());
+    const size_t first = candidates[candidates.size() - count];
+    if (ShareOfOnes(table.profile(first)) < 0) break;
+    std::ranges::transform(sums, table.profile(first).values, sums.begin(), std::plus<>());
     const auto [least, most] = std::ranges::minmax(sums);
     if (most > 1 || (least == 1 && count == 1)) break;
-    if (least == 1) return {candidates.end() - count, candidates.end()};
+    if (least == 1) return std::vector(candidates.end() - count, candidates.end());
+    if (count == 1 || std::ranges::count(sums, 0) * 20 > std::ssize(sums)) continue;
+    doubt = Invalid(
+        "columns {0} to {1} look like a one-hot label, but line {2} has no 1 in them. Name the "
+        "label "
+        "with --label, such as --label {0}-{1}",
+        first + 1, candidates.back() + 1,
+        table.sheet().rows[std::ranges::find(sums, 0) - sums.begin()].line);
   }
-  return {};
+  FOREWARN_RETURN_IF_ERROR(doubt);
+  return std::vector<size_t>();
 }
 
 // Whether each value of one column always comes with the same value of the other.
@@ -88,13 +99,14 @@ absl::StatusOr<std::vector<size_t>> FindLabelColumns(const ProfiledSheet& table,
   if (candidates.empty()) return Invalid("no column is left for the label; name it with --label");
   const std::vector<size_t> last = {candidates.back()};
   const std::string last_name = Words(table.name(last[0]));
-  if (candidates.size() == 1 || IsAnyOf(last_name, {"label", "class", "target"})) return last;
   for (const size_t column : candidates) {
     if (Words(table.name(column)) == "label") return std::vector{column};
   }
+  if (candidates.size() == 1 || IsAnyOf(last_name, {"class", "target"})) return last;
   // A label with no defect yet must not join one-hot features before it.
   if (NamesLabel(last_name) && ShareOfOnes(table.profile(last[0])) == 0) return last;
-  if (std::vector<size_t> one_hot = FindOneHot(table, candidates); !one_hot.empty()) return one_hot;
+  absl::StatusOr<std::vector<size_t>> one_hot = FindOneHot(table, candidates);
+  if (!one_hot.ok() || !one_hot->empty()) return one_hot;
   if (NamesLabel(last_name)) return last;
   const auto named = std::ranges::find_if(candidates, [&table](size_t column) {
     return NamesLabel(table.name(column)) && CouldBeClasses(table, column);

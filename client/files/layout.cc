@@ -193,21 +193,51 @@ class TableFinder {
            IsAnyOf(Words(first), {"total", "totals", "grand total", "sum", "mean", "average"});
   }
 
+  // Two stray quotation marks turn the rows between them into one cell.
+  bool SwallowsRows(const Record& row) const {
+    for (size_t column = 0; width_ > 2 && column < row.size; ++column) {
+      const std::string_view cell = sheet_.cells.at(row, column);
+      const size_t breaks =
+          std::max(std::ranges::count(cell, '\n'), std::ranges::count(cell, '\r'));
+      const size_t delimiters = std::ranges::count(cell, sheet_.delimiter);
+      if (breaks > 0 && delimiters == breaks * (width_ - 1)) return true;
+    }
+    return false;
+  }
+
+  // Why a row of the body cannot be read; empty if it can. A spare empty cell is harmless, unless
+  // it shows that the row has slid into a last column that is mostly empty.
+  std::string FindFlaw(size_t index, bool last_mostly_empty, bool exported) const {
+    const Record& row = sheet_.rows[index];
+    const bool slid = last_mostly_empty && row.size > width_ && FilledWidth(row) == width_;
+    if (row.size < width_ || FilledWidth(row) > width_ || slid) {
+      return fmt::format("it has {} cells, but the table has {} columns",
+                         FilledWidth(row) > width_ ? FilledWidth(row) : row.size, width_);
+    }
+    const bool one_line =
+        index + 1 < sheet_.rows.size() && sheet_.rows[index + 1].line == row.line + 1;
+    if (exported || one_line || !SwallowsRows(row)) return "";
+    return "a stray quotation mark makes the next rows part of one cell";
+  }
+
   absl::Status KeepBody(size_t body) {
     size_t end = sheet_.rows.size();
     const bool exported = sheet_.headings[0].name == kExportedId;
     while (!exported && end > body + 1 && end + 5 > sheet_.rows.size() && IsFooter(end - 1)) --end;
+    const auto ends_empty = [this](const Record& row) {
+      return row.size == width_ && FilledWidth(row) < width_;
+    };
+    const bool last_mostly_empty =
+        2 * std::ranges::count_if(sheet_.rows, ends_empty) > std::ssize(sheet_.rows);
     std::vector<Record> kept;
     std::vector<int> skipped;
     for (size_t i = 0; i < sheet_.rows.size(); ++i) {
       const Record& row = sheet_.rows[i];
       if (i < body || i >= end || RepeatsHeader(row)) {
         if (!header_ || row.line != header_->line) skipped.push_back(row.line);
-      } else if (row.size >= width_ && FilledWidth(row) <= width_) {
+      } else if (std::string reason = FindFlaw(i, last_mostly_empty, exported); reason.empty()) {
         kept.push_back(row);
       } else {
-        std::string reason = fmt::format("it has {} cells, but the table has {} columns",
-                                         row.size < width_ ? row.size : FilledWidth(row), width_);
         if (!options_.skip_ragged) {
           return Invalid("line {}: {}. Mend it, or leave such rows out with --skip-ragged",
                          row.line, reason);

@@ -37,6 +37,8 @@ void ProfiledSheet::Add(size_t row, size_t column) {
   Profile& profile = profiles_[column];
   const std::string_view text = Text(row, column);
   Readings readings = text.empty() ? Readings{} : ReadNumber(profile.unit.Strip(text));
+  // Among percentages, a bare 0.25 could be a quarter or a quarter of a percent.
+  if (profile.unit.suffix == "%" && !text.ends_with('%') && text != "0") readings = {};
   if (options_.decimal_mark == '.') readings.comma.reset();
   if (options_.decimal_mark == ',') readings.point.reset();
   profile.values.push_back(readings.point.value_or(readings.comma.value_or(NAN)));
@@ -57,7 +59,9 @@ void ProfiledSheet::Add(size_t row, size_t column) {
 std::string_view ProfiledSheet::Text(size_t row, size_t column) const {
   const std::string_view cell = sheet_.at(row, column);
   if (sheet_.exported) return WithoutApostrophe(cell);
-  return !sheet_.exact && IsMissing(cell, options_.missing) ? std::string_view() : cell;
+  const bool missing = sheet_.exact ? std::ranges::count(options_.missing, cell) > 0
+                                    : IsMissing(cell, options_.missing);
+  return missing ? std::string_view() : cell;
 }
 
 size_t ProfiledSheet::CountDistinct(size_t column, size_t limit) const {

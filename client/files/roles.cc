@@ -157,6 +157,8 @@ class RoleAssigner {
       return SetAside(column, "remarks");
     }
     if (TakeRoleByName(column)) return;
+    if (roles_.label.empty() && IsAnyOf(Words(table_.name(column)), {"label", "class", "target"}))
+      return;
     const std::string_view found = FindBookkeeping(table_, column);
     // In a short file, labels too may all differ.
     const bool may_be_label = column + 1 == uses_.size() && roles_.label.empty() &&

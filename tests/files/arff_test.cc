@@ -37,5 +37,13 @@ TEST(Arff, FaultsNameTheirLine) {
   ExpectRefusal("@relation r\n@attribute x real\n", {"@data"});
 }
 
+TEST(ArffMissingTest, TakesAFurtherWordForMissing) {
+  ReadOptions options;
+  options.missing = {"NA"};
+  const DataFile file = Read(
+      "@relation r\n@attribute a numeric\n@attribute label {x,y}\n@data\n1.5,x\nNA,y\n", options);
+  EXPECT_EQ(Contents(file), (std::vector<std::string>{"1.5||x", "nan||y"}));
+}
+
 }  // namespace
 }  // namespace forewarn

@@ -125,5 +125,43 @@ TEST(Columns, TheLabelIsTheLastUnlessTheFileShowsOtherwise) {
   EXPECT_EQ(FeatureList(Read(flagged, options)), "x");
 }
 
+// Forty rows of the caller's under a header, with row 10 replaced.
+std::string WithOddRow(const std::string& header, const std::function<std::string(int)>& row,
+                       const std::string& odd) {
+  std::string text = header + "\n";
+  for (int i = 0; i < 40; ++i) text += (i == 10 ? odd : row(i)) + "\n";
+  return text;
+}
+
+TEST(OddRowTest, RefusesRowsThatStrayQuotesOrCommasWouldChange) {
+  const auto row = [](int i) {
+    return fmt::format("{}.5,{},{},", i % 7, i % 5, i % 2 ? "good" : "bad");
+  };
+  ExpectRefusal(WithOddRow("a,b,label,notes", row, "1,2,bad,\"deep\n3,4,good,\n5,6,bad,about 2\""),
+                {"line 12", "quotation mark"});
+  ExpectRefusal(WithOddRow("a,b,label,notes", row, "1,5,2.25,bad,"), {"line 12", "5 cells"});
+  EXPECT_EQ(Read(WithOddRow("a,b,label,notes", row, "1,2,bad,\"deep,\nand long\"")).samples.size(),
+            40);
+}
+
+TEST(OddRowTest, AsksAboutAOneHotLabelWithAnUnlabelledRow) {
+  const auto row = [](int i) {
+    return fmt::format("{}.5,{:d},{:d},{:d}", i % 7, i % 3 == 0, i % 3 == 1, i % 3 == 2);
+  };
+  ExpectRefusal(WithOddRow("a,dent,scratch,stain", row, "1.5,0,0,0"), {"line 12", "--label 2-4"});
+}
+
+TEST(OddRowTest, RefusesABareNumberAmongPercentages) {
+  const auto row = [](int i) { return fmt::format("{}%,{}", i % 7 * 9, i % 2 ? "good" : "bad"); };
+  ExpectRefusal(WithOddRow("share,label", row, "0.25,bad"), {"line 12", "0.25"});
+}
+
+TEST(OddRowTest, AColumnNamedLabelIsTheLabel) {
+  const auto row = [](int i) {
+    return fmt::format("{}.5,1.2.1{},{}", i % 7, i % 2, i % 3 ? "x" : "y");
+  };
+  EXPECT_EQ(Read(WithOddRow("a,label,class", row, row(10))).label_column, "label");
+}
+
 }  // namespace
 }  // namespace forewarn
