@@ -4,9 +4,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
-#include <fstream>
-#include <sstream>
 
 #include "proto/status_macros.h"
 
@@ -40,6 +39,16 @@ File::~File() {
 
 bool File::TryLock() const { return flock(descriptor_, LOCK_EX | LOCK_NB) == 0; }
 
+absl::StatusOr<std::string> File::Read() const {
+  std::string bytes;
+  std::array<char, 16384> buffer;
+  while (const ssize_t count = read(descriptor_, buffer.data(), buffer.size())) {
+    if (count < 0 && errno != EINTR) return Failure("read", path_);
+    if (count > 0) bytes.append(buffer.data(), count);
+  }
+  return bytes;
+}
+
 absl::Status File::Write(std::string_view bytes) const {
   while (!bytes.empty()) {
     const ssize_t written = write(descriptor_, bytes.data(), bytes.size());
@@ -54,11 +63,8 @@ absl::Status File::Sync() const {
 }
 
 absl::StatusOr<std::string> ReadWholeFile(const std::filesystem::path& path) {
-  const std::ifstream file(path, std::ios::binary);
-  if (!file) return Failure("read", path);
-  std::ostringstream bytes;
-  bytes << file.rdbuf();
-  return std::move(bytes).str();
+  FOREWARN_ASSIGN_OR_RETURN(const File file, File::Open(path, O_RDONLY));
+  return file.Read();
 }
 
 absl::Status WriteWholeFile(const std::filesystem::path& path, std::string_view bytes) {

@@ -24,6 +24,9 @@ class File {
   // Keeps other lockers out until this is closed or the process dies. False if one came first.
   bool TryLock() const;
 
+  // From here to the end. Unlike a stream, it tells a failed read from the end.
+  absl::StatusOr<std::string> Read() const;
+
   absl::Status Write(std::string_view bytes) const;
   absl::Status Sync() const;
 

@@ -131,18 +131,20 @@ std::optional<Spool::Segment> Spool::Next(Segment previous, const std::stop_toke
   return segment;
 }
 
-absl::Status Spool::Read(Segment segment, v1::Batch& batch) const {
+absl::StatusOr<std::string> Spool::Read(Segment segment, v1::Batch& batch) const {
   FOREWARN_ASSIGN_OR_RETURN(const std::string bytes, ReadWholeFile(PathOf(segment)));
   std::string_view rest = bytes;
   while (TakeSample(rest, batch)) {
   }
-  if (rest.empty()) return absl::OkStatus();
+  if (rest.empty()) return std::string();
   // A link, since the disk may be full. Numbers start again, so the checksum keeps names apart.
-  const std::string kept =
-      fmt::format("{}.{:08x}.damaged", PathOf(segment).string(), Checksum(bytes));
-  std::error_code already_kept;
-  std::filesystem::create_hard_link(PathOf(segment), kept, already_kept);
-  return absl::OkStatus();
+  std::string kept = fmt::format("{}.{:08x}.damaged", PathOf(segment).string(), Checksum(bytes));
+  std::error_code error;
+  std::filesystem::create_hard_link(PathOf(segment), kept, error);
+  // Some file systems have no links, and the segment is about to be removed.
+  if (error && error != std::errc::file_exists)
+    FOREWARN_RETURN_IF_ERROR(WriteWholeFile(kept, bytes));
+  return kept;
 }
 
 absl::Status Spool::Settle(Segment segment, const v1::Batch& batch, const v1::Ack& ack) {

@@ -34,8 +34,8 @@ class Spool {
   std::optional<Segment> Next(Segment previous, const std::stop_token& stop);
 
   // Adds the segment's samples to the batch. If a crash or a full disk has left bytes that are no
-  // sample, the file is also kept under a name that ends in ".damaged".
-  absl::Status Read(Segment segment, v1::Batch& batch) const;
+  // sample, the file is also kept under a name that ends in ".damaged", which is returned.
+  absl::StatusOr<std::string> Read(Segment segment, v1::Batch& batch) const;
 
   // Removes a segment that has been acked. Its rejected samples are kept in rejected.jsonl.
   absl::Status Settle(Segment segment, const v1::Batch& batch, const v1::Ack& ack);

@@ -70,6 +70,8 @@ class StationClient::Sender {
     // 0 for the empty batch that opens a stream.
     Spool::Segment segment = 0;
     std::shared_ptr<const v1::StreamSamplesRequest> request;
+    // The copy of a segment that could not be read to its end; usually empty.
+    std::string damaged;
   };
 
   void Run(const std::stop_token& stop) {
@@ -150,10 +152,12 @@ class StationClient::Sender {
          segment = spool_->Next(*segment, stop)) {
       const auto request = std::make_shared<v1::StreamSamplesRequest>();
       *request->mutable_batch() = EmptyBatch(options_.station, columns_);
-      if (*segment != 0)
-        FOREWARN_RETURN_IF_ERROR(spool_->Read(*segment, *request->mutable_batch()));
+      std::string damaged;
+      if (*segment != 0) {
+        FOREWARN_ASSIGN_OR_RETURN(damaged, spool_->Read(*segment, *request->mutable_batch()));
+      }
       std::unique_lock lock(mutex_);
-      in_flight_.push_back({*segment, request});
+      in_flight_.push_back({*segment, request, damaged});
       lock.unlock();
       if (!stream.Write(*request)) break;
       lock.lock();
@@ -182,6 +186,11 @@ class StationClient::Sender {
     }
     if (options_.on_rejection)
       std::ranges::for_each(ack.rejections(), std::ref(options_.on_rejection));
+    if (!sent.damaged.empty() && options_.on_error) {
+      options_.on_error(
+          absl::DataLossError(absl::StrCat(sent.damaged, " is damaged; only its first ",
+                                           batch.samples_size(), " samples were sent")));
+    }
     FOREWARN_RETURN_IF_ERROR(spool_->Settle(sent.segment, batch, ack));
     backoff_ = kFirstBackoff;
     SetLastError(absl::OkStatus());
@@ -196,6 +205,13 @@ class StationClient::Sender {
     v1::GetStationResponse response;
     FOREWARN_RETURN_IF_ERROR(Call(&v1::ForewarnService::Stub::GetStation, request, response, stop));
     for (const v1::Checkpoint& checkpoint : response.station().checkpoints()) Report(checkpoint);
+    // A verdict that was reported may have been withdrawn meanwhile.
+    if (response.station().verdict_sample_count() == 0 && !last_news_.empty()) {
+      v1::Checkpoint none;
+      none.set_verdict(response.station().verdict());
+      none.set_message(response.station().message());
+      Report(none);
+    }
     return absl::OkStatus();
   }
 

@@ -28,7 +28,8 @@ struct StationOptions {
   std::function<void(const v1::Checkpoint&)> on_checkpoint;
   // The sample is kept in rejected.jsonl in the spool directory.
   std::function<void(const v1::Rejection&)> on_rejection;
-  // Why an attempt to send ended. The client keeps the samples and tries again.
+  // Why an attempt to send ended. The client keeps the samples and tries again. DATA_LOSS names a
+  // damaged spool file instead.
   std::function<void(const absl::Status&)> on_error;
 };
 

@@ -3,6 +3,7 @@
 #include "proto/rules.h"
 #include "proto/status_macros.h"
 #include "server/forecast/calibrate.h"
+#include "server/stations/memory.h"
 #include "server/stations/page.h"
 #include "server/stations/plant.h"
 #include "storage/calibrations.h"
@@ -16,6 +17,8 @@ absl::StatusOr<DataSet> ReadDataSet(Database& database, const std::string& stati
   FOREWARN_RETURN_IF_ERROR(database.Read([&](Sql& sql) -> absl::Status {
     FOREWARN_ASSIGN_OR_RETURN(const StationRow row, FindStation(sql, station));
     data_set.features = ReadFeatures(sql, row.id);
+    FOREWARN_RETURN_IF_ERROR(
+        CheckFitsInMemory(row.sample_count, static_cast<int>(data_set.features.size())));
     ScanSamples(sql, row.id, row.baseline_position, [&](v1::StoredSample& stored) {
       if (!stored.retracted()) data_set.samples.push_back(std::move(*stored.mutable_sample()));
       return true;

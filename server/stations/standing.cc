@@ -25,19 +25,20 @@ Standing Standing::Of(Sql& sql, const StationRow& station) {
   return standing;
 }
 
-void IssueVerdict(Sql& sql, const StationRow& station,
-                  const std::optional<v1::Checkpoint>& checkpoint) {
+v1::Checkpoint FreshStart() {
+  v1::Checkpoint checkpoint;
+  checkpoint.set_verdict(v1::VERDICT_TOO_EARLY);
+  checkpoint.set_message("TOO_EARLY: the checkpoints start afresh.");
+  return checkpoint;
+}
+
+void IssueVerdict(Sql& sql, const StationRow& station, const v1::Checkpoint& checkpoint) {
   v1::IssuedVerdict verdict;
-  if (checkpoint) {
-    verdict.set_sample_count(checkpoint->sample_count());
-    verdict.set_verdict(checkpoint->verdict());
-    verdict.set_message(checkpoint->message());
-    verdict.set_best_learner(checkpoint->best_learner());
-    if (checkpoint->has_best_error()) *verdict.mutable_best_error() = checkpoint->best_error();
-  } else {
-    verdict.set_verdict(v1::VERDICT_TOO_EARLY);
-    verdict.set_message("TOO_EARLY: the checkpoints start afresh.");
-  }
+  verdict.set_sample_count(checkpoint.sample_count());
+  verdict.set_verdict(checkpoint.verdict());
+  verdict.set_message(checkpoint.message());
+  verdict.set_best_learner(checkpoint.best_learner());
+  if (checkpoint.has_best_error()) *verdict.mutable_best_error() = checkpoint.best_error();
   verdict.set_revision(station.revision);
   verdict.set_calibration_version(ActiveCalibrationVersion(sql));
   *verdict.mutable_time() = google::protobuf::util::TimeUtil::GetCurrentTime();

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "forewarn/v1/station.pb.h"
 #include "storage/stations.h"
 
@@ -27,8 +25,10 @@ struct Standing {
   int calibration_version = 0;
 };
 
-// Makes the checkpoint the station's verdict. With none, the station is TOO_EARLY again.
-void IssueVerdict(Sql& sql, const StationRow& station,
-                  const std::optional<v1::Checkpoint>& checkpoint);
+// Stands in, with size 0, once a station has lost its checkpoints.
+v1::Checkpoint FreshStart();
+
+// Makes the checkpoint the station's verdict.
+void IssueVerdict(Sql& sql, const StationRow& station, const v1::Checkpoint& checkpoint);
 
 }  // namespace forewarn

@@ -123,13 +123,15 @@ absl::Status UpdateStation(Plant& plant, const v1::UpdateStationRequest& request
                            v1::UpdateStationResponse& response) {
   StationRow row;
   bool changed = false;
+  bool restart = false;
   bool measure_again = false;
+  const v1::Checkpoint fresh_start = FreshStart();
   const auto update = [&](Sql& sql) -> absl::Status {
     FOREWARN_ASSIGN_OR_RETURN(row, FindStation(sql, request.station()));
     const v1::Settings before = ReadSettings(sql, row.id);
     FOREWARN_ASSIGN_OR_RETURN(const v1::Settings settings, UpdatedSettings(before, request));
     FOREWARN_ASSIGN_OR_RETURN(const int baseline, UpdatedBaseline(sql, row, request));
-    const bool restart = baseline != row.baseline_position;
+    restart = baseline != row.baseline_position;
     changed = restart || !google::protobuf::util::MessageDifferencer::Equals(before, settings);
     if (!changed) return absl::OkStatus();
     measure_again = restart || !MeasuresAlike(before, settings);
@@ -140,13 +142,15 @@ absl::Status UpdateStation(Plant& plant, const v1::UpdateStationRequest& request
     SaveSettings(sql, row.id, settings);
     DeleteForecasts(sql, row.id);
     if (measure_again) DeleteCheckpointsFrom(sql, row.id, 1);
-    if (restart) IssueVerdict(sql, row, std::nullopt);
+    if (restart) IssueVerdict(sql, row, fresh_start);
     return absl::OkStatus();
   };
   FOREWARN_RETURN_IF_ERROR(plant.database->Write(update, [&] {
     if (measure_again) plant.checkpointer.Invalidate(row.id, 1);
-    if (changed) plant.checkpointer.Wake(row.id);
   }));
+  // Before any checkpoint of the new baseline is started.
+  if (restart) plant.feed.Publish(row.name, &fresh_start);
+  if (changed) plant.checkpointer.Wake(row.id);
   if (changed && !measure_again) {
     AwaitCheckpoints(plant, row.name, 0, kReforecastSeconds, [] { return false; }).IgnoreError();
   }

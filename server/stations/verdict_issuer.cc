@@ -51,8 +51,8 @@ std::optional<v1::Checkpoint> IssueIfDue(Sql& sql, const StationRow& station) {
   const bool due = standing.outdated ? newest >= std::min(current, DueSize(station.sample_count))
                                      : newest > current;
   if (!due) return std::nullopt;
-  std::optional<v1::Checkpoint> checkpoint =
-      FindForecast(sql, station.id, standing.calibration_version, newest);
+  v1::Checkpoint checkpoint =
+      FindForecast(sql, station.id, standing.calibration_version, newest).value_or(FreshStart());
   IssueVerdict(sql, station, checkpoint);
   return checkpoint;
 }

@@ -54,6 +54,38 @@ TEST_F(StationClientTest, ReportsCheckpointsAndKeepsRejections) {
   EXPECT_TRUE(Eventually([&] { return checkpoint_size == 100; }));
 }
 
+TEST_F(StationClientTest, HearsThatANewBaselineWithdrewTheVerdict) {
+  std::atomic<int> checkpoint_size = -1;
+  options.on_checkpoint = [&](const v1::Checkpoint& news) {
+    checkpoint_size = news.sample_count();
+  };
+  const std::unique_ptr<StationClient> client = Must(StationClient::Open(options));
+  AddAll(*client, ToySamples(100));
+  ASSERT_TRUE(Eventually([&] { return checkpoint_size == 100; }));
+  Must(api.Call(&Stub::UpdateStation, "station: 'camera' baseline_position: 101"));
+  EXPECT_TRUE(Eventually([&] { return checkpoint_size == 0; }));
+}
+
+TEST_F(StationClientTest, ReportsADamagedSegmentAndKeepsOneThatCannotBeRead) {
+  Must(StationClient::Open(options));
+  Must(WriteWholeFile(options.spool_directory / "000000000001.samples", "not a sample at all"));
+  const std::filesystem::path unreadable = options.spool_directory / "000000000002.samples";
+  std::atomic<bool> told_of_damage = false;
+  std::atomic<bool> told_of_failure = false;
+  options.on_error = [&](const absl::Status& error) {
+    if (absl::IsDataLoss(error)) told_of_damage = true;
+    if (error.message().find("cannot read") != absl::string_view::npos) told_of_failure = true;
+  };
+  Must(Must(StationClient::Open(options))->Flush(kPatience));
+  EXPECT_TRUE(told_of_damage);
+
+  // Reading a directory fails as reading a bad disk does.
+  std::filesystem::create_directory(unreadable);
+  const std::unique_ptr<StationClient> client = Must(StationClient::Open(options));
+  EXPECT_TRUE(Eventually([&] { return told_of_failure.load(); }));
+  EXPECT_TRUE(std::filesystem::exists(unreadable));
+}
+
 TEST_F(StationClientTest, OutlastsCutConnections) {
   Cable cable(server.address());
   cable.BreakAfter(3000);
