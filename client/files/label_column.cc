@@ -99,6 +99,7 @@ absl::StatusOr<std::vector<size_t>> FindLabelColumns(const ProfiledSheet& table,
   if (candidates.empty()) return Invalid("no column is left for the label; name it with --label");
   const std::vector<size_t> last = {candidates.back()};
   const std::string last_name = Words(table.name(last[0]));
+  if (last_name == "label") return last;
   for (const size_t column : candidates) {
     if (Words(table.name(column)) == "label") return std::vector{column};
   }
