@@ -36,7 +36,9 @@ void PrintTo(const Shape& shape, std::ostream* out) { *out << shape.name; }
 
 // Each class leans towards a value of its own in each feature, and the classes overlap widely.
 v1::Sample MakeSample(const Shape& shape, int row, Random& random) {
-  const uint32_t label = std::max(random.Below(shape.classes), random.Below(shape.classes / 2 + 1));
+  // Two statements, since compilers evaluate arguments in different orders.
+  const uint32_t least_label = random.Below(shape.classes / 2 + 1);
+  const uint32_t label = std::max(random.Below(shape.classes), least_label);
   Random leanings(label);
   const auto missing = [&] { return row >= kExtremeRows && random.Unit() < shape.missing_share; };
   v1::Sample sample;
