@@ -29,8 +29,7 @@ absl::StatusOr<std::vector<size_t>> FindOneHot(const ProfiledSheet& table,
     if (count == 1 || std::ranges::count(sums, 0) * 20 > std::ssize(sums)) continue;
     doubt = Invalid(
         "columns {0} to {1} look like a one-hot label, but line {2} has no 1 in them. Name the "
-        "label "
-        "with --label, such as --label {0}-{1}",
+        "label with --label, such as --label {0}-{1}",
         first + 1, candidates.back() + 1,
         table.sheet().rows[std::ranges::find(sums, 0) - sums.begin()].line);
   }

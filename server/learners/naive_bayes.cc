@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "server/learners/bin_likelihoods.h"
+#include "server/learners/discretiser.h"
 #include "server/learners/makers.h"
 #include "server/learners/vector_math.h"
 
@@ -33,7 +34,7 @@ class NaiveBayes : public Learner {
       if (fold.features()[feature].numeric()) {
         AddNumeric(fold, feature);
       } else {
-        AddNominal(fold, fold.features()[feature]);
+        AddNominal(fold, feature);
       }
     }
     for (uint32_t label = 0; label < fold.class_count(); ++label) {
@@ -64,16 +65,11 @@ class NaiveBayes : public Learner {
     return gaps == 0 ? std::abs(lowest) / 100 : highest / gaps - lowest / gaps;
   }
 
-  void AddNominal(const Fold& fold, const Column& column) {
-    const auto find_bins = [&](std::span<const Row> rows) {
-      bins_.resize(rows.size());
-      for (size_t i = 0; i < rows.size(); ++i) {
-        bins_[i] = std::min(column.codes()[rows[i]], column.cardinality());
-      }
-    };
-    find_bins(fold.train());
-    likelihoods_.Estimate(fold, bins_, column.cardinality(), kSmoothing);
-    find_bins(fold.test());
+  void AddNominal(const Fold& fold, uint32_t feature) {
+    nominal_bins_.Fit(fold, feature);
+    nominal_bins_.Apply(fold.train(), bins_);
+    likelihoods_.Estimate(fold, bins_, nominal_bins_.bin_count(), kSmoothing);
+    nominal_bins_.Apply(fold.test(), bins_);
     likelihoods_.AddTo(sheet_, bins_);
   }
 
@@ -129,6 +125,8 @@ class NaiveBayes : public Learner {
     bin_count_ = count;
   }
 
+  // Never given a numeric feature, so the cost of a cut plays no part.
+  Discretiser nominal_bins_{Discretiser::CutCost::kRows};
   BinLikelihoods likelihoods_;
   ScoreSheet sheet_;
   std::vector<uint32_t> bins_;
