@@ -11,7 +11,6 @@
 namespace forewarn {
 namespace {
 
-constexpr double kMiddle = kImageSide / 2.0;
 constexpr double kNeighbourhood = 24;
 
 // Measurements of a set of pixels. The defaults stand for an empty set.

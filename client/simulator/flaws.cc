@@ -8,8 +8,6 @@
 namespace forewarn {
 namespace {
 
-constexpr double kMiddle = kImageSide / 2.0;
-
 double Area(const Flaw& flaw) { return std::numbers::pi / 4 * flaw.length * flaw.width; }
 
 bool IsSerious(const Flaw& flaw) {

@@ -8,6 +8,7 @@
 namespace forewarn {
 
 inline constexpr int kImageSide = 128;
+inline constexpr double kMiddle = kImageSide / 2.0;
 inline constexpr int kRuleSetCount = 4;
 
 // An elliptical mark on a part's surface. Lengths are in pixels.

@@ -5,28 +5,26 @@
 #include "client/simulator/features.h"
 #include "client/simulator/flaws.h"
 #include "client/simulator/image.h"
-#include "fmt/format.h"
+#include "proto/invalid.h"
+#include "proto/limits.h"
+#include "proto/status_macros.h"
 #include "server/table/random.h"
 
 namespace forewarn {
 namespace {
 
-// All samples are held in memory, about 1 kB each.
-constexpr int kMaxSamples = 1'000'000;
-
 absl::Status Validate(const SimulationOptions& options) {
   if (options.sample_count < 1 || options.sample_count > kMaxSamples) {
-    return absl::InvalidArgumentError(fmt::format("simulate from 1 to {} samples", kMaxSamples));
+    return Invalid("simulate from 1 to {} samples", kMaxSamples);
   }
   if (options.rule_set < 1 || options.rule_set > kRuleSetCount) {
-    return absl::InvalidArgumentError(fmt::format("the rule sets are 1 to {}", kRuleSetCount));
+    return Invalid("the rule sets are 1 to {}", kRuleSetCount);
   }
   if (options.feature_count != kImageFeatureCount && options.feature_count != kAllFeatureCount) {
-    return absl::InvalidArgumentError(
-        fmt::format("choose {} or {} features", kImageFeatureCount, kAllFeatureCount));
+    return Invalid("choose {} or {} features", kImageFeatureCount, kAllFeatureCount);
   }
   if (!(options.operator_noise >= 0 && options.operator_noise <= 1)) {
-    return absl::InvalidArgumentError("operator noise is a share from 0 to 1");
+    return Invalid("operator noise is a share from 0 to 1");
   }
   return absl::OkStatus();
 }
@@ -39,9 +37,9 @@ absl::StatusOr<std::vector<size_t>> KeptFeatures(const std::vector<std::string>&
   };
   for (const std::string& word : withheld) {
     if (std::ranges::none_of(names, [&](const std::string& name) { return covers(word, name); })) {
-      return absl::InvalidArgumentError(fmt::format(
+      return Invalid(
           "cannot withhold \"{}\": name a feature, or size, contrast, shape, position or count",
-          word));
+          word);
     }
   }
   std::vector<size_t> kept;
@@ -50,22 +48,20 @@ absl::StatusOr<std::vector<size_t>> KeptFeatures(const std::vector<std::string>&
       kept.push_back(i);
     }
   }
-  if (kept.empty())
-    return absl::InvalidArgumentError("every feature is withheld; keep at least one");
+  if (kept.empty()) return Invalid("every feature is withheld; keep at least one");
   return kept;
 }
 
 }  // namespace
 
 absl::StatusOr<Simulation> Simulate(const SimulationOptions& options) {
-  if (absl::Status status = Validate(options); !status.ok()) return status;
+  FOREWARN_RETURN_IF_ERROR(Validate(options));
   std::vector<std::string> names = FeatureNames();
   names.resize(options.feature_count);
-  const absl::StatusOr<std::vector<size_t>> kept = KeptFeatures(names, options.withheld);
-  if (!kept.ok()) return kept.status();
+  FOREWARN_ASSIGN_OR_RETURN(const std::vector<size_t> kept, KeptFeatures(names, options.withheld));
 
   Simulation simulation;
-  for (const size_t position : *kept) {
+  for (const size_t position : kept) {
     v1::Feature& feature = simulation.features.emplace_back();
     feature.set_name(names[position]);
     feature.set_type(v1::FEATURE_TYPE_NUMERIC);
@@ -81,8 +77,8 @@ absl::StatusOr<Simulation> Simulate(const SimulationOptions& options) {
     v1::Sample& sample = simulation.samples[part];
     sample.set_id(fmt::format("sim-{}-{}-{}", options.rule_set, options.seed, part + 1));
     sample.set_label(bad ? "bad" : "good");
-    sample.mutable_numbers()->Reserve(kept->size());
-    for (const size_t position : *kept) sample.add_numbers(values[position]);
+    sample.mutable_numbers()->Reserve(kept.size());
+    for (const size_t position : kept) sample.add_numbers(values[position]);
   }
   return simulation;
 }
