@@ -10,6 +10,7 @@
 #include <cstdlib>
 
 #include "client/cli/progress.h"
+#include "client/files/source.h"
 #include "client/files/text.h"
 #include "forewarn/v1/service.grpc.pb.h"
 #include "proto/grpc_status.h"

@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <cmath>
 
+#include "client/files/source.h"
 #include "client/files/text.h"
 #include "client/files/values.h"
 #include "proto/rules.h"

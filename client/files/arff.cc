@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "client/files/sheet.h"
+#include "client/files/source.h"
 #include "client/files/text.h"
 #include "proto/invalid.h"
 #include "proto/rules.h"
@@ -52,6 +53,9 @@ class ArffParser {
     return Invalid("expected @attribute or @data, not {}", Quoted(tokens[0].text));
   }
 
+  bool at_first_row() const { return in_data_ && sheet_.rows.empty(); }
+  size_t width() const { return attributes_.size(); }
+
   absl::StatusOr<Sheet> Finish() && {
     if (!in_data_) return Invalid("the ARFF file has no @data line");
     sheet_.exact = true;
@@ -93,8 +97,8 @@ class ArffParser {
 
   absl::Status AddRow(int line, const std::vector<Token>& tokens) {
     const uint32_t width = attributes_.size();
-    if (sheet_.cells.size() + width > kMaxCells || sheet_.cells.byte_count() > kMaxFileBytes / 2) {
-      return Invalid("the table has more than {} cells or 1 GiB of values; split it", kMaxCells);
+    if (sheet_.cells.byte_count() > kMaxFileBytes / 2) {
+      return Invalid("the table has more than 1 GiB of values; split it");
     }
     if (tokens.size() > 3 && tokens[tokens.size() - 3].Is("{")) {
       return Invalid("the row has a weight, but all samples count alike; remove the weights");
@@ -145,17 +149,25 @@ class ArffParser {
   bool in_data_ = false;
 };
 
+bool IsBlankOrComment(std::string_view line) { return line.empty() || line[0] == '%'; }
+
+size_t CountRows(LineReader lines) {
+  size_t rows = 0;
+  while (!lines.done()) rows += !IsBlankOrComment(Trim(lines.Next()));
+  return rows;
+}
+
 }  // namespace
 
 bool IsArff(std::string_view text) {
   for (LineReader lines(text); !lines.done();) {
     const std::string_view line = Trim(lines.Next());
-    if (!line.empty() && line[0] != '%') return FoldCase(line.substr(0, 9)) == "@relation";
+    if (!IsBlankOrComment(line)) return FoldCase(line.substr(0, 9)) == "@relation";
   }
   return false;
 }
 
-absl::StatusOr<Sheet> SplitArff(std::string_view text) {
+absl::StatusOr<Sheet> SplitArff(std::string_view text, const ReadOptions& options) {
   ArffParser parser;
   std::vector<Token> tokens;
   for (LineReader lines(text); !lines.done();) {
@@ -163,6 +175,10 @@ absl::StatusOr<Sheet> SplitArff(std::string_view text) {
       return Invalid("line {}: a quotation mark is never closed", lines.number());
     }
     if (tokens.empty()) continue;
+    if (parser.at_first_row()) {
+      const size_t rows = 1 + CountRows(lines);
+      FOREWARN_RETURN_IF_ERROR(CheckSize(rows, rows * parser.width(), options));
+    }
     if (const absl::Status added = parser.AddLine(lines.number(), tokens); !added.ok()) {
       return Invalid("line {}: {}", lines.number(), std::string{added.message()});
     }

@@ -59,8 +59,8 @@ std::string_view FindInNumbers(const ProfiledSheet& table, size_t column) {
       values.front() != values.back() &&
       (std::ranges::is_sorted(values) || std::ranges::is_sorted(values, std::greater<>()));
   const bool dated = Words(name).ends_with("date") || Words(name).ends_with("timestamp");
-  if ((ordered || dated) && std::ranges::all_of(values, IsClockReading)) return kTimestamps;
-  if ((dated || (ordered && NamesTime(name))) && std::ranges::all_of(values, IsSpreadsheetDate)) {
+  if ((ordered || dated) && (std::ranges::all_of(values, IsClockReading) ||
+                             std::ranges::all_of(values, IsSpreadsheetDate))) {
     return kTimestamps;
   }
   if (ordered && counter && (dated || table.CountDistinct(column, count) * 2 > count)) {
@@ -85,7 +85,7 @@ std::string_view FindInWords(const ProfiledSheet& table, size_t column) {
   if (timestamps * 5 >= tried * 4) return kTimestamps;
 
   const Profile& profile = table.profile(column);
-  const size_t count = profile.words.count + profile.numbers;
+  const size_t count = profile.filled();
   const size_t distinct = table.CountDistinct(column, count);
   if (NamesIdentifier(table.name(column)) && IdentifiesRows(distinct, count)) {
     return kSerialNumbers;
@@ -101,9 +101,10 @@ std::string_view FindBookkeeping(const ProfiledSheet& table, size_t column) {
   const Profile& profile = table.profile(column);
   const DeclaredType declared = table.sheet().headings[column].type;
   if (declared == DeclaredType::kTime) return kTimestamps;
-  if (table.sheet().exported || profile.numbers + profile.words.count == 0) return {};
-  if (profile.words.count > (NamesIdentifier(table.name(column)) ? 0 : 9 * profile.numbers))
+  if (table.sheet().exported || profile.filled() == 0) return {};
+  if (profile.words.count > (NamesIdentifier(table.name(column)) ? 0 : 9 * profile.numbers)) {
     return FindInWords(table, column);
+  }
   return profile.all_numbers() ? FindInNumbers(table, column) : std::string_view();
 }
 

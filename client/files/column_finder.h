@@ -12,9 +12,6 @@
 
 namespace forewarn::files {
 
-// Gives every heading a name of its own, and reads the types that an export declares.
-void NameColumns(Sheet& sheet);
-
 // Resolves the ways in which a user refers to columns.
 class ColumnFinder {
  public:

@@ -1,12 +1,12 @@
 #include <csv.h>
 
 #include <algorithm>
-#include <map>
 
 #include "absl/cleanup/cleanup.h"
 #include "client/files/sheet.h"
 #include "client/files/text.h"
 #include "proto/invalid.h"
+#include "proto/status_macros.h"
 
 namespace forewarn::files {
 namespace {
@@ -14,6 +14,8 @@ namespace {
 // Enough to see past a title, and few enough to try every delimiter on.
 constexpr size_t kRowsToSniff = 100;
 constexpr size_t kBytesToSniff = 1 << 20;
+// Headers, titles and totals, which do not count against a limit on the rows.
+constexpr size_t kMostRowsAroundTable = 1000;
 
 // Receives libcsv's callbacks.
 struct Collector {
@@ -40,8 +42,23 @@ struct Collector {
 
 enum class Extent { kStart, kAll };
 
-absl::StatusOr<Sheet> Split(std::string_view text, char delimiter, Extent extent) {
+// Far quicker than cutting them out.
+size_t CountCells(std::string_view text, char delimiter) {
+  size_t count = 0;
+  bool quoted = false;
+  for (const char c : text) {
+    quoted ^= c == '"';
+    count += (c == delimiter || c == '\n') && !quoted;
+  }
+  return count;
+}
+
+absl::StatusOr<Sheet> Split(std::string_view text, char delimiter, Extent extent,
+                            const ReadOptions& options = {}) {
   if (extent == Extent::kStart) text = text.substr(0, kBytesToSniff);
+  if (text.size() > kMaxCells) {
+    FOREWARN_RETURN_IF_ERROR(CheckSize(0, CountCells(text, delimiter), options));
+  }
   csv_parser parser;
   // Lenient about a quote within a cell, which is how people write inches.
   csv_init(&parser, CSV_REPALL_NL);
@@ -60,10 +77,10 @@ absl::StatusOr<Sheet> Split(std::string_view text, char delimiter, Extent extent
                   &collector) != line.size()) {
       return Invalid("line {}: {}", lines.number(), csv_strerror(csv_error(&parser)));
     }
-    if (collector.sheet.cells.size() > kMaxCells) {
-      return Invalid("the table has more than {} cells; split it", kMaxCells);
-    }
-    if (extent == Extent::kStart && collector.sheet.rows.size() >= kRowsToSniff) break;
+    const size_t rows = collector.sheet.rows.size();
+    if (extent == Extent::kStart && rows >= kRowsToSniff) break;
+    FOREWARN_RETURN_IF_ERROR(CheckSize(rows - std::min(rows, kMostRowsAroundTable),
+                                       collector.sheet.cells.size(), options));
   }
   if (extent == Extent::kAll) csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
   if (csv_fini(&parser, Collector::OnCell, Collector::OnRowEnd, &collector) != 0) {
@@ -123,23 +140,15 @@ std::string DescribeFormat(char delimiter) {
 
 }  // namespace
 
-uint32_t CommonestWidth(const std::vector<Record>& rows) {
-  std::map<uint32_t, int, std::greater<>> counts;
-  for (const Record& row : rows) ++counts[row.size];
-  if (counts.empty()) return 0;
-  return std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })
-      ->first;
-}
-
 absl::StatusOr<Sheet> SplitCsv(std::string_view text, const ReadOptions& options) {
   std::optional<char> delimiter = options.delimiter ? options.delimiter : FindDelimiter(text);
-  absl::StatusOr<Sheet> sheet = Split(text, delimiter.value_or(','), Extent::kAll);
+  absl::StatusOr<Sheet> sheet = Split(text, delimiter.value_or(','), Extent::kAll, options);
   if (!sheet.ok()) return sheet;
   if (sheet->rows.empty()) return Invalid("the file is empty");
   if (std::ranges::all_of(sheet->rows, [](const Record& row) { return row.size == 1; })) {
     const std::string inner = Unwrap(*sheet);
     if (!options.delimiter) delimiter = FindDelimiter(inner);
-    if (delimiter) sheet = Split(inner, *delimiter, Extent::kAll);
+    if (delimiter) sheet = Split(inner, *delimiter, Extent::kAll, options);
     if (!sheet.ok()) return sheet;
   }
   if (CommonestWidth(sheet->rows) < 2) {

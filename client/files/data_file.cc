@@ -5,13 +5,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
-#include <unordered_map>
 
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/ascii.h"
 #include "absl/time/time.h"
-#include "client/files/column_finder.h"
 #include "client/files/labels.h"
 #include "client/files/roles.h"
+#include "client/files/source.h"
 #include "client/files/text.h"
 #include "proto/invalid.h"
 #include "proto/rules.h"
@@ -61,6 +61,7 @@ class SampleBuilder {
     numeric_count_ =
         std::ranges::count(file.features, v1::FEATURE_TYPE_NUMERIC, &v1::Feature::type);
     file.samples.reserve(table.row_count());
+    roles.id ? ids_.reserve(table.row_count()) : occurrences_.reserve(table.row_count());
   }
 
   absl::Status AddRow(size_t row, std::string label) {
@@ -125,26 +126,27 @@ class SampleBuilder {
   uint64_t seed_;
   DataFile& file_;
   int numeric_count_;
-  std::unordered_map<uint64_t, int> occurrences_;
+  absl::flat_hash_map<uint64_t, int> occurrences_;
   // The line and the content's hash.
-  std::unordered_map<std::string, std::pair<int, uint64_t>> ids_;
+  absl::flat_hash_map<std::string, std::pair<int, uint64_t>> ids_;
   int repeats_ = 0;
 };
 
-absl::StatusOr<Sheet> ReadSheet(std::string_view text, const ReadOptions& options) {
+absl::StatusOr<Sheet> ReadSheet(const std::string& path, const ReadOptions& options) {
+  FOREWARN_ASSIGN_OR_RETURN(const std::string bytes, ReadText(path, options.encoding));
+  std::string_view text = bytes;
   FOREWARN_RETURN_IF_ERROR(CheckUtf8(text));
   if (text.starts_with("\ufeff")) text.remove_prefix(3);
   const bool arff = IsArff(text);
-  absl::StatusOr<Sheet> sheet = arff ? SplitArff(text) : SplitCsv(text, options);
-  if (!sheet.ok()) return sheet;
-  FOREWARN_RETURN_IF_ERROR(arff ? absl::OkStatus() : FindTable(*sheet, options));
-  if (sheet->rows.empty()) return Invalid("the file has column names but no samples");
-  NameColumns(*sheet);
+  FOREWARN_ASSIGN_OR_RETURN(Sheet sheet, (arff ? SplitArff : SplitCsv)(text, options));
+  if (!arff) FOREWARN_RETURN_IF_ERROR(FindTable(sheet, options));
+  if (sheet.rows.empty()) return Invalid("the file has column names but no samples");
+  NameColumns(sheet);
   return sheet;
 }
 
-absl::StatusOr<DataFile> Interpret(const Sheet& sheet, const std::string& name,
-                                   const ReadOptions& options) {
+absl::StatusOr<DataFile> Read(const std::string& path, const ReadOptions& options) {
+  FOREWARN_ASSIGN_OR_RETURN(const Sheet sheet, ReadSheet(path, options));
   ProfiledSheet table(sheet, options);
   DataFile file;
   file.exported = sheet.exported;
@@ -152,19 +154,17 @@ absl::StatusOr<DataFile> Interpret(const Sheet& sheet, const std::string& name,
   file.rejected = sheet.rejected;
   file.format = sheet.format + (table.has_decimal_commas() ? ", decimal commas" : "") +
                 (sheet.has_header ? "" : ", no header");
-  const absl::StatusOr<Roles> roles = AssignRoles(table, options, file);
-  if (!roles.ok()) return roles.status();
-  absl::StatusOr<std::vector<std::string>> labels =
-      ReadLabels(table, roles->label, options.station_labels, file.notes);
-  if (!labels.ok()) return labels.status();
-  if (std::ranges::all_of(*labels, &std::string::empty)) {
+  FOREWARN_ASSIGN_OR_RETURN(const Roles roles, AssignRoles(table, options, file));
+  FOREWARN_ASSIGN_OR_RETURN(std::vector<std::string> labels,
+                            ReadLabels(table, roles.label, options.station_labels, file.notes));
+  if (std::ranges::all_of(labels, &std::string::empty)) {
     return Invalid("the label column, {}, is empty; name another with --label",
                    Quoted(file.label_column));
   }
 
-  SampleBuilder builder(table, *roles, name, file);
+  SampleBuilder builder(table, roles, BaseName(path).string(), file);
   for (size_t row = 0; row < table.row_count(); ++row) {
-    FOREWARN_RETURN_IF_ERROR(builder.AddRow(row, std::move((*labels)[row])));
+    FOREWARN_RETURN_IF_ERROR(builder.AddRow(row, std::move(labels[row])));
   }
   if (builder.repeats() > 0) {
     file.notes.push_back(fmt::format("Rows that repeat an earlier row and its ID count once: {}.",
@@ -174,34 +174,20 @@ absl::StatusOr<DataFile> Interpret(const Sheet& sheet, const std::string& name,
   return file;
 }
 
-absl::StatusOr<Sheet> ReadSheetAt(const std::string& path, const ReadOptions& options) {
-  const absl::StatusOr<std::string> text = ReadText(path, options.encoding);
-  if (!text.ok()) return text.status();
-  return ReadSheet(*text, options);
-}
-
 }  // namespace
 }  // namespace forewarn::files
 
 namespace forewarn {
 
-absl::StatusOr<DataFile> ParseDataFile(std::string_view text, const std::string& name,
-                                       const ReadOptions& options) {
-  const absl::StatusOr<files::Sheet> sheet = files::ReadSheet(text, options);
-  if (!sheet.ok()) return sheet.status();
-  return files::Interpret(*sheet, name, options);
+absl::StatusOr<DataFile> ReadDataFile(const std::string& path, const ReadOptions& options) {
+  absl::StatusOr<DataFile> file = files::Read(path, options);
+  if (file.ok()) return file;
+  return Invalid("{}: {}", DescribePath(path), std::string{file.status().message()});
 }
 
-absl::StatusOr<DataFile> ReadDataFile(const std::string& path, const ReadOptions& options) {
-  std::filesystem::path name = std::filesystem::path(path).filename();
-  // Compressing a file does not make its rows new samples.
-  if (FoldCase(name.extension().string()) == ".gz") name = name.stem();
-  const absl::StatusOr<files::Sheet> sheet = files::ReadSheetAt(path, options);
-  absl::StatusOr<DataFile> file =
-      sheet.ok() ? files::Interpret(*sheet, name.string(), options) : sheet.status();
-  if (file.ok()) return file;
-  return Invalid("{}: {}", path == "-" ? "standard input" : path,
-                 std::string{file.status().message()});
+bool IsDerivedId(std::string_view id) {
+  const std::string_view hash = id.substr(0, id.find('-'));
+  return hash.size() == 2 * sizeof(uint64_t) && std::ranges::all_of(hash, absl::ascii_isxdigit);
 }
 
 }  // namespace forewarn

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -34,6 +35,8 @@ struct ReadOptions {
   std::optional<bool> header;
   // Rejects rows with too few or too many cells, instead of the whole file.
   bool skip_ragged = false;
+  // The most rows that the file's station can hold. A file with far more is not read to its end.
+  size_t max_rows = SIZE_MAX;
 
   // The frozen features of the station that the file is for, if it exists. The result then has
   // exactly these, in this order.
@@ -78,13 +81,11 @@ struct DataFile {
 // broken fails the whole file, with the line, the column and the option that settles it.
 absl::StatusOr<DataFile> ReadDataFile(const std::string& path, const ReadOptions& options = {});
 
-// The same for UTF-8 text. Where there is no ID column, `name` enters the samples' IDs.
-absl::StatusOr<DataFile> ParseDataFile(std::string_view text, const std::string& name,
-                                       const ReadOptions& options = {});
+// Whether the ID has the form of those that rows get in a file with no ID column.
+bool IsDerivedId(std::string_view id);
 
 // The form in which labels are compared: letter case, spacing, curly apostrophes and a trailing "."
-// or
-// ".0" make no difference.
+// or ".0" make no difference.
 std::string LabelKey(std::string_view label);
 
 }  // namespace forewarn

@@ -15,7 +15,9 @@ absl::StatusOr<std::vector<size_t>> FindLabelColumns(const ProfiledSheet& table,
                                                      std::span<const size_t> candidates,
                                                      std::vector<std::string>& notes);
 
-// The share of ones in a column of nothing but 0 and 1; otherwise -1.
-double ShareOfOnes(const Profile& profile);
+// The candidates after the label that were filled in with it, and so would give it away: rare
+// flags, or a word such as the kind of defect.
+std::vector<size_t> FindAnnotations(const ProfiledSheet& table, std::span<const size_t> label,
+                                    std::span<const size_t> candidates);
 
 }  // namespace forewarn::files

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <map>
 #include <unordered_map>
-#include <unordered_set>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
@@ -111,22 +110,6 @@ absl::StatusOr<std::vector<std::string>> ReadLabels(const ProfiledSheet& table,
     if (const auto found = respelled.find(label); found != respelled.end()) label = found->second;
   }
   return labels;
-}
-
-void NoteSimilarValues(const ProfiledSheet& table, size_t column, std::vector<std::string>& notes) {
-  if (table.sheet().exact) return;
-  std::unordered_set<std::string_view> seen;
-  std::unordered_map<std::string, std::string_view> spellings;
-  for (size_t row = 0; row < table.row_count(); ++row) {
-    const std::string_view text = table.Text(row, column);
-    if (!seen.insert(text).second) continue;
-    const std::string_view first = spellings.try_emplace(LabelKey(text), text).first->second;
-    if (Compose(first) == Compose(text)) continue;
-    notes.push_back(
-        fmt::format("{} ({}) counts as another value than {}; if it is not, write them alike.",
-                    Quoted(text), table.Locate(row, column), Quoted(first)));
-    return;
-  }
 }
 
 }  // namespace forewarn::files

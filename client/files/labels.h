@@ -17,8 +17,4 @@ absl::StatusOr<std::vector<std::string>> ReadLabels(const ProfiledSheet& table,
                                                     std::span<const std::string> station_labels,
                                                     std::vector<std::string>& notes);
 
-// Unlike labels, nominal values may be codes in which "a" and "A" differ, so they are kept apart.
-// This adds a note if two values of the column would be one label.
-void NoteSimilarValues(const ProfiledSheet& table, size_t column, std::vector<std::string>& notes);
-
 }  // namespace forewarn::files

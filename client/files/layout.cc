@@ -2,7 +2,6 @@
 #include <unordered_set>
 
 #include "client/files/export_writer.h"
-#include "client/files/names.h"
 #include "client/files/sheet.h"
 #include "client/files/text.h"
 #include "client/files/values.h"
@@ -18,9 +17,11 @@ constexpr size_t kRowsToCompare = 200;
 struct Resemblance {
   int alike = 0;
   int unlike = 0;
+  // The part of the latter that stands above numbers.
+  int above_numbers = 0;
 };
 
-// Tells the rows of a table from those around it.
+// Finds where a table starts, and its header.
 class TableFinder {
  public:
   TableFinder(Sheet& sheet, const ReadOptions& options)
@@ -45,19 +46,13 @@ class TableFinder {
       if (!header_) header_ = sheet_.rows[first];
       FOREWARN_RETURN_IF_ERROR(ReadHeadings(body));
     }
-    return KeepBody(body);
+    return KeepBody(sheet_, body, header_, options_);
   }
 
  private:
-  size_t FilledWidth(const Record& row) const {
-    size_t width = row.size;
-    while (width > 0 && sheet_.cells.at(row, width - 1).empty()) --width;
-    return width;
-  }
-
   void DropEmptyLastColumns() {
     size_t widest = 0;
-    for (const Record& row : sheet_.rows) widest = std::max(widest, FilledWidth(row));
+    for (const Record& row : sheet_.rows) widest = std::max(widest, sheet_.cells.FilledWidth(row));
     width_ = std::min(width_, widest);
   }
 
@@ -94,7 +89,9 @@ class TableFinder {
         if (!number) distinct.insert(FoldCase(value));
       }
       if (numbers > 0 && numbers >= words) {
-        ++(IsQuantity(cell) ? result.alike : result.unlike);
+        const bool quantity = IsQuantity(cell);
+        ++(quantity ? result.alike : result.unlike);
+        result.above_numbers += !quantity;
       } else if (distinct.contains(FoldCase(cell))) {
         ++result.alike;
       } else if (words > 0 && distinct.size() * 2 <= words) {
@@ -120,8 +117,9 @@ class TableFinder {
   bool HasKnownNames(size_t row) const {
     std::unordered_set<std::string> names = {"label", "class", "target", FoldCase(options_.id)};
     for (const std::string& name : options_.label) names.insert(FoldCase(name));
-    for (const v1::Feature& feature : options_.station_features)
+    for (const v1::Feature& feature : options_.station_features) {
       names.insert(FoldCase(feature.name()));
+    }
     const size_t start = sheet_.at(row, 0).empty() ? 1 : 0;
     bool counts_up = width_ > 3;
     bool known = false;
@@ -131,6 +129,20 @@ class TableFinder {
       known |= !cell.empty() && !ReadNumber(cell).any() && names.contains(FoldCase(cell));
     }
     return counts_up || (known && (row + 1 == sheet_.rows.size() || Compare(row).unlike > 0));
+  }
+
+  // Whether a word of the row comes back in its column, in a row that is no copy of this one.
+  // Unlike Compare, it finds rare words too.
+  bool HasRecurringWord(size_t row) const {
+    for (size_t column = 0; column < width_; ++column) {
+      const std::string_view cell = sheet_.at(row, column);
+      if (IsMissing(cell, options_.missing) || IsQuantity(cell)) continue;
+      for (size_t other = row + 1; other < sheet_.rows.size(); ++other) {
+        if (sheet_.at(other, column) != cell) continue;
+        if (!sheet_.cells.Equal(sheet_.rows[row], sheet_.rows[other])) return true;
+      }
+    }
+    return false;
   }
 
   absl::StatusOr<bool> IsHeader(size_t row) const {
@@ -143,6 +155,7 @@ class TableFinder {
       for (size_t i = 0; i < width_; ++i) has_number |= ReadNumber(sheet_.at(row, i)).any();
       return resemblance.alike == 0 && !has_number;
     }
+    if (resemblance.above_numbers == 0 && HasRecurringWord(row)) return false;
     return Invalid(
         "line {} could be the column names or a sample; say which with --header or --no-header",
         sheet_.rows[row].line);
@@ -164,94 +177,13 @@ class TableFinder {
       row_names.insert(sheet_.at(row, 0));
     }
     const bool names_rows = row_names.size() == sheet_.rows.size() - body;
-    if ((header_->size < width_ && !(shift == 1 && names_rows)) || FilledWidth(*header_) > width_) {
+    if ((header_->size < width_ && !(shift == 1 && names_rows)) ||
+        sheet_.cells.FilledWidth(*header_) > width_) {
       return Invalid("line {} names {} columns, but most rows have {} cells; check --delimiter",
-                     header_->line, FilledWidth(*header_), width_);
+                     header_->line, sheet_.cells.FilledWidth(*header_), width_);
     }
     for (size_t column = shift; column < width_; ++column) {
       sheet_.headings[column].name = sheet_.cells.at(*header_, column - shift);
-    }
-    return absl::OkStatus();
-  }
-
-  bool RepeatsHeader(const Record& row) const {
-    if (!header_ || row.size != header_->size) return false;
-    for (size_t column = 0; column < row.size; ++column) {
-      if (sheet_.cells.at(row, column) != sheet_.cells.at(*header_, column)) return false;
-    }
-    return !ReadNumber(sheet_.cells.at(row, 0)).any();
-  }
-
-  // A row of totals, or a remark below the table.
-  bool IsFooter(size_t row) const {
-    const std::string_view first = sheet_.at(row, 0);
-    if (first.empty() || ReadNumber(first).any()) return false;
-    for (size_t other = 0; other < row; ++other) {
-      if (sheet_.at(other, 0) == first && !first.starts_with("```")) return false;
-    }
-    return FilledWidth(sheet_.rows[row]) == 1 ||
-           IsAnyOf(Words(first), {"total", "totals", "grand total", "sum", "mean", "average"});
-  }
-
-  // Two stray quotation marks turn the rows between them into one cell.
-  bool SwallowsRows(const Record& row) const {
-    for (size_t column = 0; width_ > 2 && column < row.size; ++column) {
-      const std::string_view cell = sheet_.cells.at(row, column);
-      const size_t breaks =
-          std::max(std::ranges::count(cell, '\n'), std::ranges::count(cell, '\r'));
-      const size_t delimiters = std::ranges::count(cell, sheet_.delimiter);
-      if (breaks > 0 && delimiters == breaks * (width_ - 1)) return true;
-    }
-    return false;
-  }
-
-  // Why a row of the body cannot be read; empty if it can. A spare empty cell is harmless, unless
-  // it shows that the row has slid into a last column that is mostly empty.
-  std::string FindFlaw(size_t index, bool last_mostly_empty, bool exported) const {
-    const Record& row = sheet_.rows[index];
-    const bool slid = last_mostly_empty && row.size > width_ && FilledWidth(row) == width_;
-    if (row.size < width_ || FilledWidth(row) > width_ || slid) {
-      return fmt::format("it has {} cells, but the table has {} columns",
-                         FilledWidth(row) > width_ ? FilledWidth(row) : row.size, width_);
-    }
-    const bool one_line =
-        index + 1 < sheet_.rows.size() && sheet_.rows[index + 1].line == row.line + 1;
-    if (exported || one_line || !SwallowsRows(row)) return "";
-    return "a stray quotation mark makes the next rows part of one cell";
-  }
-
-  absl::Status KeepBody(size_t body) {
-    size_t end = sheet_.rows.size();
-    const bool exported = sheet_.headings[0].name == kExportedId;
-    while (!exported && end > body + 1 && end + 5 > sheet_.rows.size() && IsFooter(end - 1)) --end;
-    const auto ends_empty = [this](const Record& row) {
-      return row.size == width_ && FilledWidth(row) < width_;
-    };
-    const bool last_mostly_empty =
-        2 * std::ranges::count_if(sheet_.rows, ends_empty) > std::ssize(sheet_.rows);
-    std::vector<Record> kept;
-    std::vector<int> skipped;
-    for (size_t i = 0; i < sheet_.rows.size(); ++i) {
-      const Record& row = sheet_.rows[i];
-      if (i < body || i >= end || RepeatsHeader(row)) {
-        if (!header_ || row.line != header_->line) skipped.push_back(row.line);
-      } else if (std::string reason = FindFlaw(i, last_mostly_empty, exported); reason.empty()) {
-        kept.push_back(row);
-      } else {
-        if (!options_.skip_ragged) {
-          return Invalid("line {}: {}. Mend it, or leave such rows out with --skip-ragged",
-                         row.line, reason);
-        }
-        sheet_.rejected.push_back({.line = row.line, .id = "", .reason = std::move(reason)});
-      }
-    }
-    sheet_.rows = std::move(kept);
-    if (!skipped.empty()) {
-      constexpr size_t kListed = 8;
-      const size_t listed = std::min(skipped.size(), kListed);
-      sheet_.notes.push_back(fmt::format("Skipped as titles, units or totals: line {}{}.",
-                                         fmt::join(std::span(skipped).first(listed), ", "),
-                                         listed < skipped.size() ? " and more" : ""));
     }
     return absl::OkStatus();
   }

@@ -8,6 +8,10 @@ namespace {
 
 std::string_view LastWord(std::string_view words) { return words.substr(words.rfind(' ') + 1); }
 
+bool NamesTime(std::string_view name) {
+  return IsAnyOf(LastWord(Words(name)), {"time", "timestamp", "ts", "date", "datetime", "day"});
+}
+
 }  // namespace
 
 std::string Words(std::string_view name) {
@@ -31,16 +35,12 @@ bool NamesLabel(std::string_view name) {
                  {"label",    "labels",   "class", "target",  "result",  "outcome",
                   "verdict",  "decision", "grade", "quality", "defect",  "defective",
                   "fault",    "faulty",   "fail",  "failed",  "failure", "reject",
-                  "rejected", "bad",      "nok",   "ng",      "status"});
+                  "rejected", "bad",      "nok",   "ng",      "status",  "anomaly"});
 }
 
 bool NamesRemarks(std::string_view name) {
   return IsAnyOf(LastWord(Words(name)),
                  {"remark", "remarks", "comment", "comments", "note", "notes"});
-}
-
-bool NamesTime(std::string_view name) {
-  return IsAnyOf(LastWord(Words(name)), {"time", "timestamp", "ts", "date", "datetime", "day"});
 }
 
 bool NamesIdentifier(std::string_view name) {

@@ -13,9 +13,6 @@ bool NamesLabel(std::string_view name);
 
 bool NamesRemarks(std::string_view name);
 
-// Such as "date" or "StartTime".
-bool NamesTime(std::string_view name);
-
 // Surely an identifier, such as "serial_no".
 bool NamesIdentifier(std::string_view name);
 

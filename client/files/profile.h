@@ -15,7 +15,7 @@ namespace forewarn::files {
 // What one column of a sheet holds.
 struct Profile {
   // How often a kind of cell occurs, and the first row that has one.
-  struct Tally {
+  struct Occurrences {
     void Add(size_t row) {
       if (count++ == 0) first_row = row;
     }
@@ -25,15 +25,17 @@ struct Profile {
   };
 
   bool all_numbers() const { return numbers > 0 && words.count == 0; }
+  // The cells that are not missing.
+  size_t filled() const { return numbers + words.count; }
 
   // Each row's number, NaN where there is none.
   std::vector<double> values;
   size_t numbers = 0;
-  Tally words;
+  Occurrences words;
   // Numbers that can be read with just one decimal mark, and those that differ between the two.
-  Tally point_only;
-  Tally comma_only;
-  Tally ambiguous;
+  Occurrences point_only;
+  Occurrences comma_only;
+  Occurrences ambiguous;
   Unit unit;
 };
 

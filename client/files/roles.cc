@@ -5,8 +5,8 @@
 #include "client/files/bookkeeping.h"
 #include "client/files/column_finder.h"
 #include "client/files/export_writer.h"
+#include "client/files/feature_types.h"
 #include "client/files/label_column.h"
-#include "client/files/labels.h"
 #include "client/files/names.h"
 #include "client/files/text.h"
 #include "proto/invalid.h"
@@ -30,7 +30,9 @@ class RoleAssigner {
     ClaimStationFeatures();
     for (const size_t column : Unclaimed()) SetAsideIfBookkeeping(column);
     FOREWARN_RETURN_IF_ERROR(FindLabel());
-    SetAsideFlagsAfterLabel();
+    for (const size_t column : FindAnnotations(table_, roles_.label, Unclaimed())) {
+      SetAside(column, "filled in with the label");
+    }
     FOREWARN_RETURN_IF_ERROR(ListFeatures());
     for (size_t column = 0; column < uses_.size(); ++column) {
       const std::string& reason = uses_[column].set_aside;
@@ -129,10 +131,11 @@ class RoleAssigner {
       SetAside(column, reason);
       return true;
     };
-    if (IsAnyOf(words, {"operator", "operator id"})) {
+    if (IsAnyOf(words, {"operator", "operator id", "inspector", "inspector id"})) {
       return take(roles_.operator_name, "the operator");
     }
-    if (IsAnyOf(words, {"lot", "lot id", "lot no", "lot number"})) {
+    if (IsAnyOf(words, {"lot", "lot id", "lot no", "lot number", "batch", "batch id", "batch no",
+                        "batch number"})) {
       return take(roles_.lot, "the lot");
     }
     const bool names_part = IsAnyOf(words, {"part id", "serial", "serial no", "serial number"}) ||
@@ -150,15 +153,16 @@ class RoleAssigner {
   void SetAsideIfBookkeeping(size_t column) {
     const Profile& profile = table_.profile(column);
     const bool unnamed = table_.sheet().headings[column].unnamed && table_.sheet().has_header;
-    if (unnamed && profile.numbers + profile.words.count == 0) return SetAside(column, "empty");
+    if (unnamed && profile.filled() == 0) return SetAside(column, "empty");
     if (unnamed && column == 0) return SetAside(column, "row names");
     // Whoever labels a part writes these, so they give the label away.
     if (NamesRemarks(table_.name(column)) && !profile.all_numbers() && !table_.sheet().exported) {
       return SetAside(column, "remarks");
     }
     if (TakeRoleByName(column)) return;
-    if (roles_.label.empty() && IsAnyOf(Words(table_.name(column)), {"label", "class", "target"}))
+    if (roles_.label.empty() && IsAnyOf(Words(table_.name(column)), {"label", "class", "target"})) {
       return;
+    }
     const std::string_view found = FindBookkeeping(table_, column);
     // In a short file, labels too may all differ.
     const bool may_be_label = column + 1 == uses_.size() && roles_.label.empty() &&
@@ -183,20 +187,6 @@ class RoleAssigner {
     return absl::OkStatus();
   }
 
-  // Measurements, then the label, then only rare flags: those were filled in with the label, and
-  // would give it away.
-  void SetAsideFlagsAfterLabel() {
-    const std::vector<size_t> columns = Unclaimed();
-    const auto after = std::ranges::upper_bound(columns, roles_.label.back());
-    const auto is_rare_flag = [this](size_t column) {
-      const double ones = ShareOfOnes(table_.profile(column));
-      return ones >= 0 && ones < 0.05;
-    };
-    if (after == columns.begin() || !std::all_of(after, columns.end(), is_rare_flag)) return;
-    std::for_each(after, columns.end(),
-                  [this](size_t column) { SetAside(column, "flags after the label"); });
-  }
-
   absl::Status ListFeatures() {
     std::vector<size_t> columns;
     for (size_t column = 0; column < uses_.size(); ++column) {
@@ -212,7 +202,9 @@ class RoleAssigner {
     for (const size_t column : columns) {
       v1::Feature feature;
       feature.set_name(table_.name(column));
-      feature.set_type(ChooseType(column));
+      const v1::FeatureType given = uses_[column].type;
+      feature.set_type(
+          given != v1::FEATURE_TYPE_UNSPECIFIED ? given : ChooseType(table_, column, file_.notes));
       FOREWARN_RETURN_IF_ERROR(AddFeature(column, feature));
     }
     return absl::OkStatus();
@@ -237,45 +229,10 @@ class RoleAssigner {
     return absl::OkStatus();
   }
 
-  // Numeric wherever words are the exception, so that AddFeature points them out.
-  v1::FeatureType ChooseType(size_t column) {
-    if (uses_[column].type != v1::FEATURE_TYPE_UNSPECIFIED) return uses_[column].type;
-    const DeclaredType declared = table_.sheet().headings[column].type;
-    if (declared == DeclaredType::kNominal) return v1::FEATURE_TYPE_NOMINAL;
-    const Profile& profile = table_.profile(column);
-    const size_t words = profile.words.count;
-    if (declared == DeclaredType::kNumeric || words == 0) return v1::FEATURE_TYPE_NUMERIC;
-    if (words > 9 * profile.numbers) return v1::FEATURE_TYPE_NOMINAL;
-    // Grades such as 2, 3, 4 and "more".
-    constexpr size_t kMostGrades = 12;
-    if (words < 5 || words * 10 < profile.numbers ||
-        table_.CountDistinct(column, kMostGrades + 1) > kMostGrades) {
-      return v1::FEATURE_TYPE_NUMERIC;
-    }
-    file_.notes.push_back(fmt::format("{} is nominal: it has a few numbers and words such as {}.",
-                                      Quoted(table_.name(column)),
-                                      Quoted(table_.Text(profile.words.first_row, column))));
-    return v1::FEATURE_TYPE_NOMINAL;
-  }
-
   absl::Status AddFeature(size_t column, const v1::Feature& feature) {
     roles_.features.push_back(column);
     file_.features.push_back(feature);
-    if (feature.type() == v1::FEATURE_TYPE_NOMINAL) {
-      NoteSimilarValues(table_, column, file_.notes);
-      return absl::OkStatus();
-    }
-    const Profile::Tally& words = table_.profile(column).words;
-    if (words.count == 0) return table_.SettleDecimalMark(column, file_.notes);
-    const std::string_view word = table_.Text(words.first_row, column);
-    return Invalid("{}: {} is not a number{}. Mend it, or pass --missing {} if it means no value{}",
-                   table_.Locate(words.first_row, column), Quoted(word),
-                   words.count > 1 ? fmt::format(", nor are {} more cells", words.count - 1) : "",
-                   ShellWord(word),
-                   options_.station_features.empty()
-                       ? fmt::format(", or --nominal {} if the column holds categories",
-                                     ShellWord(feature.name()))
-                       : "");
+    return SettleFeature(table_, column, feature, options_, file_.notes);
   }
 
   ProfiledSheet& table_;

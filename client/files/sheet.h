@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -42,6 +43,21 @@ class Cells {
     return {bytes_.data() + offset[0], offset[1] - offset[0]};
   }
 
+  // The record's size without its empty last cells.
+  size_t FilledWidth(const Record& record) const {
+    size_t width = record.size;
+    while (width > 0 && at(record, width - 1).empty()) --width;
+    return width;
+  }
+
+  bool Equal(const Record& first, const Record& second) const {
+    if (first.size != second.size) return false;
+    for (size_t column = 0; column < first.size; ++column) {
+      if (at(first, column) != at(second, column)) return false;
+    }
+    return true;
+  }
+
  private:
   std::string bytes_;
   std::vector<uint32_t> offsets_ = {0};
@@ -79,8 +95,19 @@ absl::StatusOr<Sheet> SplitCsv(std::string_view text, const ReadOptions& options
 // Finds the headings, and drops the rows above and below the table.
 absl::Status FindTable(Sheet& sheet, const ReadOptions& options);
 
+// FindTable's last step. Leaves the samples, which start at the row `first`, and tells of every
+// other row but the header in a note, a rejection or the status.
+absl::Status KeepBody(Sheet& sheet, size_t first, const std::optional<Record>& header,
+                      const ReadOptions& options);
+
 bool IsArff(std::string_view text);
-absl::StatusOr<Sheet> SplitArff(std::string_view text);
+absl::StatusOr<Sheet> SplitArff(std::string_view text, const ReadOptions& options);
+
+// Gives every heading a name of its own, and reads the types that an export declares.
+void NameColumns(Sheet& sheet);
+
+// Fails on a table past kMaxCells or the options' max_rows.
+absl::Status CheckSize(size_t rows, size_t cells, const ReadOptions& options);
 
 // The number of cells that most of the rows have.
 uint32_t CommonestWidth(const std::vector<Record>& rows);

@@ -5,18 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "absl/status/statusor.h"
-
 namespace forewarn {
-
-// After decompression. It keeps a cell's offset within 32 bits.
-inline constexpr size_t kMaxFileBytes = size_t{2} << 30;
-
-// The file's text as UTF-8, decompressed if it is gzip. The path "-" is standard input.
-absl::StatusOr<std::string> ReadText(const std::string& path, const std::string& encoding);
-
-// Fails, naming the line, unless the text is UTF-8 with no NUL.
-absl::Status CheckUtf8(std::string_view text);
 
 // Without surrounding white space, including the no-break and zero-width kinds.
 std::string_view Trim(std::string_view text);

@@ -79,6 +79,11 @@ Readings ReadNumber(std::string_view cell) {
     return {plain, may_group ? ReadWithMark(cell, ',') : std::nullopt};
   }
   if (cell.empty() || absl::ascii_isalpha(cell[0])) return {};
+  // SAP and its like write the minus last.
+  if (cell.ends_with('-') && absl::ascii_isdigit(cell[0])) {
+    const std::string usual = std::string("-").append(cell.substr(0, cell.size() - 1));
+    return {ReadWithMark(usual, '.'), ReadWithMark(usual, ',')};
+  }
   return {ReadWithMark(cell, '.'), ReadWithMark(cell, ',')};
 }
 

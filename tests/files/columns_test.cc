@@ -20,6 +20,9 @@ TEST(Columns, BookkeepingIsNotLearnedFrom) {
       {"d", [](int i) { return fmt::format("3/{}/24 9:15 AM", 1 + i / 50); }},
       {"e", [](int i) { return fmt::format("{}", 1'700'000'000 + 900 * i + Draw(i, 900)); }},
       {"day", [](int i) { return fmt::format("{}", 45'000 + i / 50); }},
+      {"f", [](int i) { return fmt::format("46083.{:03}{}", 4 * i, Draw(i, 100)); }},
+      {"Inspector", [](int i) { return i % 2 == 0 ? "ann" : "bo"; }},
+      {"Batch No.", [](int i) { return fmt::format("{}", 17 + i / 50); }},
       {"Comment", [](int i) { return i % 3 == 0 ? "looks bad" : ""; }},
       {"time [s]", [](int i) { return fmt::format("{}.{}", i, Draw(i, 100)); }},
   };
@@ -123,6 +126,53 @@ TEST(Columns, TheLabelIsTheLastUnlessTheFileShowsOtherwise) {
   ReadOptions options;
   options.label = {"broken"};
   EXPECT_EQ(FeatureList(Read(flagged, options)), "x");
+}
+
+std::string WithRows(const std::string& header, const std::function<std::string(int)>& row) {
+  std::string text = header;
+  for (int i = 0; i < 200; ++i) text += row(i) + "\n";
+  return text;
+}
+
+TEST(Columns, AHeaderlessFileAsksOnlyIfItEndsInSeveralOutcomes) {
+  const auto file = [](const char* gap, const char* ending) {
+    return WithRows("", [=](int i) {
+      const std::string value = i % 9 == 4 ? gap : std::to_string(Draw(i, 99));
+      return fmt::format("{0},{0},{0},", value) +
+             fmt::format(fmt::runtime(ending), 1 + i % 2, 1 + i / 3 % 2);
+    });
+  };
+  ExpectRefusal(file("?", "{},{}"), {"no header", "4, 5", "--label 4"});
+  EXPECT_EQ(Read(file("7", "{},{}")).label_column, "column5");
+  EXPECT_EQ(Read(file("?", "{},grade{}")).label_column, "column5");
+  EXPECT_EQ(Read(file("?", "{}")).label_column, "column4");
+}
+
+TEST(Columns, WhatIsFilledInForDefectsIsNeitherTheLabelNorAFeature) {
+  const auto file = [](const char* for_good) {
+    return WithRows("x,Ergebnis,Art\n", [=](int i) {
+      return fmt::format("{},{},{}", Draw(i, 99), i % 3 == 0 ? "nio" : "io",
+                         i % 3 != 0   ? for_good
+                         : i % 2 == 0 ? "Delle"
+                                      : "Riss");
+    });
+  };
+  ExpectRefusal(file(""), {"\"Art\"", "133 of 200", "--label Ergebnis"});
+  ReadOptions options;
+  options.label = {"Ergebnis"};
+  EXPECT_EQ(FeatureList(Read(file(""), options)), "x");
+  EXPECT_EQ(FeatureList(Read(file("keine"), options)), "x");
+  const auto unrelated = [](int i) { return fmt::format("{},{},c{}", Draw(i, 99), i % 3, i % 2); };
+  EXPECT_EQ(FeatureList(Read(WithRows("x,Ergebnis,camera\n", unrelated), options)),
+            "x camera:nominal");
+}
+
+TEST(Columns, AHalfLabelledFileGivesItsLabelledRows) {
+  const DataFile file = Read(WithRows("x,camera,result\n", [](int i) {
+    return fmt::format("{},c{},{}", Draw(i, 99), i % 2, i >= 80 ? "" : i % 3 == 0 ? "bad" : "ok");
+  }));
+  EXPECT_EQ(file.label_column, "result");
+  EXPECT_EQ(file.rejected.size(), 120);
 }
 
 // Forty rows of the caller's under a header, with row 10 replaced.

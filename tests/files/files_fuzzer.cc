@@ -8,10 +8,10 @@
 #include <cstdlib>
 #include <set>
 
-#include "client/files/data_file.h"
 #include "client/files/export_writer.h"
 #include "client/report/terminal.h"
 #include "proto/rules.h"
+#include "tests/files/as_file.h"
 
 namespace forewarn {
 namespace {
@@ -32,7 +32,7 @@ std::string Exported(const DataFile& file) {
 void Check(std::string_view text) {
   const std::string printable = report::Printable(text);
   Require(report::Printable(printable) == printable, "printable text stays as it is");
-  const absl::StatusOr<DataFile> file = ParseDataFile(text, "fuzz");
+  const absl::StatusOr<DataFile> file = ReadAsFile(text);
   if (!file.ok() || file->samples.empty() || !CheckFeatures(file->features).ok()) return;
   const Columns columns = Columns::Of(file->features);
   std::set<std::string> ids;
@@ -44,7 +44,7 @@ void Check(std::string_view text) {
     if (!CheckSample(columns, sample).ok()) return;
   }
   const std::string csv = Exported(*file);
-  const absl::StatusOr<DataFile> again = ParseDataFile(csv, "export");
+  const absl::StatusOr<DataFile> again = ReadAsFile(csv);
   if (!again.ok() || Exported(*again) != csv) std::fputs(csv.c_str(), stderr);
   Require(again.ok() && Exported(*again) == csv, "an export reads back exactly");
 }

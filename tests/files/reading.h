@@ -7,12 +7,12 @@
 #include <string>
 #include <vector>
 
-#include "client/files/data_file.h"
+#include "tests/files/as_file.h"
 
 namespace forewarn {
 
 inline DataFile Read(const std::string& text, const ReadOptions& options = {}) {
-  absl::StatusOr<DataFile> file = ParseDataFile(text, "parts.csv", options);
+  absl::StatusOr<DataFile> file = ReadAsFile(text, options);
   EXPECT_TRUE(file.ok()) << file.status() << "\n" << text.substr(0, 300);
   return file.value_or(DataFile());
 }
@@ -20,7 +20,7 @@ inline DataFile Read(const std::string& text, const ReadOptions& options = {}) {
 // Checks that the text is refused with a message that has all the phrases.
 inline void ExpectRefusal(const std::string& text, const std::vector<std::string>& phrases,
                           const ReadOptions& options = {}) {
-  const std::string message(ParseDataFile(text, "parts.csv", options).status().message());
+  const std::string message(ReadAsFile(text, options).status().message());
   for (const std::string& phrase : phrases) {
     EXPECT_NE(message.find(phrase), std::string::npos) << phrase << " is not in: " << message;
   }

@@ -71,7 +71,7 @@ TEST(Export, DamagedFilesAreRefusedOrSurviveIt) {
                    alphabet[random.Below(alphabet.size())]);
     }
     LLVMFuzzerTestOneInput(reinterpret_cast<const uint8_t*>(text.data()), text.size());
-    accepted += ParseDataFile(text, "damaged").ok();
+    accepted += ReadAsFile(text).ok();
   }
   EXPECT_GT(accepted, 300);
   EXPECT_LT(accepted, 2700);

@@ -83,6 +83,8 @@ TEST(SavedForms, EachGivesTheCleanFilesSamplesAndIds) {
       {"question mark", Replaced({{",,", ",?,"}})},
       {"label case", Replaced({{"30,fast,ok", "30,fast, OK "}})},
       {"signs and exponents", Replaced({{"1.5", "+15e-1"}, {"-0.5", "\u22120.5"}})},
+      {"minus last", Replaced({{"-0.5", "0.5-"}})},
+      {"remark below", kClean + "Exported on 3 March,,,\n"},
       {"units in cells", Replaced({{",fast", " mm,fast"}, {"8,", "8 mm,"}, {"9,", "9mm,"}})},
   };
   const DataFile clean = Read(kClean);
@@ -101,7 +103,9 @@ TEST(SavedForms, IdsDependOnTheNameTheRowAndItsRepeats) {
   // Stations keep these, so a file must get the same ones from every version.
   EXPECT_EQ(ids[0], "681f1d59518e3380");
   EXPECT_EQ(ids[6], ids[0] + "-2");
-  EXPECT_NE(ParseDataFile(kClean, "other.csv")->samples[0].id(), ids[0]);
+  EXPECT_TRUE(IsDerivedId(ids[0]) && IsDerivedId(ids[6]));
+  EXPECT_FALSE(IsDerivedId("A-1041"));
+  EXPECT_NE(ReadAsFile(kClean, {}, "other.csv")->samples[0].id(), ids[0]);
 }
 
 TEST(SavedForms, LabelsTakeOneSpelling) {
@@ -160,6 +164,60 @@ TEST(SavedForms, RowsThatCannotBeSamplesAreListedAndTheRestKept) {
   EXPECT_EQ(rejected, (std::vector<std::string>{"3 b: \"x\" is infinite", "4 c: it has no label",
                                                 "5 : it has no ID", "6 d: \"x\" is infinite"}));
   ExpectRefusal("id,x,label\na,1,ok\na,2,ok\n", {"line 3", "line 2", "--part"}, options);
+}
+
+TEST(SavedForms, ARowThatHoldsOnlyAnIdIsNoFooter) {
+  for (const char* form : {"A-10{}", "2024-03-0{} 10:00", "Deckel {}", "{}"}) {
+    const auto id = [form](int i) { return fmt::format(fmt::runtime(form), i); };
+    const std::string text = WithColumn("id", id, 6);
+    const DataFile file = Read(text + id(6) + ",,\n" + id(7) + ",,\nEnd of the list,,\n");
+    EXPECT_EQ(file.samples.size(), 6) << form;
+    ASSERT_EQ(file.rejected.size(), 2) << form;
+    EXPECT_EQ(file.rejected[1].line, 9);
+    EXPECT_EQ(file.notes.at(0),
+              "Skipped as titles, units or totals: line 10 (\"End of the list\").");
+    ExpectRefusal(text + id(6) + "\n", {"line 8", "1 cell,", "--skip-ragged"});
+  }
+}
+
+TEST(SavedForms, EverySkippedRowIsCounted) {
+  std::string pages;
+  for (int page = 0; page < 12; ++page) pages += kClean;
+  EXPECT_TRUE(Read(pages).notes.at(0).ends_with("line 57 (\"width\"), and 3 more."));
+}
+
+TEST(SavedForms, AFirstRowWithARareWordIsASample) {
+  std::string text = "1.5,7,dent\n";
+  for (int i = 0; i < 2000; ++i)
+    text += fmt::format("{}.5,{},{}\n", i % 7, i % 5, i == 1001 ? "dent" : "ok");
+  EXPECT_EQ(Read(text).samples.size(), 2001);
+}
+
+TEST(SavedForms, WhatIsTooLargeIsRefused) {
+  const TemporaryDirectory directory;
+  const std::string path = directory / "large";
+  const auto refusal = [&path] { return std::string(ReadDataFile(path).status().message()); };
+  std::ofstream(path) << kClean;
+  std::filesystem::resize_file(path, (size_t{2} << 30) + 1);
+  EXPECT_NE(refusal().find("more than 2 GiB"), std::string::npos);
+  // Nothing but gzip's first bytes, and its last four, which state the size.
+  std::ofstream(path) << "\x1f\x8b";
+  std::filesystem::resize_file(path, 20 << 20);
+  std::ofstream(path, std::ios::app) << "\x01\x01\x01\x90";
+  EXPECT_NE(refusal().find("more than 2 GiB"), std::string::npos);
+
+  std::string sparse = "@relation r\n";
+  for (int i = 0; i < 4000; ++i) sparse += fmt::format("@attribute a{} numeric\n", i);
+  sparse += "@data\n";
+  for (int i = 0; i < 62'501; ++i) sparse += "{}\n";
+  ExpectRefusal(sparse, {"250 million cells"});
+
+  ReadOptions options;
+  options.max_rows = 2000;
+  const auto cell = [](int) { return "1"; };
+  EXPECT_EQ(Read(WithColumn("x", cell, 2000), options).samples.size(), 2000);
+  ExpectRefusal(WithColumn("x", cell, 4000), {"more than 2,000 rows"}, options);
+  ExpectRefusal(sparse, {"more than 2,000 rows"}, options);
 }
 
 TEST(SavedForms, FilesMayBeGzippedOrInAnotherEncoding) {
