@@ -28,6 +28,8 @@ struct Arguments {
   std::vector<std::string> operands;
   ReadOptions reading;
   v1::Settings settings;
+  // Unset for a command that has no such option, since the rows' order does not matter to it.
+  std::optional<bool> shuffle;
   std::optional<int> first;
   std::optional<int> threads;
 

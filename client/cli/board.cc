@@ -6,6 +6,7 @@
 #include "client/cli/commands.h"
 #include "client/cli/output.h"
 #include "client/report/html.h"
+#include "client/report/sections.h"
 #include "proto/invalid.h"
 #include "proto/rules.h"
 
@@ -18,7 +19,7 @@ constexpr char kText[] = "text/plain; charset=utf-8";
 
 absl::StatusOr<std::string> Tiles(const Client& client) {
   FOREWARN_ASSIGN_OR_RETURN(const auto list, client.List(v1::ListStationsRequest()));
-  return report::TilesHtml(std::vector(list.stations().begin(), list.stations().end()));
+  return report::TilesHtml(report::InNameOrder(list));
 }
 
 // Names travel in base64, since a browser would rewrite one such as "..".
@@ -86,9 +87,7 @@ absl::Status ServeBoard(const Arguments& arguments) {
     return Invalid("cannot listen on {}:{}; choose another port with --port", kHost, port);
   }
   // A wall display must come up even if it starts before the server.
-  if (const absl::Status first = Tiles(client).status(); !first.ok()) {
-    Tell("Warning: " + std::string{first.message()});
-  }
+  WarnIf(Tiles(client).status());
   Tell("Open the board in a browser; Ctrl-C ends it.");
   Print(fmt::format("http://{}:{}/\n", kHost, port));
   return server.listen_after_bind() ? absl::OkStatus() : absl::InternalError("the board stopped");

@@ -33,8 +33,9 @@ std::string AccuracyTable(const v1::Calibration& calibration, bool overall) {
     values[{figure.measure(), figure.sample_count()}] = figure.value();
   }
   report::Listing listing = {{"Measure"}, "l" + std::string(sizes.size(), 'r'), {}};
-  for (const int size : sizes)
+  for (const int size : sizes) {
     listing.headings.push_back(size == 0 ? "Overall" : "At " + Count(size));
+  }
   for (const std::string& measure : measures) {
     std::vector<report::Cell>& row = listing.rows.emplace_back(1, measure);
     for (const int size : sizes) {
@@ -102,8 +103,9 @@ absl::StatusOr<v1::CreateCalibrationResponse> Fit(const Client& client, const Ar
   std::vector<v1::CreateCalibrationRequest> requests(records.size() + 1);
   requests[0].set_without_shipped(arguments.without_shipped);
   requests[0].mutable_stations()->Add(arguments.stations.begin(), arguments.stations.end());
-  for (size_t i = 0; i < records.size(); ++i)
+  for (size_t i = 0; i < records.size(); ++i) {
     *requests[i + 1].add_records() = std::move(records[i]);
+  }
   const Progress progress("Fitting the calibration");
   return client.Call(requests);
 }

@@ -221,7 +221,9 @@ absl::StatusOr<v1::Station> Client::WaitForCheckpoints(const std::string& name) 
     FOREWARN_ASSIGN_OR_RETURN(v1::WaitForCheckpointsResponse response, Call(request));
     const v1::Station& station = response.station();
     if (station.checkpoint_state() == v1::CHECKPOINT_STATE_FAILED) {
-      return absl::InternalError("a checkpoint failed: " + station.failure());
+      return absl::InternalError(fmt::format(
+          "a checkpoint failed: {}. The samples and settings are stored; see the server's log",
+          station.failure()));
     }
     // Samples that others send meanwhile must not keep this waiting.
     const int reached = station.verdict_outdated() ? 0 : station.verdict_sample_count();

@@ -301,6 +301,10 @@ class Definition {
                     "CSV, TSV or ARFF, gzipped or not; - is standard input")
         ->required()
         ->type_name("");
+    command.preparse_callback([&shuffle = arguments_.shuffle](size_t) { shuffle = false; });
+    command.add_flag_callback(
+        "--shuffle", [&shuffle = arguments_.shuffle] { shuffle = true; },
+        "Take the rows in the random order that --seed gives");
   }
 
   void AddOutput(CLI::App& command, const std::string& help) {

@@ -3,26 +3,24 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <functional>
 #include <map>
 #include <thread>
 
 #include "client/cli/output.h"
 #include "client/cli/progress.h"
-#include "client/files/text.h"
+#include "client/cli/row_order.h"
+#include "client/files/source.h"
 #include "proto/invalid.h"
+#include "proto/limits.h"
 #include "proto/rules.h"
 #include "proto/status_macros.h"
-#include "server/diagnosis/label_order.h"
 
 namespace forewarn::cli {
 namespace {
 
 using report::Count;
 using report::Counted;
-
-constexpr int kIndent = 2;
 
 std::string Abridged(std::vector<std::string> items) {
   constexpr size_t kListed = 10;
@@ -34,91 +32,120 @@ std::string Abridged(std::vector<std::string> items) {
 }
 
 // Commonest first.
-std::vector<std::pair<std::string, int>> CountLabels(const std::vector<v1::Sample>& samples) {
+using LabelCounts = std::vector<std::pair<std::string, int>>;
+
+LabelCounts CountLabels(const std::vector<v1::Sample>& samples) {
   std::map<std::string, int> counts;
   for (const v1::Sample& sample : samples) ++counts[sample.label()];
-  std::vector<std::pair<std::string, int>> ordered(counts.begin(), counts.end());
+  LabelCounts ordered(counts.begin(), counts.end());
   std::ranges::stable_sort(ordered, std::greater<>(), &std::pair<std::string, int>::second);
   return ordered;
 }
 
-void TellReading(const std::string& path, const DataFile& file, Input& input) {
-  Tell(fmt::format("Read {} from {} ({}).", Counted(input.samples.size(), "row"),
-                   path == "-" ? "standard input" : path, file.format));
+void TellReading(const std::string& path, const DataFile& file, const LabelCounts& labels) {
+  Tell(fmt::format("Read {} from {} ({}).", Counted(file.samples.size(), "row"), DescribePath(path),
+                   file.format));
   std::vector<std::string> classes;
-  for (const auto& [label, count] : CountLabels(input.samples)) {
+  classes.reserve(labels.size());
+  for (const auto& [label, count] : labels) {
     classes.push_back(fmt::format("{} ({})", label, Count(count)));
-    input.labels.push_back(label);
   }
   Tell(fmt::format("Label: column {}, {}: {}", Quoted(file.label_column),
                    Counted(classes.size(), "class", "classes"), Abridged(classes)),
-       kIndent);
-  const Columns columns = Columns::Of(input.features);
+       kDetailIndent);
+  const Columns columns = Columns::Of(file.features);
   Tell(fmt::format("Features: {} numeric, {} nominal{}", Count(columns.numeric.size()),
                    Count(columns.nominal.size()),
                    columns.nominal.empty() ? "" : fmt::format(" ({})", Abridged(columns.nominal))),
-       kIndent);
+       kDetailIndent);
   std::vector<std::string> set_aside;
   set_aside.reserve(file.set_aside.size());
   for (const SetAsideColumn& column : file.set_aside) {
     set_aside.push_back(fmt::format("{} ({})", column.name, column.reason));
   }
-  if (!set_aside.empty()) Tell("Not learned from: " + Abridged(set_aside), kIndent);
+  if (!set_aside.empty()) Tell("Not learned from: " + Abridged(set_aside), kDetailIndent);
   constexpr size_t kMostNotes = 10;
-  for (size_t i = 0; i < std::min(file.notes.size(), kMostNotes); ++i) Tell(file.notes[i], kIndent);
+  for (size_t i = 0; i < std::min(file.notes.size(), kMostNotes); ++i) {
+    Tell(file.notes[i], kDetailIndent);
+  }
+  if (file.notes.size() > kMostNotes) {
+    Tell(fmt::format("And {}.", Counted(file.notes.size() - kMostNotes, "more note")),
+         kDetailIndent);
+  }
 }
 
-// Rows whose times keep rising are in their true order, however long the runs of one label.
-bool InTimeOrder(const std::vector<v1::Sample>& samples) {
-  const auto seconds = [](const v1::Sample& sample) { return sample.time().seconds(); };
-  return std::ranges::is_sorted(samples, {}, seconds) &&
-         seconds(samples.front()) < seconds(samples.back());
-}
-
-absl::StatusOr<DataFile> Read(const std::string& path, ReadOptions options,
+absl::StatusOr<DataFile> Read(const std::string& path, const Arguments& arguments,
                               const v1::Station* station) {
+  ReadOptions options = arguments.reading;
   if (station != nullptr) {
     options.station_features.assign(station->features().begin(), station->features().end());
     options.station_labels.assign(station->labels().begin(), station->labels().end());
+    if (!arguments.first) options.max_rows = kMaxSamples;
   }
-  const Progress progress("Reading " + (path == "-" ? "standard input" : path));
+  const Progress progress("Reading " + DescribePath(path));
   return ReadDataFile(path, options);
+}
+
+// Rejects the rows that the server would, and returns the others' lines.
+LinesById KeepValidSamples(DataFile& file) {
+  const Columns columns = Columns::Of(file.features);
+  LinesById lines;
+  lines.reserve(file.samples.size());
+  size_t kept = 0;
+  for (size_t i = 0; i < file.samples.size(); ++i) {
+    v1::Sample& sample = file.samples[i];
+    if (const absl::Status valid = CheckSample(columns, sample); !valid.ok()) {
+      file.rejected.push_back({file.lines[i], sample.id(), std::string{valid.message()}});
+      continue;
+    }
+    lines.emplace(sample.id(), file.lines[i]);
+    file.samples[kept++].Swap(&sample);
+  }
+  file.samples.resize(kept);
+  return lines;
 }
 
 }  // namespace
 
 absl::StatusOr<Input> LoadInput(const std::string& path, const Arguments& arguments,
                                 const v1::Station* station) {
-  FOREWARN_ASSIGN_OR_RETURN(DataFile file, Read(path, arguments.reading, station));
-  FOREWARN_RETURN_IF_ERROR(CheckFeatures(file.features));
+  FOREWARN_ASSIGN_OR_RETURN(DataFile file, Read(path, arguments, station));
+  if (const absl::Status valid = CheckFeatures(file.features); !valid.ok()) {
+    return Invalid("{}: {}. --ignore leaves columns out", DescribePath(path),
+                   std::string{valid.message()});
+  }
   Input input;
-  input.features = file.features;
-  input.rejected = file.rejected;
-  input.samples.reserve(file.samples.size());
-  input.lines.reserve(file.samples.size());
-  const Columns columns = Columns::Of(file.features);
-  for (size_t i = 0; i < file.samples.size(); ++i) {
-    v1::Sample& sample = file.samples[i];
-    if (const absl::Status valid = CheckSample(columns, sample); !valid.ok()) {
-      input.rejected.push_back({file.lines[i], sample.id(), std::string{valid.message()}});
-      continue;
-    }
-    input.lines.emplace(sample.id(), file.lines[i]);
-    input.samples.push_back(std::move(sample));
-  }
-  TellReading(path, file, input);
-  TellRejected(input.rejected);
-  if (input.samples.empty()) return Invalid("{}: no row can be used", path);
+  input.lines = KeepValidSamples(file);
+  const LabelCounts labels = CountLabels(file.samples);
+  TellReading(path, file, labels);
+  TellRejected(file.rejected);
+  if (file.samples.empty()) return Invalid("{}: no row can be used", DescribePath(path));
 
-  if (!file.exported && !InTimeOrder(input.samples) &&
-      ShuffleIfSortedByLabel(input.features, input.samples)) {
-    Tell("The rows are sorted by label, so they are taken in shuffled order.", kIndent);
+  OrderRows(arguments, file);
+  if (arguments.first && *arguments.first < std::ssize(file.samples)) {
+    file.samples.resize(*arguments.first);
+    Tell(fmt::format("Using the first {}.", Count(*arguments.first)), kDetailIndent);
   }
-  if (arguments.first && *arguments.first < std::ssize(input.samples)) {
-    input.samples.resize(*arguments.first);
-    Tell(fmt::format("Using the first {}.", Count(*arguments.first)), kIndent);
-  }
+  input.features = std::move(file.features);
+  input.samples = std::move(file.samples);
+  input.rejected = std::move(file.rejected);
+  for (const auto& [label, count] : labels) input.labels.push_back(label);
   return input;
+}
+
+absl::Status SpellGoodLabel(const v1::Station& station, std::vector<std::string> labels,
+                            v1::Settings& settings) {
+  if (!settings.has_good_label()) return absl::OkStatus();
+  for (const std::string& label : station.labels()) {
+    if (std::ranges::find(labels, label) == labels.end()) labels.push_back(label);
+  }
+  const std::string* label = FindLabel(labels, settings.good_label());
+  if (label == nullptr) {
+    return Invalid("no sample has the --good-label {}; the labels are {}",
+                   Quoted(settings.good_label()), fmt::join(labels, ", "));
+  }
+  settings.set_good_label(*label);
+  return absl::OkStatus();
 }
 
 void TellRejected(const std::vector<RejectedRow>& rows) {
@@ -127,17 +154,15 @@ void TellRejected(const std::vector<RejectedRow>& rows) {
     const RejectedRow& row = rows[i];
     Tell(fmt::format("Rejected line {}{}: {}.", row.line,
                      row.id.empty() ? "" : ", ID " + Quoted(row.id), row.reason),
-         kIndent);
+         kDetailIndent);
   }
   if (rows.size() > kListed) {
-    Tell(fmt::format("Rejected {}.", Counted(rows.size() - kListed, "more row")), kIndent);
+    Tell(fmt::format("Rejected {}.", Counted(rows.size() - kListed, "more row")), kDetailIndent);
   }
 }
 
 std::string NameAfterFile(const std::string& path) {
-  std::filesystem::path name = std::filesystem::path(path).filename();
-  if (FoldCase(name.extension().string()) == ".gz") name = name.stem();
-  const std::string stem = name.stem().string();
+  const std::string stem = BaseName(path).stem().string();
   return path != "-" && CheckName("name", stem).ok() ? stem : "input";
 }
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <string>
-#include <unordered_map>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "client/cli/arguments.h"
 #include "client/files/data_file.h"
@@ -11,18 +11,20 @@
 
 namespace forewarn::cli {
 
+using LinesById = absl::flat_hash_map<std::string, int>;
+
 // A file's samples, ready for a station or a Table.
 struct Input {
   std::vector<v1::Feature> features;
-  // A file sorted by label is shuffled, and then cut to --first.
+  // In the order that OrderRows gives, cut to --first.
   std::vector<v1::Sample> samples;
-  // By sample ID.
-  std::unordered_map<std::string, int> lines;
+  LinesById lines;
   std::vector<RejectedRow> rejected;
   std::vector<std::string> labels;
 };
 
-// Reads a file and tells the user how. `station` is the one that the file is for, if it exists.
+// Reads a file and tells the user how. `station` is the one that the file is for, if any: empty
+// while it does not exist yet.
 absl::StatusOr<Input> LoadInput(const std::string& path, const Arguments& arguments,
                                 const v1::Station* station = nullptr);
 
@@ -39,6 +41,11 @@ const std::string* FindLabel(const Labels& labels, const std::string& typed) {
   }
   return found;
 }
+
+// Gives the good label the spelling that it has at the station or among `labels`. Fails if neither
+// has it.
+absl::Status SpellGoodLabel(const v1::Station& station, std::vector<std::string> labels,
+                            v1::Settings& settings);
 
 // The file's name without folders and extensions, fit to name a station or a data set.
 std::string NameAfterFile(const std::string& path);

@@ -7,6 +7,8 @@
 #include "client/cli/commands.h"
 #include "client/cli/output.h"
 #include "client/cli/results.pb.h"
+#include "client/files/text.h"
+#include "proto/rules.h"
 
 namespace forewarn::cli {
 namespace {
@@ -14,12 +16,16 @@ namespace {
 class Program {
  public:
   Program(int count, char** words) : words_(words + 1, words + count) {
+    if (!words_.empty() && words_[0] == "help") {
+      words_.erase(words_.begin());
+      words_.emplace_back("--help");
+    }
     DefineCommands(app_, arguments_, action_);
   }
 
   int Run() {
     try {
-      app_.parse(std::vector<std::string>(words_.rbegin(), words_.rend()));
+      ParseVerbatim(app_, words_);
     } catch (const CLI::Success& request) {
       return app_.exit(request);
     } catch (const CLI::ParseError& error) {
@@ -46,6 +52,16 @@ class Program {
     return std::ranges::find(words_, word) != words_.end();
   }
 
+  std::string ExplainUnknown(const std::string& word) const {
+    const std::string quoted = Quoted(Trim(word));
+    if (word.starts_with("--")) return "there is no option " + quoted;
+    if (word.starts_with('-') && word != "-") {
+      return "there is no option " + quoted + "; if it is a name or a label, put -- before it";
+    }
+    if (app_.get_subcommands().empty()) return "there is no command " + quoted;
+    return quoted + " was not expected; text with spaces needs quotes";
+  }
+
   std::string ExplainUsage(const CLI::ParseError& error) const {
     std::string name = app_.get_name();
     for (const CLI::App* app = &app_; !app->get_subcommands().empty();) {
@@ -53,10 +69,8 @@ class Program {
       name += " " + app->get_name();
     }
     const std::vector<std::string> unknown = app_.remaining(/*recurse=*/true);
-    const bool no_command = app_.get_subcommands().empty() && !unknown.empty();
-    const std::string problem = no_command && !unknown[0].starts_with('-')
-                                    ? "there is no command \"" + unknown[0] + '"'
-                                    : error.what();
+    // A word that was not understood also explains whatever is missing.
+    const std::string problem = unknown.empty() ? error.what() : ExplainUnknown(unknown[0]);
     return problem + ". See `" + name + " --help`";
   }
 
@@ -74,7 +88,7 @@ class Program {
     return checking ? kExitUnknown : code;
   }
 
-  const std::vector<std::string> words_;
+  std::vector<std::string> words_;
   CLI::App app_;
   Arguments arguments_;
   Action action_;

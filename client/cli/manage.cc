@@ -10,6 +10,7 @@
 #include "client/cli/commands.h"
 #include "client/cli/input.h"
 #include "client/cli/output.h"
+#include "client/cli/output_file.h"
 #include "client/cli/progress.h"
 #include "client/report/station_text.h"
 #include "proto/invalid.h"
@@ -66,14 +67,7 @@ absl::Status ChangeSettings(const Arguments& arguments) {
   FOREWARN_ASSIGN_OR_RETURN(const v1::Station station, client.GetStation(arguments.station));
   auto request = About<v1::UpdateStationRequest>(arguments.station);
   *request.mutable_settings() = arguments.settings;
-  if (arguments.settings.has_good_label()) {
-    if (const std::string* label = FindLabel(station.labels(), arguments.settings.good_label())) {
-      request.mutable_settings()->set_good_label(*label);
-    } else {
-      Tell(fmt::format("Warning: no sample has that label; the station's labels are {}",
-                       fmt::join(station.labels(), ", ")));
-    }
-  }
+  WarnIf(SpellGoodLabel(station, {}, *request.mutable_settings()));
   for (std::string name : arguments.cleared_settings) {
     std::ranges::replace(name, '-', '_');
     request.add_clear_settings(std::move(name));
@@ -149,7 +143,7 @@ absl::Status ListTokens(const Arguments& arguments) {
     listing.rows.push_back({token.name(), RoleName(token.role()),
                             report::Moment(token.create_time().seconds()), token.station()});
   }
-  PrintResult(arguments, list, StandardOutput().Table(listing));
+  PrintListing(arguments, list, listing, "There are no tokens.");
   return absl::OkStatus();
 }
 

@@ -3,13 +3,14 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
-#include <fstream>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "client/cli/completion_script.h"
+#include "client/cli/output_file.h"
 #include "client/report/terminal.h"
+#include "proto/status_macros.h"
 #include "server/flags.h"
 
 namespace forewarn::cli {
@@ -170,15 +171,15 @@ void AddCompletions(const CLI::App& app, std::string& commands, std::string& val
   for (const CLI::App* command : Commands(app)) AddCompletions(*command, commands, values);
 }
 
-absl::Status Write(const std::filesystem::path& path, const std::string& text) {
+absl::Status Save(const std::filesystem::path& path, const std::string& text) {
   std::error_code ignored;
   std::filesystem::create_directories(path.parent_path(), ignored);
-  if (std::ofstream(path) << text << std::flush) return absl::OkStatus();
-  return absl::FailedPreconditionError("cannot write " + path.string());
+  FOREWARN_ASSIGN_OR_RETURN(const auto file, OutputFile::Open(path));
+  return file->Finish(text);
 }
 
 absl::Status WritePages(const CLI::App& app, const std::filesystem::path& directory) {
-  absl::Status written = Write(directory / (FullName(app, "-") + ".1"), ManPage(app));
+  absl::Status written = Save(directory / (FullName(app, "-") + ".1"), ManPage(app));
   for (const CLI::App* command : Commands(app)) written.Update(WritePages(*command, directory));
   return written;
 }
@@ -207,7 +208,7 @@ absl::Status WriteManuals(const CLI::App& program, const std::filesystem::path& 
   ServerFlags flags;
   DeclareServerFlags(server, flags);
   written.Update(WritePages(server, directory / "man1"));
-  written.Update(Write(directory / "completions" / program.get_name(), BashCompletion(program)));
+  written.Update(Save(directory / "completions" / program.get_name(), BashCompletion(program)));
   return written;
 }
 

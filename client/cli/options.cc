@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 #include <cmath>
+#include <set>
 
 #include "client/files/source.h"
 #include "client/files/text.h"
@@ -58,7 +59,45 @@ void AddColumnOptions(CLI::App& command, ReadOptions& reading) {
           "A,B");
 }
 
+// Put before an operand, it hides that from CLI11's own syntax.
+constexpr char kShield = ' ';
+
+// Makes every operand drop its shield, and collects the options that take a value.
+void PrepareOperands(CLI::App& command, std::set<std::string>& valued) {
+  for (CLI::Option* option : command.get_options()) {
+    if (!option->nonpositional()) {
+      option->transform(
+          [](const std::string& word) { return word.substr(word.starts_with(kShield) ? 1 : 0); });
+    } else if (option->get_items_expected_max() > 0) {
+      for (const std::string& name : option->get_lnames()) valued.insert("--" + name);
+      for (const std::string& name : option->get_snames()) valued.insert("-" + name);
+    }
+  }
+  for (CLI::App* below : command.get_subcommands({})) PrepareOperands(*below, valued);
+}
+
 }  // namespace
+
+void ParseVerbatim(CLI::App& program, const std::vector<std::string>& words) {
+  std::set<std::string> valued;
+  PrepareOperands(program, valued);
+  std::vector<std::string> shielded;
+  bool only_operands = false;
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    const std::string before_equals = word->ends_with('=') ? word->substr(0, word->size() - 1) : "";
+    if (only_operands || *word == "++" || word->starts_with('[') || word->starts_with(kShield)) {
+      shielded.push_back(kShield + *word);
+    } else if (*word == "--") {
+      only_operands = true;
+    } else if (valued.contains(before_equals)) {
+      shielded.insert(shielded.end(), {before_equals, ""});
+    } else {
+      shielded.push_back(*word);
+      if (valued.contains(*word) && word + 1 != words.end()) shielded.push_back(*++word);
+    }
+  }
+  program.parse(std::vector<std::string>(shielded.rbegin(), shielded.rend()));
+}
 
 CLI::Option* AddRate(CLI::App& command, const std::string& name, std::function<void(double)> set,
                      const std::string& help) {

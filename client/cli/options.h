@@ -10,7 +10,7 @@ class App;
 class Option;
 }  // namespace CLI
 
-// Kinds and groups of options that several commands share.
+// Kinds and groups of options that several commands share, and how they are parsed.
 namespace forewarn::cli {
 
 // Takes 0.05, 0,05 or 5%.
@@ -26,6 +26,11 @@ CLI::Option* AddText(CLI::App& command, const std::string& name, std::string& te
                      const std::string& help);
 CLI::Option* AddTexts(CLI::App& command, const std::string& name, std::vector<std::string>& texts,
                       const std::string& help);
+
+// Parses a command line so that each operand and value arrives as it was typed. Left to itself,
+// CLI11 unpacks "[a,b]", ends a command at "++", forgets "--" after a first operand, and gives
+// "--reason=" the next word. Throws what CLI11 does.
+void ParseVerbatim(CLI::App& program, const std::vector<std::string>& words);
 
 void AddServerOptions(CLI::App& program, Arguments& arguments);
 void AddSettingsOptions(CLI::App& command, v1::Settings& settings);

@@ -6,6 +6,7 @@
 #include "client/cli/commands.h"
 #include "client/cli/input.h"
 #include "client/cli/output.h"
+#include "client/cli/output_file.h"
 #include "client/cli/progress.h"
 #include "client/files/export_writer.h"
 #include "client/files/text.h"
@@ -17,14 +18,13 @@ namespace {
 
 using report::Count;
 using report::Counted;
-using Lines = std::unordered_map<std::string, int>;
 
-std::string LineOf(const Lines& lines, const std::string& id) {
+std::string LineOf(const LinesById& lines, const std::string& id) {
   const auto found = lines.find(id);
   return found == lines.end() ? "" : std::to_string(found->second);
 }
 
-std::string SuspectsCsv(const v1::LabelReview& review, const Lines& lines) {
+std::string SuspectsCsv(const v1::LabelReview& review, const LinesById& lines) {
   std::string csv = "sample_id,label,suggested_label,wrong_share,operator,part,line\n";
   for (const v1::Suspect& suspect : review.suspects()) {
     csv += fmt::format("{},{},{},{:.3f},{},{},{}\n", CsvText(suspect.sample_id()),
@@ -147,8 +147,7 @@ absl::Status ShowHistory(const Arguments& arguments) {
                             change.retracted() ? "(retracted)" : change.label(), change.author(),
                             change.reason()});
   }
-  if (listing.rows.empty()) Tell("No sample has been corrected.");
-  PrintResult(arguments, list, listing.rows.empty() ? "" : StandardOutput().Table(listing));
+  PrintListing(arguments, list, listing, "No sample has been corrected.");
   return absl::OkStatus();
 }
 

@@ -8,6 +8,8 @@
 #include "client/cli/commands.h"
 #include "client/cli/input.h"
 #include "client/cli/output.h"
+#include "client/cli/output_file.h"
+#include "client/cli/resend.h"
 #include "client/cli/upload.h"
 #include "client/report/html.h"
 #include "client/report/station_text.h"
@@ -34,20 +36,6 @@ absl::Status CheckFits(const Input& input, const v1::Station& station) {
     return Invalid("the file has {} rows; a station with these features holds at most {}",
                    Count(input.samples.size()), Count(most));
   }
-  return absl::OkStatus();
-}
-
-// Gives the good label the samples' spelling. Fails if no sample has it.
-absl::Status SpellGoodLabel(const Input& input, const v1::Station& station,
-                            v1::Settings& settings) {
-  if (!settings.has_good_label()) return absl::OkStatus();
-  const std::string* label = FindLabel(station.labels(), settings.good_label());
-  if (label == nullptr) label = FindLabel(input.labels, settings.good_label());
-  if (label == nullptr) {
-    return Invalid("no sample has the --good-label {}; the file's labels are {}",
-                   Quoted(settings.good_label()), fmt::join(input.labels, ", "));
-  }
-  settings.set_good_label(*label);
   return absl::OkStatus();
 }
 
@@ -90,7 +78,7 @@ std::string Summary(const SendResult& result, const v1::Station& station) {
 // Without a station to look them up in, only their lines tell derived IDs apart.
 void NameSamplesByLine(const Input& input, v1::Station& station) {
   const auto rename = [&input](std::string& id) {
-    if (const auto line = input.lines.find(id); line != input.lines.end()) {
+    if (const auto line = input.lines.find(id); line != input.lines.end() && IsDerivedId(id)) {
       id = fmt::format("line {}", line->second);
     }
   };
@@ -111,15 +99,13 @@ absl::Status Send(const Arguments& arguments) {
   FOREWARN_ASSIGN_OR_RETURN(const Client client, Client::Connect(arguments));
   absl::StatusOr<v1::Station> before = client.GetStation(name);
   if (!before.ok() && !absl::IsNotFound(before.status())) return before.status();
-  FOREWARN_ASSIGN_OR_RETURN(Input input,
-                            LoadInput(arguments.file, arguments, before.ok() ? &*before : nullptr));
   const v1::Station known = before.value_or(v1::Station());
+  FOREWARN_ASSIGN_OR_RETURN(Input input, LoadInput(arguments.file, arguments, &known));
   FOREWARN_RETURN_IF_ERROR(CheckFits(input, known));
+  FOREWARN_RETURN_IF_ERROR(CheckReadAsBefore(client, known, input, arguments.reading));
   v1::Settings settings = arguments.settings;
   // A first file may well hold only defects.
-  if (const absl::Status spelled = SpellGoodLabel(input, known, settings); !spelled.ok()) {
-    Tell("Warning: " + std::string{spelled.message()});
-  }
+  WarnIf(SpellGoodLabel(known, input.labels, settings));
   if (!before.ok()) {
     const absl::Status created = Create(client, name, input, settings);
     // Another sender may have come first.
@@ -129,6 +115,10 @@ absl::Status Send(const Arguments& arguments) {
   FOREWARN_RETURN_IF_ERROR(Update(client, *before, settings));
 
   FOREWARN_ASSIGN_OR_RETURN(SendResult result, Upload(client, name, arguments.correct, input));
+  if (arguments.shuffle == true && result.duplicate_count() > 0) {
+    Tell("Rows that were already there keep their order; only a new station has them shuffled.",
+         kDetailIndent);
+  }
   FOREWARN_ASSIGN_OR_RETURN(const v1::Station station, arguments.wait
                                                            ? client.WaitForCheckpoints(name)
                                                            : client.GetStation(name));
@@ -156,10 +146,11 @@ absl::Status Analyze(const Arguments& arguments) {
     }
     FOREWARN_ASSIGN_OR_RETURN(page, OutputFile::Open(arguments.output));
   }
-  FOREWARN_ASSIGN_OR_RETURN(Input input, LoadInput(arguments.file, arguments));
-  FOREWARN_RETURN_IF_ERROR(CheckFits(input, {}));
+  const v1::Station empty;
+  FOREWARN_ASSIGN_OR_RETURN(Input input, LoadInput(arguments.file, arguments, &empty));
+  FOREWARN_RETURN_IF_ERROR(CheckFits(input, empty));
   v1::Settings settings = arguments.settings;
-  FOREWARN_RETURN_IF_ERROR(SpellGoodLabel(input, {}, settings));
+  FOREWARN_RETURN_IF_ERROR(SpellGoodLabel(empty, input.labels, settings));
 
   const std::string name = NameAfterFile(arguments.file);
   FOREWARN_ASSIGN_OR_RETURN(const Client client, Client::InProcess(arguments));
@@ -170,14 +161,13 @@ absl::Status Analyze(const Arguments& arguments) {
 
   const bool page_only = arguments.output == "-";
   if (arguments.json && !page_only) PrintJson(station);
-  if (arguments.reading.id.empty()) NameSamplesByLine(input, station);
+  NameSamplesByLine(input, station);
   if (!arguments.json && !page_only) {
     Tell("");
     Print(report::StationText(station, StandardOutput()));
   }
   if (page == nullptr) return absl::OkStatus();
-  FOREWARN_RETURN_IF_ERROR(page->Write(report::ReportPage(station)));
-  FOREWARN_RETURN_IF_ERROR(page->Finish());
+  FOREWARN_RETURN_IF_ERROR(page->Finish(report::ReportPage(station)));
   if (!page_only) Tell(fmt::format("Wrote the report to {}.", arguments.output));
   return absl::OkStatus();
 }

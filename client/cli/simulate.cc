@@ -1,5 +1,6 @@
 #include "client/cli/commands.h"
 #include "client/cli/output.h"
+#include "client/cli/output_file.h"
 #include "client/cli/progress.h"
 #include "client/files/export_writer.h"
 #include "forewarn/v1/ingest.pb.h"
@@ -24,8 +25,9 @@ absl::Status WriteSimulation(const Arguments& arguments) {
   FOREWARN_ASSIGN_OR_RETURN(const Simulation simulation, Run(arguments));
   if (arguments.json && arguments.output.empty()) {
     v1::Batch batch;
-    for (const v1::Feature& feature : simulation.features)
+    for (const v1::Feature& feature : simulation.features) {
       batch.add_numeric_features(feature.name());
+    }
     batch.mutable_samples()->Add(simulation.samples.begin(), simulation.samples.end());
     PrintJson(batch);
     return absl::OkStatus();

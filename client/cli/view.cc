@@ -9,31 +9,33 @@
 #include "client/cli/client.h"
 #include "client/cli/commands.h"
 #include "client/cli/output.h"
+#include "client/cli/output_file.h"
 #include "client/report/html.h"
 #include "client/report/station_text.h"
 
 namespace forewarn::cli {
 namespace {
 
-std::string StatusTable(const v1::ListStationsResponse& list, const report::Terminal& terminal) {
-  std::vector<v1::Station> stations(list.stations().begin(), list.stations().end());
-  return terminal.Table(report::ListStations(stations));
-}
-
 // Fits the table to the screen; what is left out is what needs no attention.
-std::string Screen(v1::ListStationsResponse list, const std::string& heading) {
+std::string Screen(const v1::ListStationsResponse& list, const std::string& heading) {
   const report::Terminal terminal = report::Terminal::Of(STDOUT_FILENO);
-  constexpr int kOtherLines = 7;
-  const int hidden =
-      terminal.rows == 0 ? 0 : list.stations_size() - std::max(1, terminal.rows - kOtherLines);
-  if (hidden <= 0) return heading + StatusTable(list, terminal);
-  auto& stations = *list.mutable_stations();
-  std::stable_sort(stations.pointer_begin(), stations.pointer_end(),
-                   [](const v1::Station* a, const v1::Station* b) {
-                     return report::StandingOf(*a).tone < report::StandingOf(*b).tone;
-                   });
-  stations.DeleteSubrange(stations.size() - hidden, hidden);
-  return fmt::format("{}{}and {} less urgent\n", heading, StatusTable(list, terminal), hidden);
+  std::vector<const v1::Station*> stations = report::InNameOrder(list);
+  // The count of what is hidden, and the cursor.
+  const auto room = terminal.rows - std::ranges::count(heading, '\n') - 2;
+  const auto fits = [&](const std::string& table) {
+    return terminal.rows == 0 || std::ranges::count(table, '\n') <= room;
+  };
+  std::string table = terminal.Table(report::ListStations(stations));
+  if (fits(table) || stations.size() < 2) return heading + table;
+  std::ranges::stable_sort(
+      stations, {}, [](const v1::Station* station) { return report::StandingOf(*station).tone; });
+  stations.resize(std::min<size_t>(stations.size(), terminal.rows));
+  while (!fits(table) && stations.size() > 1) {
+    stations.pop_back();
+    table = terminal.Table(report::ListStations(stations));
+  }
+  return fmt::format("{}{}and {} less urgent\n", heading, table,
+                     list.stations_size() - stations.size());
 }
 
 [[noreturn]] void Watch(const Client& client, const Arguments& arguments,
@@ -100,12 +102,13 @@ absl::Status ShowStatus(const Arguments& arguments) {
   FOREWARN_ASSIGN_OR_RETURN(const auto list, client.List(v1::ListStationsRequest()));
   if (arguments.watch) Watch(client, arguments, list);
   if (arguments.names_only) {
-    for (const v1::Station& station : list.stations())
+    for (const v1::Station& station : list.stations()) {
       Print(report::Printable(station.name()) + '\n');
+    }
     return absl::OkStatus();
   }
-  if (list.stations().empty()) Tell("There are no stations yet; `forewarn send` starts one.");
-  PrintResult(arguments, list, list.stations().empty() ? "" : StatusTable(list, StandardOutput()));
+  PrintListing(arguments, list, report::ListStations(report::InNameOrder(list)),
+               "There are no stations yet; `forewarn send` starts one.");
   return absl::OkStatus();
 }
 
@@ -135,8 +138,7 @@ absl::Status Report(const Arguments& arguments) {
       arguments.output.empty() && (arguments.json || isatty(STDOUT_FILENO) == 1);
   FOREWARN_ASSIGN_OR_RETURN(
       const auto page, OutputFile::Open(needs_file ? PageName(station.name()) : arguments.output));
-  FOREWARN_RETURN_IF_ERROR(page->Write(report::ReportPage(station)));
-  FOREWARN_RETURN_IF_ERROR(page->Finish());
+  FOREWARN_RETURN_IF_ERROR(page->Finish(report::ReportPage(station)));
   page->Announce(arguments, "the report");
   return absl::OkStatus();
 }
@@ -170,7 +172,8 @@ absl::Status ListVerdicts(const Arguments& arguments) {
                             {standing.word, standing.tone},
                             report::Reason(verdict.message())});
   }
-  PrintResult(arguments, list, StandardOutput().Table(listing));
+  PrintListing(arguments, list, listing,
+               "There is no verdict yet; the first comes at 100 samples.");
   return absl::OkStatus();
 }
 

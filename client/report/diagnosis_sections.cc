@@ -132,6 +132,13 @@ Section Operators(const v1::LabelReview& review) {
                                     Kappa(person.within()),
                                     Kappa(person.between())});
   }
+  // Without parts that were labelled twice, there is no kappa.
+  if (section.sentences.empty()) {
+    constexpr size_t kKept = 4;
+    section.listing.headings.resize(kKept);
+    section.listing.alignment.resize(kKept);
+    for (std::vector<Cell>& row : section.listing.rows) row.erase(row.begin() + kKept, row.end());
+  }
   return section;
 }
 

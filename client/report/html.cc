@@ -95,18 +95,20 @@ std::string ChartsHtml(const v1::Station& station, const v1::Checkpoint& checkpo
 
 std::string TileHtml(const v1::Station& station) {
   const Standing standing = StandingOf(station);
-  const int planned = PlannedSamples(station.settings());
+  // Names are never cut, since they often differ only at the end.
+  constexpr size_t kLongName = 32;
   return fmt::format(
-      R"(<a class="tile {}" href="/station/{}"><h2>{}</h2><strong>{}</strong>)"
+      R"(<a class="tile {}" href="/station/{}"><h2 class="{}">{}</h2><strong>{}</strong>)"
       R"(<p class="figures">Final error <b>{}</b><br>Target <b>{}</b></p><p class="reason">{}</p>)"
       R"(<progress max="{}" value="{}"></progress>)"
-      R"(<footer><span>{} of {} samples</span><span>{} ago</span></footer></a>)"
+      R"(<footer><span>{} samples</span><span>{} ago</span></footer></a>)"
       "\n",
       ToneClass(standing.tone), absl::WebSafeBase64Escape(station.name()),
-      EscapeHtml(station.name()), Spaced(standing),
+      station.name().size() > kLongName ? "long" : "", EscapeHtml(station.name()), Spaced(standing),
       station.has_best_error() ? WithBounds(station.best_error()) : "not known yet",
-      Targets(station.settings()), Sentence(ShortReason(station)), planned, station.sample_count(),
-      Count(station.sample_count()), Count(planned), Age(station.verdict_age_seconds()));
+      Targets(station.settings()), Sentence(ShortReason(station)),
+      PlannedSamples(station.settings()), station.sample_count(), SamplesOfPlan(station),
+      Age(station.verdict_age_seconds()));
 }
 
 std::string Page(std::string_view title, std::string_view policy, std::string_view body) {
@@ -146,10 +148,10 @@ std::string StationHtml(const v1::Station& station) {
   }
   html += "</dl>\n<div class=\"cards\">";
   if (const v1::Checkpoint* checkpoint = VerdictCheckpoint(station)) {
-    html += SectionHtml({"Notes", {checkpoint->notes().begin(), checkpoint->notes().end()}, {}}, "",
+    html += SectionHtml(NotesSection(*checkpoint), "",
                         /*wide=*/true);
     html += ChartsHtml(station, *checkpoint);
-    html += SectionHtml({"Learners, best first", {}, ListLearners(RankedLearners(*checkpoint))});
+    html += SectionHtml(LearnersSection(*checkpoint));
     constexpr size_t kRowLimit = 15;
     for (const Section& section : DiagnosisSections(station, checkpoint->diagnosis(), kRowLimit)) {
       html += SectionHtml(section);
@@ -159,7 +161,7 @@ std::string StationHtml(const v1::Station& station) {
   return html + "</div></article>";
 }
 
-std::string TilesHtml(std::span<const v1::Station> stations) {
+std::string TilesHtml(std::span<const v1::Station* const> stations) {
   if (stations.empty()) {
     return R"(<p class="empty">No stations yet. <code>forewarn send</code> starts one.</p>)";
   }
@@ -168,11 +170,11 @@ std::string TilesHtml(std::span<const v1::Station> stations) {
     std::string tiles;
   };
   std::map<std::pair<Tone, std::string>, Group> groups;
-  for (const v1::Station& station : stations) {
-    const Standing standing = StandingOf(station);
+  for (const v1::Station* station : stations) {
+    const Standing standing = StandingOf(*station);
     Group& group = groups[{standing.tone, Spaced(standing)}];
     ++group.count;
-    group.tiles += TileHtml(station);
+    group.tiles += TileHtml(*station);
   }
   std::string totals;
   std::string tiles;

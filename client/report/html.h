@@ -15,7 +15,7 @@ std::string EscapeHtml(std::string_view text);
 std::string StationHtml(const v1::Station& station);
 
 // The body of the board: a tile for each station, the most urgent first.
-std::string TilesHtml(std::span<const v1::Station> stations);
+std::string TilesHtml(std::span<const v1::Station* const> stations);
 
 // A page to keep or pass on. It has no script.
 std::string ReportPage(const v1::Station& station);

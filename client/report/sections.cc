@@ -3,14 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 
 namespace forewarn::report {
 namespace {
-
-std::string Progress(const v1::Station& station) {
-  return fmt::format("{} of {}", Count(station.sample_count()),
-                     Count(PlannedSamples(station.settings())));
-}
 
 std::string MoreSamples(const v1::SamplesNeeded& needed) {
   const std::string horizon = Count(needed.horizon());
@@ -25,15 +21,25 @@ std::string MoreSamples(const v1::SamplesNeeded& needed) {
 
 }  // namespace
 
-Listing ListStations(std::span<const v1::Station> stations) {
+std::vector<const v1::Station*> InNameOrder(const v1::ListStationsResponse& list) {
+  std::vector<const v1::Station*> stations(list.stations().pointer_begin(),
+                                           list.stations().pointer_end());
+  std::ranges::sort(stations, [](const v1::Station* a, const v1::Station* b) {
+    return strverscmp(a->name().c_str(), b->name().c_str()) < 0;
+  });
+  return stations;
+}
+
+Listing ListStations(std::span<const v1::Station* const> stations) {
   Listing listing = {
       {"Station", "Verdict", "Age", "Samples", "Final error", "Target", "Reason"}, "llrrrrl", {}};
-  for (const v1::Station& station : stations) {
+  for (const v1::Station* entry : stations) {
+    const v1::Station& station = *entry;
     const Standing standing = StandingOf(station);
     listing.rows.push_back({station.name(),
                             {standing.word, standing.tone},
                             Age(station.verdict_age_seconds()),
-                            Progress(station),
+                            SamplesOfPlan(station),
                             station.has_best_error() ? WithBounds(station.best_error()) : "-",
                             Targets(station.settings()),
                             ShortReason(station)});
@@ -42,7 +48,7 @@ Listing ListStations(std::span<const v1::Station> stations) {
 }
 
 std::vector<Fact> KeyFacts(const v1::Station& station) {
-  std::vector<Fact> facts = {{"Samples", Progress(station)},
+  std::vector<Fact> facts = {{"Samples", SamplesOfPlan(station)},
                              {"Target", Targets(station.settings())}};
   const v1::Checkpoint* checkpoint = VerdictCheckpoint(station);
   if (checkpoint == nullptr) return facts;
@@ -80,6 +86,14 @@ Listing ListLearners(std::span<const v1::LearnerForecast* const> learners) {
          FixedPercent(learner->variance()), FixedPercent(learner->bias_line().predicted())});
   }
   return listing;
+}
+
+Section NotesSection(const v1::Checkpoint& checkpoint) {
+  return {"Notes", {checkpoint.notes().begin(), checkpoint.notes().end()}, {}};
+}
+
+Section LearnersSection(const v1::Checkpoint& checkpoint) {
+  return {"Learners, best first", {}, ListLearners(RankedLearners(checkpoint))};
 }
 
 Section VerdictSection(const v1::Station& station) {

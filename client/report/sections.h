@@ -41,8 +41,11 @@ struct Fact {
   std::string value;
 };
 
+// With line2 before line10.
+std::vector<const v1::Station*> InNameOrder(const v1::ListStationsResponse& list);
+
 // A line for each station.
-Listing ListStations(std::span<const v1::Station> stations);
+Listing ListStations(std::span<const v1::Station* const> stations);
 
 // The key figures. The station must have its verdict's checkpoint, if there is one.
 std::vector<Fact> KeyFacts(const v1::Station& station);
@@ -50,6 +53,9 @@ std::vector<Fact> KeyFacts(const v1::Station& station);
 // Best first.
 std::vector<const v1::LearnerForecast*> RankedLearners(const v1::Checkpoint& checkpoint);
 Listing ListLearners(std::span<const v1::LearnerForecast* const> learners);
+
+Section NotesSection(const v1::Checkpoint& checkpoint);
+Section LearnersSection(const v1::Checkpoint& checkpoint);
 
 // The checkpoints at which the verdict changed, and the last.
 Section VerdictSection(const v1::Station& station);

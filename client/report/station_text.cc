@@ -98,11 +98,9 @@ std::string StationText(const v1::Station& station, const Terminal& terminal) {
   const v1::Checkpoint* checkpoint = VerdictCheckpoint(station);
   if (checkpoint == nullptr) return text;
 
-  text += SectionText({"Notes", {checkpoint->notes().begin(), checkpoint->notes().end()}, {}},
-                      terminal);
+  text += SectionText(NotesSection(*checkpoint), terminal);
   if (const auto chart = CurveChart::Of(station)) text += ChartText(*chart, terminal);
-  text += SectionText({"Learners, best first", {}, ListLearners(RankedLearners(*checkpoint))},
-                      terminal);
+  text += SectionText(LearnersSection(*checkpoint), terminal);
   constexpr size_t kRowLimit = 8;
   for (const Section& section : DiagnosisSections(station, checkpoint->diagnosis(), kRowLimit)) {
     text += SectionText(section, terminal);

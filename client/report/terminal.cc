@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
@@ -111,6 +112,10 @@ std::string Terminal::Paragraph(std::string_view text, int indent) const {
 std::string Terminal::Table(const Listing& listing, int indent) const {
   constexpr int kGap = 2;
   constexpr int kNarrowestCut = 12;
+  const auto stands_alone = [&](size_t column, int width) {
+    constexpr int kWidestInLine = 40;
+    return columns > 0 && column == 0 && listing.alignment.ends_with('l') && width > kWidestInLine;
+  };
   std::vector<Cell> headings;
   std::vector<int> widths;
   for (const std::string& heading : listing.headings) {
@@ -119,7 +124,8 @@ std::string Terminal::Table(const Listing& listing, int indent) const {
   }
   for (const std::vector<Cell>& row : listing.rows) {
     for (size_t i = 0; i < row.size(); ++i) {
-      widths[i] = std::max(widths[i], Width(Printable(row[i].text)));
+      const int width = Width(Printable(row[i].text));
+      if (!stands_alone(i, width)) widths[i] = std::max(widths[i], width);
     }
   }
   if (columns > 0 && listing.alignment.ends_with('l')) {
@@ -136,7 +142,9 @@ std::string Terminal::Table(const Listing& listing, int indent) const {
   const auto add_row = [&](const std::vector<Cell>& row) {
     int spaces = indent;
     for (size_t i = 0; i < widths.size(); ++i) {
-      const std::string text = Shortened(Printable(row[i].text), widths[i]);
+      std::string text = Printable(row[i].text);
+      if (stands_alone(i, Width(text))) table += Paragraph(std::exchange(text, ""), indent);
+      text = Shortened(text, widths[i]);
       const int padding = widths[i] - Width(text);
       const bool right = listing.alignment[i] == 'r';
       spaces += right ? padding : 0;

@@ -23,7 +23,7 @@ struct Terminal {
   // A line, broken between words to fit.
   std::string Paragraph(std::string_view text, int indent = 0) const;
 
-  // The last column is cut to fit.
+  // The last column is cut to fit. A very long cell in the first gets a line of its own.
   std::string Table(const Listing& listing, int indent = 0) const;
 
   bool interactive = false;

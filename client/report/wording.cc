@@ -71,6 +71,12 @@ std::string Reason(std::string_view message) {
 }
 
 std::string Reason(const v1::Station& station) {
+  const bool failed = station.checkpoint_state() == v1::CHECKPOINT_STATE_FAILED;
+  if (failed || station.checkpoint_state() == v1::CHECKPOINT_STATE_OVERDUE) {
+    return fmt::format("a checkpoint {}; see the server's log. The last verdict was {}.",
+                       failed ? fmt::format("failed ({})", station.failure()) : "is overdue",
+                       StandingOf(station.verdict()).word);
+  }
   return (station.verdict_outdated() ? "(being updated) " : "") + Reason(station.message());
 }
 
@@ -92,6 +98,11 @@ std::string Targets(const v1::Settings& settings) {
 
 int PlannedSamples(const v1::Settings& settings) {
   return settings.has_planned_samples() ? settings.planned_samples() : kDefaultPlannedSamples;
+}
+
+std::string SamplesOfPlan(const v1::Station& station) {
+  return fmt::format("{} of {}", Count(station.sample_count()),
+                     Count(PlannedSamples(station.settings())));
 }
 
 const v1::Checkpoint* VerdictCheckpoint(const v1::Station& station) {

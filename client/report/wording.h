@@ -45,7 +45,8 @@ Standing StandingOf(const v1::Station& station);
 // A verdict's line without the verdict that it begins with.
 std::string Reason(std::string_view message);
 
-// The station's reason, saying so if it predates a change.
+// The station's reason, saying so if it predates a change. Where a failed or overdue checkpoint
+// makes its advice unreliable, that stands instead.
 std::string Reason(const v1::Station& station);
 
 // The same without the forecast and the target, for where those stand beside it.
@@ -55,6 +56,9 @@ std::string ShortReason(const v1::Station& station);
 std::string Targets(const v1::Settings& settings);
 
 int PlannedSamples(const v1::Settings& settings);
+
+// "1,200 of 5,000".
+std::string SamplesOfPlan(const v1::Station& station);
 
 // The checkpoint behind the verdict, or null if the station came without it.
 const v1::Checkpoint* VerdictCheckpoint(const v1::Station& station);

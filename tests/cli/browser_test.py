@@ -3,7 +3,6 @@
 import http.client
 import os
 import shutil
-import subprocess
 import unittest
 from urllib.parse import urlsplit
 
@@ -60,13 +59,11 @@ class BrowserTest(unittest.TestCase):
             if folder := os.environ.get("SCREENSHOTS"):
                 self.browser.save_screenshot(f"{folder}/{name}-{size}.png")
 
-    def start_board(self):
-        board = self.cli.start(
-            "board", "--port", 0, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
-        )
+    def start_board(self, cli=None):
+        board, address = (cli or self.cli).start_board()
         self.addCleanup(board.communicate)
         self.addCleanup(board.kill)
-        return board, board.stdout.readline().strip()
+        return board, address
 
     def test_the_report_stands_alone(self):
         self.cli.run("report", MARKUP, "-o", "report.html")
@@ -116,6 +113,18 @@ class BrowserTest(unittest.TestCase):
         self.check_page("station")
         board.kill()
         wait_until(lambda: "does not answer" in "".join(self.texts("#stale")), "the warning")
+
+    def test_a_crowded_board_shows_every_name_in_full(self):
+        cli = Server()
+        self.addCleanup(cli.close)
+        names = [MARKUP, "W" * 128, *(f"line{number}" for number in range(1, 13))]
+        for name in names:
+            cli.run("send", name, "-", stdin=parts_csv(10))
+        self.browser.get(self.start_board(cli)[1])
+        self.assertEqual(self.texts(".dense .tile h2"), names)
+        self.check_page("crowded")
+        cut = "return [...document.querySelectorAll('h2')].some(e => e.scrollWidth > e.clientWidth)"
+        self.assertFalse(self.browser.execute_script(cut))
 
     def test_the_board_keeps_to_itself(self):
         port = urlsplit(self.start_board()[1]).port

@@ -4,9 +4,10 @@ import csv
 import io
 import os
 import signal
+import sqlite3
 import unittest
 
-from programs import HOPELESS, Server, parts_csv
+from programs import HOPELESS, Server, grouped_csv, parts_csv
 
 
 class CommandsTest(unittest.TestCase):
@@ -50,6 +51,78 @@ class CommandsTest(unittest.TestCase):
         timed = [f"2024-03-01 {i // 60:02}:{i % 60:02},{row}" for i, row in enumerate(rows)]
         live = self.send("line2", "\n".join([f"time,{header}", *timed]), "--target-error", "20%")
         self.assertEqual(live["verdict"], "VERDICT_NEEDS_REVIEW")
+
+    def test_a_file_grouped_by_label_can_be_shuffled(self):
+        cli = self.serve()
+        target = ["--target-error", "20%"]
+        self.assertEqual(self.send("a", grouped_csv(), *target)["verdict"], "VERDICT_NEEDS_REVIEW")
+        late = cli.run("send", "a", "parts.csv", "--shuffle")
+        self.assertIn("0 new, 400 already there", late.stdout)
+        self.assertIn("keep their order", late.stderr)
+        shuffled = self.send("b", grouped_csv(), *target, "--shuffle")
+        self.assertEqual(shuffled["verdict"], "VERDICT_TARGET_MET")
+        alone = cli.json("analyze", "parts.csv", *target, "--shuffle")
+        self.assertEqual(alone["checkpoints"], self.checkpoints("b"))
+        self.assertEqual(self.send("b", grouped_csv(), "--shuffle", "--seed=1")["sample_count"], 400)
+
+    def test_a_forgotten_option_stores_nothing(self):
+        cli = self.serve()
+        header, *rows = parts_csv(60).splitlines()
+        text = "\n".join([f"who,{header}", *(f"{'ab'[i % 2]},{row}" for i, row in enumerate(rows))])
+        for station, first, second, advice in (
+            ("a", ["--id", "id"], [], "with --id"),
+            ("b", [], ["--id", "id"], "without --id"),
+            ("c", ["--operator", "who"], ["--ignore", "who"], "with --operator"),
+            ("d", ["--label", "who", "--ignore", "label"], [], "--label"),
+        ):
+            self.send(station, text, *first)
+            self.assertIn(advice, cli.run("send", station, "parts.csv", *second, code=1).stderr)
+            self.assertEqual(self.send(station, text, *first)["sample_count"], 60)
+        renamed = cli.run("send", "b", cli.write("copy.csv", text))
+        self.assertIn("added again", renamed.stderr)
+        self.assertIn("60 new", renamed.stdout)
+
+    def test_operands_arrive_as_typed(self):
+        cli = self.serve()
+        texts = ["[1,2]", "[ok]", "[]", "++", "%%", "{}", "status", "a=", "-5", "-h", "--", "--json"]
+        rows = "".join(f'"{text}",{i * i},ok\n' for i, text in enumerate(["1", "2", *texts]))
+        self.send("[s]", "id,x,label\n" + rows, "--id", "id", "--good-label", "--")
+        for text in texts:
+            mark = ["--"] if text in texts[-3:] else []
+            cli.run("retract", "[s]", "--reason", text, "1", *mark, text)
+            cli.run("relabel", "[s]", "--reason=", "--new-label", "2", *mark, text)
+        changes = cli.json("history", "[s]")["changes"]
+        retracted = [(c["before"]["sample"]["id"], c["reason"]) for c in changes if c["retracted"]]
+        self.assertEqual(retracted, [("1", texts[0]), *zip(texts, texts)])
+        self.assertEqual([c["label"] for c in changes if not c["retracted"]], texts)
+        self.assertEqual(cli.json("show", "[s]")["settings"]["good_label"], "--")
+
+    def test_a_failed_checkpoint_is_no_verdict(self):
+        cli = self.serve()
+        database = sqlite3.connect(cli.folder / "forewarn.db", timeout=60)
+        self.addCleanup(database.close)
+        database.execute(
+            "CREATE TRIGGER fault BEFORE INSERT ON measurements "
+            "BEGIN SELECT RAISE(FAIL, 'broken'); END"
+        )
+        sent = cli.run("send", "line1", "-", "--wait", stdin=parts_csv(100), code=1)
+        self.assertIn("are stored", sent.stderr)
+        line = cli.run("check", "line1", code=3).stdout
+        self.assertRegex(line, r"^line1 FAILED: a checkpoint failed .*broken.*log.*\n$")
+
+    def test_status_fits_the_terminal(self):
+        cli = self.serve()
+        cli.environment["NO_COLOR"] = "1"
+        for name in ("W" * 70, *(f"line{number}" for number in range(1, 12))):
+            self.send(name, parts_csv(10))
+        lines = cli.start_on_terminal("status", columns=80).read().splitlines()
+        self.assertLessEqual(max(map(len, lines)), 80)
+        self.assertEqual([line.split()[0] for line in lines[1:5:2]], ["W" * 70, "line1"])
+        self.assertRegex(lines[4], "^line2 +TOO_EARLY")
+        terminal = cli.start_on_terminal("status", "--watch", "--interval", 99, rows=10, columns=80)
+        self.addCleanup(terminal.read)
+        self.addCleanup(terminal.process.kill)
+        self.assertIn("and 7 less urgent", terminal.read(until="less urgent"))
 
     def test_bad_rows_are_named_and_a_broken_file_sends_nothing(self):
         cli = self.serve()

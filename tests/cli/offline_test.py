@@ -5,7 +5,7 @@ import re
 import subprocess
 import unittest
 
-from programs import PROGRAMS, Cli, parts_csv
+from programs import PROGRAMS, Cli, grouped_csv, parts_csv, wait_until
 
 SHARE = PROGRAMS.parent / "share"
 
@@ -30,6 +30,7 @@ class OfflineTest(unittest.TestCase):
     def test_each_option_of_decompose_counts(self):
         command = ["decompose", "--learners", "svm,nearest_neighbor", self.file]
         variants = ["", "--method kohavi", "--seed 1", "--repeats 4", "--first 200"]
+        variants += ["--shuffle", "--shuffle --seed 1"]
         variants += ["--training-size 50", "--training-size 50 --overlap 50%"]
         results = [self.cli.json(*command, *variant.split())["learners"] for variant in variants]
         self.assertEqual([entry["learner"] for entry in results[0]], ["svm", "nearest_neighbor"])
@@ -50,6 +51,28 @@ class OfflineTest(unittest.TestCase):
         learner = station["checkpoints"][0]["learners"][0]
         for forecast in (learner["bias_line"], learner["final_error"]):
             self.assertTrue(forecast["lower"] <= forecast["predicted"] <= forecast["upper"])
+
+    def test_blocks_of_labels_are_pointed_out(self):
+        command = ["decompose", "-", "--learners", "naive_bayes", "--first", 40, "--json"]
+        kept = self.cli.run(*command, stdin=grouped_csv())
+        self.assertIn("pass --shuffle", kept.stderr)
+        self.assertIn('"error":0,', kept.stdout)
+        self.assertNotIn("pass --", self.cli.run(*command, "--shuffle", stdin=grouped_csv()).stderr)
+        self.assertNotIn("shuffle", self.cli.run(*command, stdin=parts_csv(400)).stderr)
+
+    def test_a_dry_run_needs_no_server(self):
+        self.cli.write("[plant]", parts_csv(500, flipped=0.1))
+        stored = self.cli.json("calibrate", "--dry-run", "[plant]")
+        self.assertIn("[plant]", stored["calibration"]["data_sets"])
+        self.assertTrue(stored["calibration"]["accuracy"])
+
+    def test_an_interrupted_command_leaves_no_file(self):
+        words = ["analyze", "-", "--report", "page.html"]
+        with self.cli.start(*words, stdin=subprocess.PIPE) as process:
+            wait_until(lambda: list(self.cli.folder.glob("page*")), "the unfinished page")
+            process.terminate()
+            process.wait()
+        self.assertEqual(list(self.cli.folder.glob("page*")), [])
 
     def test_awkward_tables_give_a_result(self):
         tables = {
@@ -76,6 +99,9 @@ class OfflineTest(unittest.TestCase):
             (2, "0.05 or 5%", ["analyze", self.file, "--target-error", 5]),
             (2, "whole number", ["analyze", self.file, "--planned-samples", "2.5"]),
             (2, 'no command "analyse"', ["analyse", self.file]),
+            (2, 'no option "--target"', ["analyze", self.file, "--target", "5%"]),
+            (2, "put -- before", ["retract", "line1", "-x"]),
+            (2, "needs quotes", ["analyze", self.file, "--label", "Defect", "type"]),
             (2, "forewarn show --help", ["show"]),
             (1, "No such file", ["analyze", "absent.csv"]),
             (1, "labels are", ["analyze", self.file, "--good-label", "fine"]),
@@ -90,6 +116,7 @@ class OfflineTest(unittest.TestCase):
 
     def test_every_command_has_an_example_and_a_clean_man_page(self):
         self.assertRegex(self.cli.run("--version").stdout, r"^forewarn \d+\.\d+\.\d+\n$")
+        self.assertEqual(self.cli.run("help", "set").stdout, self.cli.run("set", "-h").stdout)
         for name in re.findall(r"^  ([a-z]+)  ", self.cli.run("--help").stdout, re.M):
             self.assertRegex(self.cli.run(name, "--help").stdout, f"Example:\n  forewarn .*{name}")
             self.assertTrue((SHARE / "man1" / f"forewarn-{name}.1").exists(), name)

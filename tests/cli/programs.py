@@ -1,12 +1,15 @@
 """Runs the real forewarn and forewarn-server for tests and benchmarks."""
 
+import fcntl
 import json
 import os
 import pty
 import random
 import re
+import struct
 import subprocess
 import tempfile
+import termios
 import time
 from pathlib import Path
 from typing import Any, Callable, Optional, Union
@@ -39,6 +42,14 @@ def parts_csv(rows: int, flipped: float = 0, seed: int = 0) -> str:
             f"{'bad' if bad != flip else 'ok'}"
         )
     return "\n".join(lines) + "\n"
+
+
+def grouped_csv() -> str:
+    """400 parts in eight blocks of one label: too many for a file that was sorted."""
+    header, *rows = parts_csv(400, flipped=0.02).splitlines()
+    batches = [rows[start:start + 100] for start in range(0, 400, 100)]
+    ordered = [sorted(batch, key=lambda row: row.split(",")[-1]) for batch in batches]
+    return "\n".join([header, *sum(ordered, [])]) + "\n"
 
 
 class Cli:
@@ -87,8 +98,17 @@ class Cli:
         offers = subprocess.check_output(command, cwd=self.folder, env=self.environment, text=True)
         return offers.splitlines()
 
-    def start_on_terminal(self, *words: Word) -> "Terminal":
+    def start_board(self) -> tuple[subprocess.Popen, str]:
+        """The process and its address."""
+        board = self.start(
+            "board", "--port", 0, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+        )
+        assert board.stdout is not None
+        return board, board.stdout.readline().strip()
+
+    def start_on_terminal(self, *words: Word, rows: int = 0, columns: int = 0) -> "Terminal":
         ours, theirs = pty.openpty()
+        fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", rows, columns, 0, 0))
         process = self.start(*words, stdin=theirs, stdout=theirs, stderr=theirs)
         os.close(theirs)
         return Terminal(process, ours)

@@ -90,12 +90,9 @@ def time_all(cli: Server, board: str) -> None:
 
 def main() -> None:
     cli = Server()
-    board = cli.start(
-        "board", "--port", 0, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
-    )
+    board, address = cli.start_board()
     try:
-        assert board.stdout is not None
-        time_all(cli, board.stdout.readline().strip())
+        time_all(cli, address)
     finally:
         board.kill()
         cli.close()

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdio>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "client/cli/arguments.h"
+
+namespace forewarn::cli {
+
+// Standard output, or a file that takes its name only once it is complete and on disk.
+class OutputFile {
+ public:
+  enum class Readers { kAnyone, kOwner };
+
+  // The paths "" and "-" are standard output.
+  static absl::StatusOr<std::unique_ptr<OutputFile>> Open(const std::string& path,
+                                                          Readers readers = Readers::kAnyone);
+
+  // Removes an unfinished file. So does Ctrl-C, for the one that was opened last.
+  ~OutputFile();
+
+  absl::Status Write(std::string_view bytes);
+  absl::Status Finish(std::string_view last_bytes = {});
+
+  // Says what was written, unless it went to standard output.
+  void Announce(const Arguments& arguments, std::string_view content) const;
+
+ private:
+  OutputFile() = default;
+  absl::Status Failure() const;
+
+  std::string path_;
+  std::string temporary_path_;
+  std::FILE* file_ = nullptr;
+  size_t size_ = 0;
+};
+
+}  // namespace forewarn::cli

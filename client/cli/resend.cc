@@ -1,0 +1,99 @@
+#include "client/cli/resend.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "client/cli/output.h"
+#include "proto/invalid.h"
+#include "proto/rules.h"
+
+namespace forewarn::cli {
+namespace {
+
+// How many of the station's first samples are looked for in the file, and how many must be found.
+constexpr int kSought = 20;
+constexpr int kEnoughFound = 16;
+
+absl::Status CheckLabels(const v1::Station& station, const Input& input) {
+  const auto known = [&station](const std::string& label) {
+    return FindLabel(station.labels(), label) != nullptr;
+  };
+  if (station.labels_size() < 2 || input.labels.size() < 2 ||
+      std::ranges::any_of(input.labels, known)) {
+    return absl::OkStatus();
+  }
+  return Invalid(
+      "the station has labels such as {}, and the file has none of them. Name the label's column "
+      "with --label, even if it is the one that was read",
+      Quoted(station.labels(0)));
+}
+
+bool HaveSameValues(const v1::Sample& a, const v1::Sample& b) {
+  const auto same = [](double x, double y) { return x == y || (std::isnan(x) && std::isnan(y)); };
+  return std::ranges::equal(a.numbers(), b.numbers(), same) &&
+         std::ranges::equal(a.categories(), b.categories());
+}
+
+// Null unless exactly one row has the sample's values. Where rows repeat, a match shows nothing.
+const v1::Sample* FindTwin(const Input& input, const v1::Sample& stored) {
+  const auto matches = [&stored](const v1::Sample& row) { return HaveSameValues(stored, row); };
+  const auto twin = std::ranges::find_if(input.samples, matches);
+  if (twin == input.samples.end() || std::any_of(twin + 1, input.samples.end(), matches)) {
+    return nullptr;
+  }
+  return &*twin;
+}
+
+// How the stored sample was read otherwise than its twin; empty if nothing shows that.
+std::string_view FindDifference(const v1::Sample& stored, const v1::Sample& twin) {
+  if (IsDerivedId(stored.id()) != IsDerivedId(twin.id())) {
+    return IsDerivedId(twin.id()) ? "with --id" : "without --id";
+  }
+  if (!stored.part().empty() && twin.part().empty()) return "with --part";
+  if (!stored.operator_().empty() && twin.operator_().empty()) return "with --operator";
+  if (!stored.lot().empty() && twin.lot().empty()) return "with --lot";
+  return {};
+}
+
+absl::Status CheckIds(const v1::ListSamplesResponse& first, const Input& input) {
+  const auto in_file = [&input](const v1::StoredSample& stored) {
+    return input.lines.contains(stored.sample().id());
+  };
+  if (std::ranges::any_of(first.samples(), in_file)) return absl::OkStatus();
+  int found = 0;
+  for (const v1::StoredSample& stored : first.samples()) {
+    const v1::Sample* twin = FindTwin(input, stored.sample());
+    if (twin == nullptr || ++found < kEnoughFound) continue;
+    if (const std::string_view sent = FindDifference(stored.sample(), *twin); !sent.empty()) {
+      return Invalid(
+          "rows of this file, such as line {0}, are at the station already, where they were sent "
+          "{1}. Send it {1} again, or they would count twice",
+          input.lines.at(twin->id()), sent);
+    }
+    // Another operator's labels for the same parts are new samples.
+    if (IsDerivedId(twin->id()) && twin->operator_() == stored.sample().operator_()) {
+      Tell(
+          "The station's first samples have the values of rows in this file. Those are added "
+          "again, since the file's name or their labels differ.",
+          kDetailIndent);
+    }
+    break;
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status CheckReadAsBefore(const Client& client, const v1::Station& station, const Input& input,
+                               const ReadOptions& options) {
+  if (options.label.empty()) FOREWARN_RETURN_IF_ERROR(CheckLabels(station, input));
+  if (station.stored_sample_count() < kEnoughFound) return absl::OkStatus();
+  auto request = About<v1::ListSamplesRequest>(station.name());
+  request.set_page_size(kSought);
+  request.set_include_unused(true);
+  // A stored sample that is damaged must not keep out the file that would replace it.
+  const absl::StatusOr<v1::ListSamplesResponse> first = client.Call(request);
+  return first.ok() ? CheckIds(*first, input) : absl::OkStatus();
+}
+
+}  // namespace forewarn::cli
