@@ -2,10 +2,25 @@
 
 #include <arpa/inet.h>
 
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+
 namespace forewarn {
 
+std::optional<HostPort> HostPort::Parse(const std::string& address) {
+  const size_t colon = address.rfind(':');
+  int port = 0;
+  if (colon == std::string::npos || colon == 0 ||
+      !absl::SimpleAtoi(address.substr(colon + 1), &port) || port < 0 || port > UINT16_MAX) {
+    return std::nullopt;
+  }
+  return HostPort{address.substr(0, colon), port};
+}
+
+std::string HostPort::ToString() const { return absl::StrCat(host, ":", port); }
+
 bool IsLoopback(const std::string& address) {
-  const std::string host = address.substr(0, address.rfind(':'));
+  const std::string host = HostPort::Parse(address).value_or(HostPort{}).host;
   in_addr number{};
   if (inet_pton(AF_INET, host.c_str(), &number) == 1) {
     return ntohl(number.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;

@@ -1,12 +1,23 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 namespace forewarn {
 
 inline constexpr char kDefaultAddress[] = "127.0.0.1:50051";
 
-// Whether HOST:PORT can only be reached from this machine.
+struct HostPort {
+  // Nothing unless the text is HOST:PORT. An IPv6 host keeps its brackets.
+  static std::optional<HostPort> Parse(const std::string& address);
+
+  std::string ToString() const;
+
+  std::string host;
+  int port = 0;
+};
+
+// Whether this is a HOST:PORT that can only be reached from this machine.
 bool IsLoopback(const std::string& address);
 
 }  // namespace forewarn

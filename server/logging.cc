@@ -42,6 +42,4 @@ void SetUpLogging(const std::string& level, bool json) {
   });
 }
 
-void LogError(const std::string& line) { spdlog::error(line); }
-
 }  // namespace forewarn

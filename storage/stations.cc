@@ -71,6 +71,8 @@ std::vector<StationRow> ReadStations(Sql& sql, const std::string& after, int lim
   return Select(sql, "name > ? ORDER BY name LIMIT ?", after, limit);
 }
 
+std::vector<StationRow> ReadAllStations(Sql& sql) { return Select(sql, "name IS NOT NULL"); }
+
 int CountStations(Sql& sql) { return sql.Number("SELECT count(name) FROM stations"); }
 
 void SaveStation(Sql& sql, const StationRow& station) {

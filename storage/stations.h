@@ -34,6 +34,7 @@ std::optional<StationRow> FindStation(Sql& sql, int id);
 
 // Those whose names come after `after`, by name.
 std::vector<StationRow> ReadStations(Sql& sql, const std::string& after, int limit);
+std::vector<StationRow> ReadAllStations(Sql& sql);
 int CountStations(Sql& sql);
 
 // Stores the counts, the baseline and the revision.

@@ -7,8 +7,8 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "absl/strings/str_cat.h"
 #include "proto/file.h"
+#include "proto/invalid.h"
 #include "proto/status_macros.h"
 
 namespace forewarn {
@@ -20,8 +20,7 @@ absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> Credentials(
   if (!connection.certificate_file.empty()) {
     FOREWARN_ASSIGN_OR_RETURN(options.pem_root_certs, ReadWholeFile(connection.certificate_file));
     if (!absl::StrContains(options.pem_root_certs, "BEGIN CERTIFICATE")) {
-      return absl::InvalidArgumentError(absl::StrCat("cannot read a PEM certificate from ",
-                                                     connection.certificate_file.string()));
+      return Invalid("cannot read a PEM certificate from {}", connection.certificate_file.string());
     }
   } else if (IsLoopback(connection.address)) {
     return grpc::InsecureChannelCredentials();
@@ -29,7 +28,7 @@ absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> Credentials(
   const std::string token(absl::StripAsciiWhitespace(connection.token));
   if (token.empty()) return grpc::SslCredentials(options);
   if (!std::ranges::all_of(token, absl::ascii_isgraph)) {
-    return absl::InvalidArgumentError("the token holds a space or a character outside ASCII");
+    return Invalid("the token holds a space or a character outside ASCII");
   }
   return grpc::CompositeChannelCredentials(grpc::SslCredentials(options),
                                            grpc::AccessTokenCredentials(token));

@@ -9,6 +9,7 @@
 #include "client/station/spool.h"
 #include "forewarn/v1/service.grpc.pb.h"
 #include "proto/grpc_status.h"
+#include "proto/invalid.h"
 #include "proto/limits.h"
 #include "proto/rules.h"
 #include "proto/status_macros.h"
@@ -53,7 +54,7 @@ class StationClient::Sender {
   absl::Status Add(const v1::Sample& sample) {
     FOREWARN_RETURN_IF_ERROR(CheckSample(columns_, sample));
     if (sample.ByteSizeLong() > kMaxSampleBytes) {
-      return absl::InvalidArgumentError("it is larger than the limit of 1 MiB");
+      return Invalid("it is larger than the limit of 1 MiB");
     }
     return spool_->Append(sample);
   }
@@ -243,8 +244,7 @@ absl::StatusOr<std::unique_ptr<StationClient>> StationClient::Open(StationOption
   FOREWARN_RETURN_IF_ERROR(CheckName("the station's name", options.station));
   FOREWARN_RETURN_IF_ERROR(CheckFeatures(options.features));
   FOREWARN_RETURN_IF_ERROR(CheckSettings(options.settings));
-  if (options.spool_directory.empty())
-    return absl::InvalidArgumentError("spool_directory is empty");
+  if (options.spool_directory.empty()) return Invalid("spool_directory is empty");
   FOREWARN_ASSIGN_OR_RETURN(const auto channel, OpenChannel(options.connection));
   const v1::Batch owner = EmptyBatch(options.station, Columns::Of(options.features));
   FOREWARN_ASSIGN_OR_RETURN(std::unique_ptr<Spool> spool,

@@ -9,6 +9,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "proto/file.h"
+#include "proto/invalid.h"
 #include "proto/rules.h"
 #include "proto/status_macros.h"
 #include "server/stations/page.h"
@@ -53,10 +54,10 @@ absl::Status CheckToken(const v1::Token& token) {
   FOREWARN_RETURN_IF_ERROR(CheckName("the token's name", token.name()));
   if (token.role() == v1::ROLE_STATION) return CheckName("the token's station", token.station());
   if (token.role() != v1::ROLE_OPERATOR && token.role() != v1::ROLE_ADMIN) {
-    return absl::InvalidArgumentError("a token's role must be station, operator or admin");
+    return Invalid("a token's role must be station, operator or admin");
   }
   if (!token.station().empty()) {
-    return absl::InvalidArgumentError("only a station's token can be tied to one station");
+    return Invalid("only a station's token can be tied to one station");
   }
   return absl::OkStatus();
 }

@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "proto/file.h"
+#include "proto/invalid.h"
 #include "proto/status_macros.h"
 
 namespace forewarn {
@@ -69,11 +70,11 @@ absl::StatusOr<Identity> ReadIdentity(const std::filesystem::path& certificate_f
       PEM_read_bio_PrivateKey(Reader(identity.key).get(), nullptr, nullptr, passphrase.data()),
       EVP_PKEY_free);
   if (certificate == nullptr) {
-    return absl::InvalidArgumentError(certificate_file.string() + " is not a PEM certificate");
+    return Invalid("{} is not a PEM certificate", certificate_file.string());
   }
   if (key == nullptr || X509_check_private_key(certificate.get(), key.get()) != 1) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        key_file.string(), " is not the unencrypted PEM key of ", certificate_file.string()));
+    return Invalid("{} is not the unencrypted PEM key of {}", key_file.string(),
+                   certificate_file.string());
   }
   return identity;
 }
@@ -103,7 +104,7 @@ absl::Status CreateIdentity(const std::filesystem::path& certificate_file,
       AddExtension(certificate, NID_ext_key_usage, "serverAuth") &&
       X509_sign(certificate, key.get(), EVP_sha256()) > 0 &&
       PEM_write_bio_PrivateKey(buffer.get(), key.get(), nullptr, nullptr, 0, nullptr, nullptr) == 1;
-  if (!made) return absl::InvalidArgumentError("cannot create a certificate; check --tls-names");
+  if (!made) return Invalid("cannot create a certificate; check --tls-names");
   // The certificate comes last, since its presence means that both are there.
   FOREWARN_RETURN_IF_ERROR(WriteWholeFile(key_file, Drain(buffer.get())));
   PEM_write_bio_X509(buffer.get(), certificate);

@@ -1,6 +1,6 @@
 #include "server/rpc/decode.h"
 
-#include "absl/strings/str_cat.h"
+#include "proto/invalid.h"
 #include "proto/limits.h"
 #include "proto/rules.h"
 #include "proto/status_macros.h"
@@ -11,17 +11,16 @@ namespace forewarn {
 absl::StatusOr<IngestRequest> DecodeIngestRequest(std::string_view bytes) {
   wire::Request raw;
   if (!raw.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
-    return absl::InvalidArgumentError("the request is not a valid protobuf message");
+    return Invalid("the request is not a valid protobuf message");
   }
   wire::Batch& batch = *raw.mutable_batch();
   FOREWARN_RETURN_IF_ERROR(CheckName("the batch's station name", batch.station()));
   if (batch.samples_size() > kMaxBatchSamples) {
-    return absl::InvalidArgumentError(absl::StrCat("the batch has ", batch.samples_size(),
-                                                   " samples; the limit is ", kMaxBatchSamples));
+    return Invalid("the batch has {} samples; the limit is {}", batch.samples_size(),
+                   kMaxBatchSamples);
   }
   if (batch.numeric_features_size() + batch.nominal_features_size() > kMaxFeatures) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("the batch names too many features; the limit is ", kMaxFeatures));
+    return Invalid("the batch names too many features; the limit is {}", kMaxFeatures);
   }
   IngestRequest request;
   request.wait_for_checkpoints = raw.wait_for_checkpoints();

@@ -1,6 +1,7 @@
 #include "server/rpc/ingest_calls.h"
 
 #include "proto/grpc_status.h"
+#include "proto/invalid.h"
 #include "proto/status_macros.h"
 #include "server/stations/plant.h"
 #include "server/stations/station_calls.h"
@@ -35,7 +36,7 @@ absl::StatusOr<IngestRequest> IngestCalls::Call::TakeRequest() {
   FOREWARN_RETURN_IF_ERROR(Authorize(Right::kEnter));
   grpc::Slice bytes;
   if (!received_.Valid() || !received_.DumpToSingleSlice(&bytes).ok()) {
-    return absl::InvalidArgumentError("the request cannot be read");
+    return Invalid("the request cannot be read");
   }
   received_.Clear();
   FOREWARN_ASSIGN_OR_RETURN(

@@ -6,9 +6,9 @@
 #include <grpcpp/server_builder.h>
 #include <sched.h>
 
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "proto/address.h"
+#include "proto/invalid.h"
 #include "proto/limits.h"
 #include "proto/status_macros.h"
 #include "server/rpc/access.h"
@@ -39,19 +39,15 @@ bool UsesTls(const ServerOptions& options) {
 absl::Status CheckOptions(const ServerOptions& options) {
   for (const std::string& address :
        {options.listen, options.health_listen, options.metrics_listen}) {
-    const size_t colon = address.rfind(':');
-    uint32_t port = 0;
-    if (!address.empty() && (colon == std::string::npos || colon == 0 ||
-                             !absl::SimpleAtoi(address.substr(colon + 1), &port) || port > 65535)) {
-      return absl::InvalidArgumentError(
-          absl::StrCat(address, " is not HOST:PORT, such as ", kDefaultAddress));
+    if (!address.empty() && !HostPort::Parse(address)) {
+      return Invalid("{} is not HOST:PORT, such as {}", address, kDefaultAddress);
     }
   }
   if (options.tls_certificate.empty() != options.tls_key.empty()) {
-    return absl::InvalidArgumentError("--tls-cert and --tls-key go together");
+    return Invalid("--tls-cert and --tls-key go together");
   }
   if (options.listen.empty()) return absl::OkStatus();
-  if (options.database.empty()) return absl::InvalidArgumentError("--db needs a file name");
+  if (options.database.empty()) return Invalid("--db needs a file name");
   if (!IsLoopback(options.listen) && !UsesTls(options)) {
     return absl::FailedPreconditionError(absl::StrCat(
         options.listen,
@@ -99,7 +95,7 @@ absl::Status CannotListen(const std::string& address) {
 }
 
 std::string WithPort(const std::string& address, int port) {
-  return absl::StrCat(address.substr(0, address.rfind(':')), ":", port);
+  return HostPort{HostPort::Parse(address)->host, port}.ToString();
 }
 
 // Has no calls of its own, but a server needs a service before it polls for health checks.

@@ -3,6 +3,7 @@
 #include <future>
 
 #include "proto/grpc_status.h"
+#include "proto/invalid.h"
 #include "proto/status_macros.h"
 #include "server/rpc/access.h"
 #include "server/stations/calibration_calls.h"
@@ -130,7 +131,7 @@ class Handlers final : public Service {
       for (v1::CreateCalibrationRequest part; reader->Read(&part);) {
         bytes += part.ByteSizeLong();
         if (bytes > kMaxCalibrationRequestBytes) {
-          return absl::InvalidArgumentError("the records exceed the limit of 256 MiB");
+          return Invalid("the records exceed the limit of 256 MiB");
         }
         whole.MergeFrom(part);
       }

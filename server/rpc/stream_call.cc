@@ -4,12 +4,13 @@
 
 #include "absl/strings/str_cat.h"
 #include "proto/grpc_status.h"
+#include "proto/invalid.h"
 #include "proto/limits.h"
 #include "proto/rules.h"
 #include "proto/status_macros.h"
 #include "server/rpc/ingest_calls.h"
-#include "server/stations/checkpoint_calls.h"
 #include "server/stations/plant.h"
+#include "server/stations/progress.h"
 
 namespace forewarn {
 namespace {
@@ -114,7 +115,7 @@ class IngestCalls::StreamCall : public Call, public std::enable_shared_from_this
       };
       FOREWARN_ASSIGN_OR_RETURN(subscription_, owner_.plant_.feed.Subscribe(station, listener));
     } else if (station != station_) {
-      return absl::InvalidArgumentError("this stream serves only station " + Quoted(station_));
+      return Invalid("this stream serves only station {}", Quoted(station_));
     }
     awaiting_checkpoints_ |= request.wait_for_checkpoints;
     ++storing_;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "absl/strings/str_cat.h"
+#include "proto/invalid.h"
 #include "proto/limits.h"
 #include "proto/rules.h"
 #include "proto/status_macros.h"
@@ -16,26 +17,26 @@ namespace {
 // For each of the station's columns of one type, its place in the batch. Empty if they agree.
 absl::StatusOr<std::vector<int>> MatchColumns(const std::vector<std::string>& expected,
                                               const std::vector<std::string>& given,
-                                              absl::string_view type) {
+                                              const char* type) {
   if (given == expected) return std::vector<int>();
   const absl::flat_hash_set<absl::string_view> known(expected.begin(), expected.end());
   absl::flat_hash_map<absl::string_view, int> places;
   for (const std::string& name : given) {
     if (!known.contains(name)) {
-      return absl::InvalidArgumentError(
-          absl::StrCat("the station has no ", type, " feature ", Quoted(name),
-                       "; its columns and their types were fixed when it was created"));
+      return Invalid(
+          "the station has no {} feature {}; its columns and their types were fixed when it was "
+          "created",
+          type, Quoted(name));
     }
     if (!places.try_emplace(name, places.size()).second) {
-      return absl::InvalidArgumentError(absl::StrCat("the batch names ", Quoted(name), " twice"));
+      return Invalid("the batch names {} twice", Quoted(name));
     }
   }
   std::vector<int> order;
   for (const std::string& name : expected) {
     const auto place = places.find(name);
     if (place == places.end()) {
-      return absl::InvalidArgumentError(
-          absl::StrCat("the batch lacks the station's ", type, " feature ", Quoted(name)));
+      return Invalid("the batch lacks the station's {} feature {}", type, Quoted(name));
     }
     order.push_back(place->second);
   }
@@ -151,10 +152,9 @@ absl::StatusOr<Receipt> StoreBatch(Sql& sql, Delivery& delivery) {
   BatchWriter writer(sql, station, static_cast<int>(features.size()));
   for (int i = 0; i < batch.samples_size(); ++i) {
     v1::Sample& sample = *batch.mutable_samples(i);
-    absl::Status status =
-        std::ranges::binary_search(delivery.undecodable, i)
-            ? absl::InvalidArgumentError("it cannot be decoded; every text must be valid UTF-8")
-            : CheckSample(given, sample);
+    absl::Status status = std::ranges::binary_search(delivery.undecodable, i)
+                              ? Invalid("it cannot be decoded; every text must be valid UTF-8")
+                              : CheckSample(given, sample);
     if (status.ok()) {
       Reorder(number_order, *sample.mutable_numbers());
       Reorder(category_order, *sample.mutable_categories());

@@ -73,7 +73,7 @@ absl::Status GetCalibration(Plant& plant, int version, v1::StoredCalibration& st
   return plant.database->Read([&](Sql& sql) -> absl::Status {
     if (version == 0) version = ActiveCalibrationVersion(sql);
     FOREWARN_ASSIGN_OR_RETURN(stored, FindCalibrationSummary(sql, version));
-    FOREWARN_ASSIGN_OR_RETURN(const auto calibration, plant.issuer.Calibration(sql, version));
+    FOREWARN_ASSIGN_OR_RETURN(const auto calibration, plant.calibrations.Get(sql, version));
     *stored.mutable_calibration() = *calibration;
     return absl::OkStatus();
   });

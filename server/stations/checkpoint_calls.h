@@ -1,9 +1,7 @@
 #pragma once
 
-#include <string>
-
 #include "absl/functional/function_ref.h"
-#include "absl/status/statusor.h"
+#include "absl/status/status.h"
 #include "forewarn/v1/station.pb.h"
 
 // The calls that read checkpoints. service.proto has their contracts.
@@ -11,20 +9,6 @@
 namespace forewarn {
 
 struct Plant;
-
-enum class Progress { kPending, kDone, kFailed };
-
-// Whether the station's checkpoints are stored up to its first `sample_count` samples, or up to
-// all of them if it now has fewer.
-absl::StatusOr<Progress> CheckProgress(Plant& plant, const std::string& station, int sample_count);
-
-// Makes the feed publish for the station soon, whether or not anything has changed.
-absl::Status RequestNews(Plant& plant, const std::string& station);
-
-// Waits while progress is pending, unless the time runs out (0: never) or `abandoned` says so.
-absl::StatusOr<Progress> AwaitCheckpoints(Plant& plant, const std::string& station,
-                                          int sample_count, double timeout_seconds,
-                                          absl::FunctionRef<bool()> abandoned);
 
 absl::Status WaitForCheckpoints(Plant& plant, const v1::WaitForCheckpointsRequest& request,
                                 v1::WaitForCheckpointsResponse& response,

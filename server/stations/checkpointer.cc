@@ -33,7 +33,7 @@ void Checkpointer::Wake(int station_id) {
 
 absl::Status Checkpointer::WakeAll() {
   return database_.Read([&](Sql& sql) {
-    for (const StationRow& station : ReadStations(sql, "", CountStations(sql))) Wake(station.id);
+    for (const StationRow& station : ReadAllStations(sql)) Wake(station.id);
     return absl::OkStatus();
   });
 }

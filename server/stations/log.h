@@ -8,5 +8,6 @@ namespace forewarn {
 
 void LogInfo(const std::string& line);
 void LogWarning(const std::string& line);
+void LogError(const std::string& line);
 
 }  // namespace forewarn

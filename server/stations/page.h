@@ -7,6 +7,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "proto/invalid.h"
 
 namespace forewarn {
 
@@ -55,7 +56,7 @@ inline absl::StatusOr<int> NumberAfter(const std::string& page_token) {
       (absl::SimpleAtoi(page_token, &number) && number >= 0 && number < kLargest)) {
     return number;
   }
-  return absl::InvalidArgumentError("page_token must be an earlier page's next_page_token");
+  return Invalid("page_token must be an earlier page's next_page_token");
 }
 
 }  // namespace forewarn

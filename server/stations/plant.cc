@@ -9,7 +9,7 @@ absl::StatusOr<std::unique_ptr<Plant>> Plant::Open(const std::filesystem::path& 
                                                    const Checkpointer::Options& options) {
   FOREWARN_ASSIGN_OR_RETURN(std::unique_ptr<Database> database, Database::Open(path));
   auto plant = std::make_unique<Plant>(std::move(database), options);
-  FOREWARN_RETURN_IF_ERROR(plant->issuer.Seed());
+  FOREWARN_RETURN_IF_ERROR(plant->calibrations.Seed(*plant->database));
   // A full disk must not keep the server from starting and serving reads.
   plant->PurgeDeleted().IgnoreError();
   FOREWARN_RETURN_IF_ERROR(plant->checkpointer.WakeAll());

@@ -21,7 +21,7 @@ struct Plant {
   Plant(std::unique_ptr<Database> opened, const Checkpointer::Options& options)
       : database(std::move(opened)),
         backups(*database),
-        issuer(*database),
+        issuer(*database, calibrations),
         checkpointer(*database, issuer, feed, options),
         ingest(*database, checkpointer),
         cores(options.scheduler) {}
@@ -32,6 +32,7 @@ struct Plant {
   const std::unique_ptr<Database> database;
   Backups backups;
   Feed feed;
+  CalibrationCache calibrations;
   VerdictIssuer issuer;
   Checkpointer checkpointer;
   Ingest ingest;

@@ -4,6 +4,7 @@
 
 #include <climits>
 
+#include "proto/invalid.h"
 #include "proto/limits.h"
 #include "proto/rules.h"
 #include "proto/status_macros.h"
@@ -33,7 +34,7 @@ absl::StatusOr<v1::StoredSample> Corrected(v1::StoredSample stored,
     *stored.mutable_sample() = correction.replacement();
     stored.mutable_sample()->set_id(correction.sample_id());
   } else if (!correction.has_retracted()) {
-    return About(correction.sample_id(), absl::InvalidArgumentError("no change is given"));
+    return About(correction.sample_id(), Invalid("no change is given"));
   }
   return stored;
 }
@@ -43,8 +44,8 @@ absl::StatusOr<v1::StoredSample> Corrected(v1::StoredSample stored,
 absl::Status CorrectSamples(Plant& plant, const v1::CorrectSamplesRequest& request,
                             v1::CorrectSamplesResponse& response, const std::string& author) {
   if (request.corrections_size() > kMaxBatchSamples) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "there are ", request.corrections_size(), " corrections; the limit is ", kMaxBatchSamples));
+    return Invalid("there are {} corrections; the limit is {}", request.corrections_size(),
+                   kMaxBatchSamples);
   }
   FOREWARN_RETURN_IF_ERROR(CheckText("the reason", request.reason()));
   v1::SampleChange change;

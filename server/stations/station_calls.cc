@@ -3,13 +3,14 @@
 #include <google/protobuf/util/message_differencer.h>
 #include <google/protobuf/util/time_util.h>
 
+#include "proto/invalid.h"
 #include "proto/limits.h"
 #include "proto/rules.h"
 #include "proto/status_macros.h"
 #include "server/forecast/measure.h"
-#include "server/stations/checkpoint_calls.h"
 #include "server/stations/page.h"
 #include "server/stations/plant.h"
+#include "server/stations/progress.h"
 #include "server/stations/standing.h"
 #include "storage/checkpoints.h"
 #include "storage/samples.h"
@@ -70,7 +71,7 @@ absl::StatusOr<v1::Settings> UpdatedSettings(v1::Settings settings,
                                              const v1::UpdateStationRequest& request) {
   for (const std::string& name : request.clear_settings()) {
     const auto* field = v1::Settings::descriptor()->FindFieldByName(name);
-    if (field == nullptr) return absl::InvalidArgumentError("there is no setting " + Quoted(name));
+    if (field == nullptr) return Invalid("there is no setting {}", Quoted(name));
     v1::Settings::GetReflection()->ClearField(&settings, field);
   }
   settings.MergeFrom(request.settings());
@@ -89,8 +90,7 @@ absl::StatusOr<int> UpdatedBaseline(Sql& sql, const StationRow& row,
   if (!request.has_baseline_position()) return row.baseline_position;
   if (request.baseline_position() < 1 ||
       request.baseline_position() > row.stored_sample_count + 1) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("baseline_position must be from 1 to ", row.stored_sample_count + 1));
+    return Invalid("baseline_position must be from 1 to {}", row.stored_sample_count + 1);
   }
   return request.baseline_position();
 }

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "proto/status_macros.h"
-#include "server/forecast/calibrate.h"
 #include "server/forecast/forecast.h"
 #include "server/forecast/measure.h"
 #include "server/stations/standing.h"
@@ -76,44 +75,6 @@ std::vector<int> MissingForecasts(Sql& sql, int station_id, int calibration_vers
   return missing;
 }
 
-absl::Status VerdictIssuer::Seed() {
-  return database_.Write([&](Sql& sql) {
-    const v1::Calibration& shipped = ShippedCalibration();
-    const auto active = FindCalibrationSummary(sql, ActiveCalibrationVersion(sql));
-    if (active.ok() && active->calibration().protocol() == shipped.protocol()) {
-      return absl::OkStatus();
-    }
-    for (const StationRow& station : ReadStations(sql, "", CountStations(sql))) {
-      DeleteCheckpointsFrom(sql, station.id, 1);
-    }
-    auto calibration = std::make_shared<v1::Calibration>(shipped);
-    if (database_.path().empty()) {
-      v1::Calibration summary;
-      summary.set_protocol(shipped.protocol());
-      *summary.mutable_data_sets() = shipped.data_sets();
-      *summary.mutable_accuracy() = shipped.accuracy();
-      calibration->set_version(InsertCalibration(sql, summary));
-      unstored_ = calibration;
-    } else {
-      calibration->set_version(InsertCalibration(sql, shipped));
-    }
-    SetActiveCalibration(sql, calibration->version());
-    last_used_ = calibration;
-    return absl::OkStatus();
-  });
-}
-
-absl::StatusOr<std::shared_ptr<const v1::Calibration>> VerdictIssuer::Calibration(Sql& sql,
-                                                                                  int version) {
-  const std::lock_guard lock(mutex_);
-  if (unstored_ != nullptr && unstored_->version() == version) return unstored_;
-  if (last_used_ == nullptr || last_used_->version() != version) {
-    FOREWARN_ASSIGN_OR_RETURN(v1::StoredCalibration stored, FindCalibration(sql, version));
-    last_used_ = std::make_shared<v1::Calibration>(std::move(*stored.mutable_calibration()));
-  }
-  return last_used_;
-}
-
 absl::StatusOr<VerdictIssuer::Outcome> VerdictIssuer::Advance(int station_id) {
   Outcome outcome;
   Inputs inputs;
@@ -133,7 +94,7 @@ absl::StatusOr<VerdictIssuer::Outcome> VerdictIssuer::Advance(int station_id) {
     for (size_t i = 2; i <= std::min(missing.size(), kForecastsPerTurn); ++i) {
       inputs.own.push_back(ReadMeasurement(sql, station_id, missing[missing.size() - i]));
     }
-    FOREWARN_ASSIGN_OR_RETURN(inputs.calibration, Calibration(sql, version));
+    FOREWARN_ASSIGN_OR_RETURN(inputs.calibration, calibrations_.Get(sql, version));
     return absl::OkStatus();
   }));
   if (inputs.own.empty() && !inputs.standing.outdated) return outcome;

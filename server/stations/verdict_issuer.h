@@ -1,19 +1,15 @@
 #pragma once
 
-#include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "forewarn/v1/calibration.pb.h"
 #include "forewarn/v1/checkpoint.pb.h"
+#include "forewarn/v1/measurement.pb.h"
+#include "server/stations/calibration_cache.h"
 
 namespace forewarn {
-
-class Database;
-class Sql;
 
 // Turns stored measurements into forecasts and verdicts. Thread-safe.
 class VerdictIssuer {
@@ -28,25 +24,15 @@ class VerdictIssuer {
     bool more = false;
   };
 
-  explicit VerdictIssuer(Database& database) : database_(database) {}
-
-  // Makes the shipped calibration the active one, unless one of this program's protocol is.
-  // Measurements made under another protocol are deleted.
-  absl::Status Seed();
+  VerdictIssuer(Database& database, CalibrationCache& calibrations)
+      : database_(database), calibrations_(calibrations) {}
 
   // Makes a few of the station's missing forecasts, newest first, and issues the verdict due.
   absl::StatusOr<Outcome> Advance(int station_id);
 
-  // The calibration in full. Fails with NOT_FOUND.
-  absl::StatusOr<std::shared_ptr<const v1::Calibration>> Calibration(Sql& sql, int version);
-
  private:
   Database& database_;
-
-  std::mutex mutex_;  // Guards what follows.
-  std::shared_ptr<const v1::Calibration> last_used_;
-  // A database in memory holds only the shipped calibration's summary, to start quickly.
-  std::shared_ptr<const v1::Calibration> unstored_;
+  CalibrationCache& calibrations_;
 };
 
 // What the forecast of this measured size reads: the never-skipped measurements and its own.

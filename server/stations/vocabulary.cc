@@ -1,6 +1,6 @@
 #include "server/stations/vocabulary.h"
 
-#include "absl/strings/str_cat.h"
+#include "proto/invalid.h"
 #include "proto/limits.h"
 #include "proto/rules.h"
 #include "storage/samples.h"
@@ -15,8 +15,8 @@ Vocabulary::Vocabulary(Sql& sql, StationRow& station)
 absl::Status Vocabulary::Admit(const v1::Sample& sample) {
   const bool new_label = !label_changes_.contains(sample.label());
   if (new_label && labels_.size() >= kMaxLabels) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "its label ", Quoted(sample.label()), " is new, and the limit is ", kMaxLabels, " labels"));
+    return Invalid("its label {} is new, and the limit is {} labels", Quoted(sample.label()),
+                   kMaxLabels);
   }
   known_values_.resize(sample.categories_size());
   std::vector<int> new_values;
@@ -30,9 +30,8 @@ absl::Status Vocabulary::Admit(const v1::Sample& sample) {
     }
   }
   if (station_.nominal_value_count + new_values.size() > kMaxNominalValues) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("its value ", Quoted(sample.categories(new_values.back())),
-                     " is new, and the limit is ", kMaxNominalValues, " distinct nominal values"));
+    return Invalid("its value {} is new, and the limit is {} distinct nominal values",
+                   Quoted(sample.categories(new_values.back())), kMaxNominalValues);
   }
   for (const int i : new_values) InsertNominalValue(sql_, station_.id, i, sample.categories(i));
   station_.nominal_value_count += static_cast<int>(new_values.size());

@@ -8,6 +8,8 @@
 #include <array>
 #include <stdexcept>
 
+#include "proto/address.h"
+
 namespace forewarn {
 namespace {
 
@@ -25,7 +27,7 @@ ssize_t Pass(int from, int to) {
 }  // namespace
 
 Cable::Cable(const std::string& server_address)
-    : server_port_(std::stoi(server_address.substr(server_address.rfind(':') + 1))),
+    : server_port_(HostPort::Parse(server_address)->port),
       listener_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
   sockaddr_in own = Loopback(0);
   socklen_t size = sizeof(own);

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+
+// How far a station's checkpoints have come, for callers that wait for them.
+
+namespace forewarn {
+
+struct Plant;
+
+enum class Progress { kPending, kDone, kFailed };
+
+// Whether the station's checkpoints are stored up to its first `sample_count` samples, or up to
+// all of them if it now has fewer.
+absl::StatusOr<Progress> CheckProgress(Plant& plant, const std::string& station, int sample_count);
+
+// Makes the feed publish for the station soon, whether or not anything has changed.
+absl::Status RequestNews(Plant& plant, const std::string& station);
+
+// Waits while progress is pending, unless the time runs out (0: never) or `abandoned` says so.
+absl::StatusOr<Progress> AwaitCheckpoints(Plant& plant, const std::string& station,
+                                          int sample_count, double timeout_seconds,
+                                          absl::FunctionRef<bool()> abandoned);
+
+}  // namespace forewarn
