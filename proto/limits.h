@@ -25,6 +25,9 @@ inline constexpr int kMaxMessageBytes = 4 << 20;
 inline constexpr int kMaxBatchSamples = 5'000;
 
 inline constexpr int kMaxStreams = 4'096;
+inline constexpr int kMaxStreamsPerToken = 1'024;
 inline constexpr int kMaxStreamsPerStation = 32;
+// Calls under way, those that bring samples aside. Without tokens, the limit is a station's.
+inline constexpr int kMaxCallsPerToken = 256;
 
 }  // namespace forewarn

@@ -46,6 +46,7 @@ bool Allows(const v1::Token& token, Right right, const std::string& station) {
   if (token.role() == v1::ROLE_OPERATOR) {
     return right == Right::kReadStation || right == Right::kReadAll;
   }
+  if (right == Right::kSend) return true;
   return (right == Right::kReadStation || right == Right::kWriteStation) &&
          token.station() == station;
 }
@@ -66,29 +67,41 @@ bool IsAdmin(const TokenRow& row) { return row.token.role() == v1::ROLE_ADMIN; }
 
 }  // namespace
 
+absl::Status UnknownToken() {
+  return absl::UnauthenticatedError("the token is unknown or revoked");
+}
+
 absl::Status Access::Load() {
   return Change([](Sql&) { return absl::OkStatus(); });
 }
 
 absl::Status Access::Change(const std::function<absl::Status(Sql&)>& change) {
-  std::map<std::string, v1::Token> by_hash;
+  std::vector<TokenRow> rows;
+  std::map<std::string, Entry> gone;
   const auto change_and_read = [&](Sql& sql) {
     FOREWARN_RETURN_IF_ERROR(change(sql));
-    for (TokenRow& row : ReadTokens(sql)) by_hash[row.sha256] = std::move(row.token);
+    rows = ReadTokens(sql);
     return absl::OkStatus();
   };
-  return database_.Write(change_and_read, [&] {
+  FOREWARN_RETURN_IF_ERROR(database_.Write(change_and_read, [&] {
     const std::lock_guard lock(mutex_);
-    by_hash_.swap(by_hash);
-  });
+    gone.swap(by_hash_);
+    for (const TokenRow& row : rows) {
+      by_hash_.insert(gone.extract(row.sha256));
+      by_hash_[row.sha256].token = row.token;
+    }
+  }));
+  for (auto& [hash, entry] : gone) entry.revocation.request_stop();
+  return absl::OkStatus();
 }
 
-absl::StatusOr<v1::Token> Access::Authorize(const std::string& authorization, Right right,
-                                            const std::string& station) {
-  v1::Token token;
+absl::StatusOr<Caller> Access::Authorize(const std::string& authorization, Right right,
+                                         const std::string& station) {
+  Caller caller;
+  v1::Token& token = caller.token;
   if (!required_) {
     token.set_role(v1::ROLE_ADMIN);
-    return token;
+    return caller;
   }
   constexpr absl::string_view kScheme = "Bearer ";
   if (!absl::StartsWithIgnoreCase(authorization, kScheme)) {
@@ -98,11 +111,10 @@ absl::StatusOr<v1::Token> Access::Authorize(const std::string& authorization, Ri
   {
     const std::lock_guard lock(mutex_);
     const auto entry = by_hash_.find(hash);
-    if (entry == by_hash_.end())
-      return absl::UnauthenticatedError("the token is unknown or revoked");
-    token = entry->second;
+    if (entry == by_hash_.end()) return UnknownToken();
+    caller = {entry->second.token, entry->second.revocation.get_token()};
   }
-  if (Allows(token, right, station)) return token;
+  if (Allows(token, right, station)) return caller;
   if (right == Right::kManage) return absl::PermissionDeniedError("this needs an admin's token");
   return absl::PermissionDeniedError(token.role() == v1::ROLE_OPERATOR
                                          ? "an operator's token can only read"
@@ -113,7 +125,7 @@ absl::StatusOr<v1::Token> Access::Authorize(const std::string& authorization, Ri
 bool Access::HasAdmin() {
   const std::lock_guard lock(mutex_);
   return std::ranges::any_of(
-      by_hash_, [](const auto& entry) { return entry.second.role() == v1::ROLE_ADMIN; });
+      by_hash_, [](const auto& entry) { return entry.second.token.role() == v1::ROLE_ADMIN; });
 }
 
 absl::Status Access::IssueAdminToken(const std::filesystem::path& file) {

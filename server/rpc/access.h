@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <stop_token>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -18,11 +19,22 @@ class Sql;
 enum class Right {
   // Only a valid token.
   kEnter,
+  // To write to some station, which is not named yet.
+  kSend,
   kReadStation,
   kWriteStation,
   kReadAll,
   kManage,
 };
+
+struct Caller {
+  v1::Token token;
+  // Stops when the token is revoked.
+  std::stop_token revoked;
+};
+
+// What a call ends with if its token is not, or no longer, in the database.
+absl::Status UnknownToken();
 
 // The tokens, and what each may do. Thread-safe.
 class Access {
@@ -32,9 +44,9 @@ class Access {
 
   absl::Status Load();
 
-  // Gives the token in a call's "authorization" metadata, if it has the right.
-  absl::StatusOr<v1::Token> Authorize(const std::string& authorization, Right right,
-                                      const std::string& station = "");
+  // Gives the holder of the token in a call's "authorization" metadata, if it has the right.
+  absl::StatusOr<Caller> Authorize(const std::string& authorization, Right right,
+                                   const std::string& station = "");
 
   bool HasAdmin();
 
@@ -46,13 +58,18 @@ class Access {
   absl::Status Revoke(const std::string& name);
 
  private:
+  struct Entry {
+    v1::Token token;
+    std::stop_source revocation = {};
+  };
+
   absl::Status Change(const std::function<absl::Status(Sql&)>& change);
 
   Database& database_;
   const bool required_;
 
   std::mutex mutex_;  // Guards by_hash_.
-  std::map<std::string, v1::Token> by_hash_;
+  std::map<std::string, Entry> by_hash_;
 };
 
 }  // namespace forewarn

@@ -28,12 +28,12 @@ grpc::ByteBuffer IngestCalls::Call::Encode(const google::protobuf::MessageLite& 
   return {&bytes, 1};
 }
 
-absl::Status IngestCalls::Call::Authorize(Right right, const std::string& station) {
-  return owner_.access_.Authorize(AuthorizationOf(context_), right, station).status();
+absl::StatusOr<Caller> IngestCalls::Call::Authorize(Right right, const std::string& station) {
+  return owner_.access_.Authorize(AuthorizationOf(context_), right, station);
 }
 
 absl::StatusOr<IngestRequest> IngestCalls::Call::TakeRequest() {
-  FOREWARN_RETURN_IF_ERROR(Authorize(Right::kEnter));
+  FOREWARN_RETURN_IF_ERROR(Authorize(Right::kSend).status());
   grpc::Slice bytes;
   if (!received_.Valid() || !received_.DumpToSingleSlice(&bytes).ok()) {
     return Invalid("the request cannot be read");
@@ -42,7 +42,8 @@ absl::StatusOr<IngestRequest> IngestCalls::Call::TakeRequest() {
   FOREWARN_ASSIGN_OR_RETURN(
       IngestRequest request,
       DecodeIngestRequest({reinterpret_cast<const char*>(bytes.begin()), bytes.size()}));
-  FOREWARN_RETURN_IF_ERROR(Authorize(Right::kWriteStation, request.delivery.batch.station()));
+  FOREWARN_RETURN_IF_ERROR(
+      Authorize(Right::kWriteStation, request.delivery.batch.station()).status());
   return request;
 }
 
@@ -90,8 +91,12 @@ class IngestCalls::UnaryCall : public Call, public std::enable_shared_from_this<
 void IngestCalls::AcceptUnary() { UnaryCall::Accept(*this); }
 
 IngestCalls::IngestCalls(Service& service, grpc::ServerCompletionQueue& queue, Plant& plant,
-                         Access& access)
-    : service_(service), queue_(queue), plant_(plant), access_(access) {
+                         Access& access, std::chrono::seconds first_batch_timeout)
+    : service_(service),
+      queue_(queue),
+      plant_(plant),
+      access_(access),
+      first_batch_timeout_(first_batch_timeout) {
   for (int i = 0; i < kThreads; ++i) {
     AcceptUnary();
     AcceptStream();

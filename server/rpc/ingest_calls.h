@@ -1,6 +1,6 @@
 #pragma once
 
-#include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <functional>
 #include <memory>
@@ -8,8 +8,10 @@
 #include <thread>
 #include <vector>
 
+#include "proto/limits.h"
 #include "server/rpc/access.h"
 #include "server/rpc/decode.h"
+#include "server/rpc/quota.h"
 #include "server/rpc/service.h"
 
 namespace forewarn {
@@ -18,13 +20,14 @@ namespace forewarn {
 // thread. gRPC's callback interface would do the same, but its threads nap for 100 ms when idle.
 class IngestCalls {
  public:
-  // The server must have started.
-  IngestCalls(Service& service, grpc::ServerCompletionQueue& queue, Plant& plant, Access& access);
+  // The server must have started. A stream that sends no batch in `first_batch_timeout` is ended.
+  IngestCalls(Service& service, grpc::ServerCompletionQueue& queue, Plant& plant, Access& access,
+              std::chrono::seconds first_batch_timeout);
 
   // Waits for the calls to end, so the server must have shut down.
   ~IngestCalls();
 
-  int open_streams() const { return open_streams_; }
+  int open_streams() const { return server_streams_.taken(); }
 
  private:
   class UnaryCall;
@@ -41,7 +44,7 @@ class IngestCalls {
     static Completion* Tag(Completion completion) { return new Completion(std::move(completion)); }
     static grpc::ByteBuffer Encode(const google::protobuf::MessageLite& message);
 
-    absl::Status Authorize(Right right, const std::string& station = "");
+    absl::StatusOr<Caller> Authorize(Right right, const std::string& station = "");
 
     // Decodes what was received, if the caller may send it.
     absl::StatusOr<IngestRequest> TakeRequest();
@@ -63,7 +66,10 @@ class IngestCalls {
   grpc::ServerCompletionQueue& queue_;
   Plant& plant_;
   Access& access_;
-  std::atomic<int> open_streams_ = 0;
+  const std::chrono::seconds first_batch_timeout_;
+  Quota server_streams_{kMaxStreams, "streams"};
+  Quota token_streams_{kMaxStreamsPerToken, "streams"};
+  Quota station_streams_{kMaxStreamsPerStation, "streams"};
   std::vector<std::thread> threads_;
 
   std::mutex mutex_;  // Guards live_calls_.

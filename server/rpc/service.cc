@@ -4,8 +4,10 @@
 
 #include "proto/grpc_status.h"
 #include "proto/invalid.h"
+#include "proto/limits.h"
 #include "proto/status_macros.h"
 #include "server/rpc/access.h"
+#include "server/rpc/quota.h"
 #include "server/stations/calibration_calls.h"
 #include "server/stations/checkpoint_calls.h"
 #include "server/stations/plant.h"
@@ -34,6 +36,34 @@ auto UntilCancelled(Context* context, Work work) {
   return result.get();
 }
 
+// For a call that may be blocked on a caller who neither sends nor reads.
+auto CancelOnRevocation(Context* context, const Caller& caller) {
+  return std::stop_callback(caller.revoked, [context] { context->TryCancel(); });
+}
+
+// For long calls, whose caller may have gone or lost the token meanwhile.
+absl::Status StillWanted(Context* context, const Caller& caller) {
+  if (caller.revoked.stop_requested()) return UnknownToken();
+  return context->IsCancelled() ? absl::CancelledError("cancelled") : absl::OkStatus();
+}
+
+absl::StatusOr<v1::CreateCalibrationRequest> ReadParts(
+    grpc::ServerReader<v1::CreateCalibrationRequest>& reader) {
+  v1::CreateCalibrationRequest whole;
+  v1::CreateCalibrationRequest part;
+  for (size_t bytes = 0; reader.Read(&part); part.Clear()) {
+    bytes += part.ByteSizeLong();
+    if (bytes > kMaxCalibrationRequestBytes) {
+      return Invalid("the records exceed the limit of 256 MiB");
+    }
+    whole.MergeFrom(part);
+  }
+  // gRPC takes an invalid text for the end of the stream, but leaves what it had decoded.
+  if (part.ByteSizeLong() > 0)
+    return Invalid("a request cannot be decoded; every text must be valid UTF-8");
+  return whole;
+}
+
 class Handlers final : public Service {
  public:
   Handlers(Plant& plant, Access& access) : plant_(plant), access_(access) {}
@@ -53,9 +83,11 @@ class Handlers final : public Service {
 
   grpc::Status ListStations(Context* context, const v1::ListStationsRequest* request,
                             v1::ListStationsResponse* response) override {
-    return GuardedAs(context, Right::kEnter, "", [&](const v1::Token& token) {
-      if (token.role() != v1::ROLE_STATION)
+    return GuardedAs(context, Right::kEnter, "", [&](const Caller& caller) {
+      const v1::Token& token = caller.token;
+      if (token.role() != v1::ROLE_STATION) {
         return forewarn::ListStations(plant_, *request, *response);
+      }
       absl::Status status = GetStationSummary(plant_, token.station(), *response->add_stations());
       if (!absl::IsNotFound(status)) return status;
       response->clear_stations();
@@ -77,10 +109,9 @@ class Handlers final : public Service {
 
   grpc::Status CorrectSamples(Context* context, const v1::CorrectSamplesRequest* request,
                               v1::CorrectSamplesResponse* response) override {
-    return GuardedAs(context, Right::kWriteStation, request->station(),
-                     [&](const v1::Token& token) {
-                       return forewarn::CorrectSamples(plant_, *request, *response, token.name());
-                     });
+    return GuardedAs(context, Right::kWriteStation, request->station(), [&](const Caller& caller) {
+      return forewarn::CorrectSamples(plant_, *request, *response, caller.token.name());
+    });
   }
 
   grpc::Status ListSamples(Context* context, const v1::ListSamplesRequest* request,
@@ -115,32 +146,25 @@ class Handlers final : public Service {
 
   grpc::Status WaitForCheckpoints(Context* context, const v1::WaitForCheckpointsRequest* request,
                                   v1::WaitForCheckpointsResponse* response) override {
-    return Guarded(context, Right::kReadStation, request->station(), [&] {
+    return GuardedAs(context, Right::kReadStation, request->station(), [&](const Caller& caller) {
       FOREWARN_RETURN_IF_ERROR(forewarn::WaitForCheckpoints(
-          plant_, *request, *response, [&] { return context->IsCancelled(); }));
-      return StillAllowed(context, Right::kReadStation, request->station());
+          plant_, *request, *response, [&] { return !StillWanted(context, caller).ok(); }));
+      return StillWanted(context, caller);
     });
   }
 
   grpc::Status CreateCalibration(Context* context,
                                  grpc::ServerReader<v1::CreateCalibrationRequest>* reader,
                                  v1::CreateCalibrationResponse* response) override {
-    return Guarded(context, Right::kManage, "", [&]() -> absl::Status {
-      v1::CreateCalibrationRequest whole;
-      size_t bytes = 0;
-      for (v1::CreateCalibrationRequest part; reader->Read(&part);) {
-        bytes += part.ByteSizeLong();
-        if (bytes > kMaxCalibrationRequestBytes) {
-          return Invalid("the records exceed the limit of 256 MiB");
-        }
-        whole.MergeFrom(part);
-      }
+    return GuardedAs(context, Right::kManage, "", [&](const Caller& caller) -> absl::Status {
+      const auto cancel = CancelOnRevocation(context, caller);
+      FOREWARN_ASSIGN_OR_RETURN(v1::CreateCalibrationRequest whole, ReadParts(*reader));
       const auto fit = [&](const std::stop_token& stop) {
         if (plant_.cores.lower_priority) LowerThreadPriority(Scheduler::kLongWorkNiceness);
         return FitRequested(plant_, std::move(whole), stop);
       };
       FOREWARN_ASSIGN_OR_RETURN(const v1::Calibration calibration, UntilCancelled(context, fit));
-      FOREWARN_RETURN_IF_ERROR(StillAllowed(context, Right::kManage));
+      FOREWARN_RETURN_IF_ERROR(StillWanted(context, caller));
       return StoreCalibration(plant_, calibration, *response);
     });
   }
@@ -183,10 +207,10 @@ class Handlers final : public Service {
   grpc::Status Backup(Context* context, const v1::BackupRequest* /*request*/,
                       grpc::ServerWriter<v1::BackupResponse>* writer) override {
     const auto send = [&](const v1::BackupResponse& chunk) {
-      FOREWARN_RETURN_IF_ERROR(StillAllowed(context, Right::kManage));
       return writer->Write(chunk) ? absl::OkStatus() : absl::CancelledError("cancelled");
     };
-    return Guarded(context, Right::kManage, "", [&] {
+    return GuardedAs(context, Right::kManage, "", [&](const Caller& caller) {
+      const auto cancel = CancelOnRevocation(context, caller);
       return UntilCancelled(
           context, [&](const std::stop_token& stop) { return plant_.backups.Send(send, stop); });
     });
@@ -194,25 +218,26 @@ class Handlers final : public Service {
 
  private:
   grpc::Status GuardedAs(Context* context, Right right, const std::string& station,
-                         absl::FunctionRef<absl::Status(const v1::Token&)> call) {
-    const absl::StatusOr<v1::Token> token =
+                         absl::FunctionRef<absl::Status(const Caller&)> call) {
+    const absl::StatusOr<Caller> caller =
         access_.Authorize(AuthorizationOf(*context), right, station);
-    return ToGrpc(token.ok() ? call(*token) : token.status());
+    if (!caller.ok()) return ToGrpc(caller.status());
+    const std::string& token = caller->token.name();
+    const absl::StatusOr<Quota::Place> place =
+        !token.empty() ? calls_.Take("token", token)
+                       : calls_.Take(station.empty() ? "the server" : "station", station);
+    return ToGrpc(place.ok() ? call(*caller) : place.status());
   }
 
   grpc::Status Guarded(Context* context, Right right, const std::string& station,
                        absl::FunctionRef<absl::Status()> call) {
-    return GuardedAs(context, right, station, [&](const v1::Token&) { return call(); });
-  }
-
-  // For long calls, whose caller may have gone or lost the token meanwhile.
-  absl::Status StillAllowed(Context* context, Right right, const std::string& station = "") {
-    if (context->IsCancelled()) return absl::CancelledError("cancelled");
-    return access_.Authorize(AuthorizationOf(*context), right, station).status();
+    return GuardedAs(context, right, station, [&](const Caller&) { return call(); });
   }
 
   Plant& plant_;
   Access& access_;
+  // Each call holds a thread, and gRPC has only so many.
+  Quota calls_{kMaxCallsPerToken, "calls"};
 };
 
 }  // namespace

@@ -1,3 +1,5 @@
+#include <grpcpp/alarm.h>
+
 #include <algorithm>
 #include <deque>
 #include <optional>
@@ -5,7 +7,6 @@
 #include "absl/strings/str_cat.h"
 #include "proto/grpc_status.h"
 #include "proto/invalid.h"
-#include "proto/limits.h"
 #include "proto/rules.h"
 #include "proto/status_macros.h"
 #include "server/rpc/ingest_calls.h"
@@ -27,9 +28,6 @@ constexpr int kMaxUnsentCheckpoints = 4;
 class IngestCalls::StreamCall : public Call, public std::enable_shared_from_this<StreamCall> {
  public:
   explicit StreamCall(IngestCalls& owner) : Call(owner) {}
-  ~StreamCall() {
-    if (counted_) --owner_.open_streams_;
-  }
 
   static void Accept(IngestCalls& owner) {
     const auto call = std::make_shared<StreamCall>(owner);
@@ -40,7 +38,7 @@ class IngestCalls::StreamCall : public Call, public std::enable_shared_from_this
                                           // A call that never began never delivers that tag.
                                           if (!ok) return delete over;
                                           Accept(call->owner_);
-                                          call->Step([&] { call->Begin(); });
+                                          call->Begin();
                                         }));
   }
 
@@ -55,6 +53,7 @@ class IngestCalls::StreamCall : public Call, public std::enable_shared_from_this
     const std::lock_guard lock(mutex_);
     change();
     if (!finished_) Proceed();
+    if (finished_) first_batch_alarm_.Cancel();
   }
 
   Completion* Then(void (*change)(StreamCall&, bool ok)) {
@@ -63,13 +62,58 @@ class IngestCalls::StreamCall : public Call, public std::enable_shared_from_this
   }
 
   void Begin() {
-    counted_ = true;
-    if (++owner_.open_streams_ > kMaxStreams) {
-      End(absl::ResourceExhaustedError(
-          absl::StrCat("the server has ", kMaxStreams, " streams open, which is the limit")));
-    } else if (const absl::Status allowed = Authorize(Right::kEnter); !allowed.ok()) {
-      End(allowed);
+    const absl::StatusOr<Caller> caller = Authorize(Right::kSend);
+    if (caller.ok()) {
+      // Outside the lock, since it may be called at once.
+      on_revocation_.emplace(caller->revoked, [weak = weak_from_this()] {
+        if (const auto self = weak.lock()) self->Step([&] { self->Revoked(); });
+      });
     }
+    Step([&] {
+      const absl::Status status = caller.ok() ? Admit(caller->token) : caller.status();
+      if (!status.ok()) End(status);
+    });
+  }
+
+  absl::Status Admit(const v1::Token& token) {
+    // A station's silent streams count against it too.
+    if (!token.station().empty()) FOREWARN_RETURN_IF_ERROR(Serve(token.station()));
+    if (!token.name().empty()) {
+      FOREWARN_RETURN_IF_ERROR(Hold(owner_.token_streams_.Take("token", token.name())));
+    }
+    FOREWARN_RETURN_IF_ERROR(Hold(owner_.server_streams_.Take("the server")));
+    first_batch_alarm_.Set(&owner_.queue_,
+                           std::chrono::system_clock::now() + owner_.first_batch_timeout_,
+                           Then([](StreamCall& self, bool due) {
+                             if (due && self.subscription_ == nullptr) self.EndForSilence();
+                           }));
+    return absl::OkStatus();
+  }
+
+  absl::Status Serve(const std::string& station) {
+    if (station == station_) return absl::OkStatus();
+    if (!station_.empty()) return Invalid("this stream serves only station {}", Quoted(station_));
+    station_ = station;
+    return Hold(owner_.station_streams_.Take("station", station));
+  }
+
+  absl::Status Hold(const absl::StatusOr<Quota::Place>& place) {
+    if (place.ok()) places_.push_back(*place);
+    return place.status();
+  }
+
+  void EndForSilence() {
+    End(absl::DeadlineExceededError(
+        absl::StrCat("no batch came within ", owner_.first_batch_timeout_.count(),
+                     " s; to keep a stream open, begin with a batch without samples")));
+  }
+
+  // Nothing more is written, since a caller that does not read could keep the stream open with it.
+  void Revoked() {
+    revoked_ = true;
+    outbox_.clear();
+    End(UnknownToken());
+    if (writing_) context_.TryCancel();
   }
 
   // The stream finishes with the first such status, once the acks owed have been written.
@@ -107,15 +151,13 @@ class IngestCalls::StreamCall : public Call, public std::enable_shared_from_this
   absl::Status Submit() {
     const size_t bytes = received_.Length();
     FOREWARN_ASSIGN_OR_RETURN(IngestRequest request, TakeRequest());
-    const std::string& station = request.delivery.batch.station();
+    FOREWARN_RETURN_IF_ERROR(Serve(request.delivery.batch.station()));
     if (subscription_ == nullptr) {
-      station_ = station;
+      first_batch_alarm_.Cancel();
       const auto listener = [weak = weak_from_this()](const v1::Checkpoint* checkpoint) {
         if (const auto self = weak.lock()) self->Step([&] { self->Heard(checkpoint); });
       };
-      FOREWARN_ASSIGN_OR_RETURN(subscription_, owner_.plant_.feed.Subscribe(station, listener));
-    } else if (station != station_) {
-      return Invalid("this stream serves only station {}", Quoted(station_));
+      subscription_ = owner_.plant_.feed.Subscribe(station_, listener);
     }
     awaiting_checkpoints_ |= request.wait_for_checkpoints;
     ++storing_;
@@ -130,6 +172,7 @@ class IngestCalls::StreamCall : public Call, public std::enable_shared_from_this
   void Stored(absl::StatusOr<v1::Ack> ack) {
     --storing_;
     if (!ack.ok()) return End(ack.status());
+    if (revoked_) return;
     sample_count_ = ack->sample_count();
     v1::StreamSamplesResponse response;
     *response.mutable_ack() = *std::move(ack);
@@ -156,9 +199,6 @@ class IngestCalls::StreamCall : public Call, public std::enable_shared_from_this
 
   void Heard(const v1::Checkpoint* checkpoint) {
     if (ending_ || finished_) return;
-    if (const absl::Status allowed = Authorize(Right::kReadStation, station_); !allowed.ok()) {
-      return End(allowed);
-    }
     if (checkpoint != nullptr) {
       if (std::ranges::count(outbox_, false, &Outgoing::is_ack) >= kMaxUnsentCheckpoints) {
         outbox_.erase(std::ranges::find(outbox_, false, &Outgoing::is_ack));
@@ -178,9 +218,14 @@ class IngestCalls::StreamCall : public Call, public std::enable_shared_from_this
 
   grpc::ServerAsyncReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer> stream_{&context_};
   const Ingest::Chain chain_ = std::make_shared<absl::Status>();
+  std::optional<std::stop_callback<std::function<void()>>> on_revocation_;
 
   std::mutex mutex_;  // Guards what follows.
+  std::vector<Quota::Place> places_;
+  grpc::Alarm first_batch_alarm_;
+  // Empty until a token or the first batch names it.
   std::string station_;
+  // Null until the first batch.
   Feed::Subscription subscription_;
   // The sizes of the batches whose acks are not yet written, and how many are not yet stored.
   std::deque<size_t> window_;
@@ -190,11 +235,11 @@ class IngestCalls::StreamCall : public Call, public std::enable_shared_from_this
   std::deque<Outgoing> outbox_;
   std::optional<Outgoing> writing_;
   std::optional<absl::Status> ending_;
-  bool counted_ = false;
   bool reading_ = false;
   // Whether the caller has closed its side.
   bool closed_ = false;
   bool awaiting_checkpoints_ = false;
+  bool revoked_ = false;
   // Once set, no operation starts.
   bool finished_ = false;
 };

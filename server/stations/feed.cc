@@ -1,19 +1,10 @@
 #include "server/stations/feed.h"
 
-#include "absl/strings/str_cat.h"
-#include "proto/limits.h"
-#include "proto/rules.h"
-
 namespace forewarn {
 
-absl::StatusOr<Feed::Subscription> Feed::Subscribe(const std::string& station, Listener listener) {
+Feed::Subscription Feed::Subscribe(const std::string& station, Listener listener) {
   const std::lock_guard lock(mutex_);
   const auto entry = listeners_.try_emplace(station).first;
-  if (entry->second.size() >= kMaxStreamsPerStation) {
-    return absl::ResourceExhaustedError(
-        absl::StrCat("station ", Quoted(station), " has ", kMaxStreamsPerStation,
-                     " streams and waits open, which is the limit"));
-  }
   const auto place = entry->second.insert(entry->second.end(), std::move(listener));
   return Subscription(this, [this, entry, place](void*) {
     const std::lock_guard ending(mutex_);

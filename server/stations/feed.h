@@ -7,8 +7,6 @@
 #include <mutex>
 #include <string>
 
-#include "absl/status/statusor.h"
-
 namespace forewarn {
 namespace v1 {
 class Checkpoint;
@@ -23,8 +21,7 @@ class Feed {
   // Lasts until it is dropped.
   using Subscription = std::shared_ptr<void>;
 
-  // Fails past kMaxStreamsPerStation.
-  absl::StatusOr<Subscription> Subscribe(const std::string& station, Listener listener);
+  Subscription Subscribe(const std::string& station, Listener listener);
 
   void Publish(const std::string& station, const v1::Checkpoint* checkpoint);
 

@@ -54,8 +54,7 @@ absl::StatusOr<Progress> AwaitCheckpoints(Plant& plant, const std::string& stati
     bell->rung = true;
     bell->changed.notify_one();
   };
-  FOREWARN_ASSIGN_OR_RETURN(const Feed::Subscription subscription,
-                            plant.feed.Subscribe(station, ring));
+  const Feed::Subscription subscription = plant.feed.Subscribe(station, ring);
   while (true) {
     FOREWARN_ASSIGN_OR_RETURN(const Progress progress, CheckProgress(plant, station, sample_count));
     if (progress != Progress::kPending) return progress;

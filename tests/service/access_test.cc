@@ -8,20 +8,7 @@
 namespace forewarn {
 namespace {
 
-class AccessTest : public ServiceTest {
- protected:
-  AccessTest() : ServiceTest({"--self-signed", "--log-level", "debug"}) {}
-
-  std::string NewToken(const std::string& fields) {
-    return Must(api.Call(&Stub::CreateToken, "token {" + fields + "}")).secret();
-  }
-
-  Api With(const std::string& token) {
-    Connection connection = server.connection();
-    connection.token = token;
-    return Api(connection);
-  }
-};
+using AccessTest = TokenTest;
 
 struct Rule {
   // Who besides an admin: 's' the station's own token, 'x' another station's, 'o' an operator's.
@@ -109,22 +96,6 @@ TEST_F(AccessTest, EveryCallAgainstEveryRole) {
   EXPECT_EQ(Must(holders.at('s').Call(&Stub::ListStations, "")).stations_size(), 1);
   EXPECT_EQ(Must(holders.at('x').Call(&Stub::ListStations, "")).stations_size(), 0);
   EXPECT_EQ(Must(holders.at('o').Call(&Stub::ListStations, "")).stations_size(), 2);
-}
-
-TEST_F(AccessTest, RevocationReachesOpenStreams) {
-  Api station = With(NewToken("name: 'camera' role: ROLE_STATION station: 'line'"));
-  SampleStream sender(station);
-  SampleStream listener(station);
-  for (SampleStream* stream : {&sender, &listener}) {
-    stream->Send(MakeBatch("line", {}));
-    Must(stream->NextAck());
-  }
-  Must(api.Call(&Stub::RevokeToken, "name: 'camera'"));
-  sender.Send(MakeBatch("line", ToySamples(1)));
-  EXPECT_TRUE(Fails(sender.NextAck(), Code::kUnauthenticated));
-  EXPECT_EQ(Must(api.Add("line", ToySamples(100))).accepted_count(), 100);
-  EXPECT_TRUE(Fails(listener.NextAck(), Code::kUnauthenticated));
-  EXPECT_TRUE(listener.checkpoints().empty());
 }
 
 TEST_F(AccessTest, SecretsReachNeitherTheLogNorTheDatabase) {

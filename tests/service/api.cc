@@ -148,6 +148,20 @@ absl::Status SampleStream::Close() {
   return FromGrpc(end_);
 }
 
+int SampleStream::Flood(const std::string& station) {
+  // Each is rejected, so its ack is as large as itself.
+  Samples samples(500);
+  for (v1::Sample& sample : samples) sample.set_id(std::string(500, 'i'));
+  flood_ = std::jthread([this, batch = MakeBatch(station, samples)] {
+    while (flooded_ < 4000 && Send(batch)) ++flooded_;
+  });
+  for (int seen = -1; seen != flooded_;) {
+    seen = flooded_;
+    std::this_thread::sleep_for(std::chrono::milliseconds(500));
+  }
+  return flooded_;
+}
+
 double MemoryMib(pid_t pid, const std::string& field) {
   const std::string status = Must(ReadWholeFile(absl::StrCat("/proc/", pid, "/status")));
   return std::stod(status.substr(status.find(field + ":") + field.size() + 1)) / 1024;

@@ -2,8 +2,10 @@
 
 #include <grpcpp/channel.h>
 
+#include <atomic>
 #include <memory>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -95,7 +97,9 @@ class SampleStream {
   absl::StatusOr<v1::Ack> NextAck();
   // Closes the sending side and reads to the end.
   absl::Status Close();
-  void Cancel() { context_.TryCancel(); }
+  // Sends batches with large acks and reads none, on a thread that ends when the stream does.
+  // Returns once the server has stopped taking them, and gives how many of 4,000 it took.
+  int Flood(const std::string& station);
 
   const std::vector<v1::Checkpoint>& checkpoints() const { return checkpoints_; }
 
@@ -105,6 +109,8 @@ class SampleStream {
       stream_;
   std::vector<v1::Checkpoint> checkpoints_;
   grpc::Status end_;
+  std::atomic<int> flooded_ = 0;
+  std::jthread flood_;
 };
 
 // A line of /proc/PID/status, such as "VmRSS", in MiB.

@@ -188,6 +188,16 @@ TEST_F(CheckpointsTest, CalibrationTakesEffectOnlyWhenActivated) {
   EXPECT_EQ(api.Checkpoints("line"), shipped);
 }
 
+TEST_F(CheckpointsTest, CalibrationIsNotFittedOnRequestsCutShortByInvalidText) {
+  grpc::ClientContext context;
+  v1::CreateCalibrationResponse created;
+  const auto writer = api.stub().CreateCalibration(&context, &created);
+  v1::CreateCalibrationRequest request;
+  request.add_records()->set_name("gr\xF6\xDF");
+  writer->WriteLast(request, {});
+  EXPECT_TRUE(Fails(FromGrpc(writer->Finish()), Code::kInvalidArgument, "UTF-8"));
+}
+
 TEST_F(CheckpointsTest, AnotherProtocolIsMeasuredAgain) {
   Must(api.Add("line", ToySamples(100)));
   const std::vector<std::string> before = api.Checkpoints("line");

@@ -46,6 +46,22 @@ class ServiceTest : public testing::Test {
   int fresh_stations_ = 0;
 };
 
+// The same with TLS and tokens. `api` is the admin's.
+class TokenTest : public ServiceTest {
+ protected:
+  TokenTest() : ServiceTest({"--self-signed", "--log-level", "debug"}) {}
+
+  std::string NewToken(const std::string& fields) {
+    return Must(api.Call(&Stub::CreateToken, "token {" + fields + "}")).secret();
+  }
+
+  Api With(const std::string& token) {
+    Connection connection = server.connection();
+    connection.token = token;
+    return Api(connection);
+  }
+};
+
 inline testing::AssertionResult Mentions(const std::string& text, const std::string& part) {
   if (text.find(part) != std::string::npos) return testing::AssertionSuccess();
   return testing::AssertionFailure() << "no \"" << part << "\" in: " << text;

@@ -133,25 +133,11 @@ TEST_F(LimitsTest, StreamsOfTheServer) {
 
 TEST_F(LimitsTest, SenderThatReadsNoAcksIsHeldBackAlone) {
   Must(api.Create("flood"));
-  // Each is rejected, so its ack is as large as itself.
-  Samples samples(500);
-  for (v1::Sample& sample : samples) sample.set_id(std::string(500, 'i'));
-  const v1::Batch batch = MakeBatch("flood", samples);
-  constexpr int kBatches = 4000;  // A gigabyte.
   Api flooder(server.connection());
   SampleStream stream(flooder);
-  std::atomic<int> sent = 0;
-  const std::jthread flood([&] {
-    while (sent < kBatches && stream.Send(batch)) ++sent;
-  });
-  for (int seen = -1; seen != sent;) {
-    seen = sent;
-    std::this_thread::sleep_for(std::chrono::milliseconds(500));
-  }
-  EXPECT_LT(sent, kBatches / 4);
+  EXPECT_LT(stream.Flood("flood"), 1000);
   EXPECT_TRUE(api.Add("line", ToySamples(100)).ok());
   EXPECT_EQ(api.Wait("line").verdict_sample_count(), 100);
-  stream.Cancel();
 }
 
 TEST_F(LimitsTest, FloodOfUnaryCallsIsRefusedAndNotQueued) {

@@ -135,6 +135,41 @@ TEST_F(StationClientTest, SpoolBelongsToOneClientAndOneSetOfColumns) {
   kill(server.pid(), SIGCONT);
 }
 
+TEST_F(StationClientTest, KeepsOneIdleStreamAndItsSamplesThroughARevocation) {
+  server.set_flags({"--self-signed", "--first-batch-seconds", "2"});
+  Restart();
+  const auto open_with_token = [&](const std::string& name) {
+    options.connection = server.connection();
+    options.connection.token =
+        Must(api.Call(&Stub::CreateToken,
+                      "token { role: ROLE_STATION station: 'camera' name: '" + name + "' }"))
+            .secret();
+    return Must(StationClient::Open(options));
+  };
+  std::atomic<int> errors = 0;
+  std::atomic<bool> told = false;
+  options.on_error = [&](const absl::Status& error) {
+    ++errors;
+    if (absl::IsUnauthenticated(error)) told = true;
+  };
+  const Samples samples = ToySamples(20);
+  std::unique_ptr<StationClient> client = open_with_token("old");
+  Must(client->Add(samples[0]));
+  Must(client->Flush(kPatience));
+  errors = 0;
+  ASSERT_TRUE(Fails(SampleStream(api).NextAck(), Code::kDeadlineExceeded));
+  EXPECT_EQ(errors, 0);
+
+  Must(api.Call(&Stub::RevokeToken, "name: 'old'"));
+  EXPECT_TRUE(Eventually([&] { return told.load(); }));
+  AddAll(*client, Slice(samples, 1, 20));
+  EXPECT_TRUE(
+      Eventually([&] { return Fails(client->Flush({}), Code::kDeadlineExceeded, "revoked"); }));
+  client.reset();
+  Must(open_with_token("new")->Flush(kPatience));
+  EXPECT_EQ(Bytes(api.Export("camera")), Bytes(samples));
+}
+
 // The child only touches the spool, as StationClient::Add does, since gRPC does not survive a fork.
 TEST(SpoolDeathTest, SurvivesAKillAndATornRecord) {
   const TemporaryDirectory directory;

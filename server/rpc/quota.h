@@ -1,0 +1,37 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "absl/status/statusor.h"
+
+namespace forewarn {
+
+// Limits how many calls each holder, such as a token or a station, has open. Thread-safe.
+class Quota {
+ public:
+  // Is held until it is dropped, which must be before the quota is.
+  using Place = std::shared_ptr<void>;
+
+  // `calls` is their name in a refusal, such as "streams".
+  Quota(int limit, std::string calls) : limit_(limit), calls_(std::move(calls)) {}
+
+  // Fails with RESOURCE_EXHAUSTED, calling the holder by its kind and its name, if it has one.
+  absl::StatusOr<Place> Take(const std::string& kind, const std::string& name = "");
+
+  // By all holders together.
+  int taken() const { return taken_; }
+
+ private:
+  const int limit_;
+  const std::string calls_;
+  std::atomic<int> taken_ = 0;
+
+  std::mutex mutex_;  // Guards held_.
+  std::map<std::pair<std::string, std::string>, int> held_;
+};
+
+}  // namespace forewarn
