@@ -27,6 +27,12 @@ groups:
           severity: critical
         annotations:
           summary: "{{ $labels.instance }} cannot store labels. Check its disk."
+      - alert: ForewarnReadsFailing
+        expr: forewarn_database_readable == 0
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.instance }} cannot read its stations, so their alerts are frozen."
       - alert: ForewarnDown
         expr: up{job="forewarn"} == 0
         for: 2m
@@ -34,3 +40,11 @@ groups:
           severity: critical
         annotations:
           summary: "{{ $labels.instance }} does not answer, so no other alert can fire."
+      # Service discovery drops a target that is gone, and `up` with it.
+      - alert: ForewarnNotScraped
+        expr: absent(up{job="forewarn"})
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: Prometheus knows of no Forewarn server, so no other alert can fire.

@@ -3,8 +3,12 @@
 #include <prometheus/exposer.h>
 #include <prometheus/metric_family.h>
 
+#include <mutex>
+
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "proto/status_macros.h"
+#include "server/stations/log.h"
 #include "server/stations/plant.h"
 #include "server/stations/station_calls.h"
 
@@ -31,31 +35,35 @@ std::string Without(absl::string_view prefix, const std::string& name) {
   return std::string{absl::StripPrefix(name, prefix)};
 }
 
+absl::StatusOr<std::vector<MetricFamily>> ReadStationFamilies(Plant& plant) {
+  MetricFamily verdicts = Family("station_verdict", "1 for the station's verdict.");
+  MetricFamily states = Family("station_checkpoint_state", "1 for the station's state.");
+  MetricFamily samples = Family("station_samples", "Samples that checkpoints use.");
+  MetricFamily ages = Family("station_verdict_age_seconds", "Time since the verdict was issued.");
+  v1::ListStationsRequest request;
+  do {
+    v1::ListStationsResponse page;
+    FOREWARN_RETURN_IF_ERROR(ListStations(plant, request, page));
+    for (const v1::Station& station : page.stations()) {
+      const prometheus::ClientMetric::Label name{"station", station.name()};
+      Add(verdicts, 1, {name, {"verdict", Without("VERDICT_", Verdict_Name(station.verdict()))}});
+      const std::string state = CheckpointState_Name(station.checkpoint_state());
+      Add(states, 1, {name, {"state", Without("CHECKPOINT_STATE_", state)}});
+      Add(samples, station.sample_count(), {name});
+      Add(ages, station.verdict_age_seconds(), {name});
+    }
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty());
+  return std::vector{verdicts, states, samples, ages};
+}
+
 class Collector : public prometheus::Collectable {
  public:
   Collector(Plant& plant, std::function<int()> open_streams)
       : plant_(plant), open_streams_(std::move(open_streams)) {}
 
   std::vector<MetricFamily> Collect() const override {
-    MetricFamily verdicts = Family("station_verdict", "1 for the station's verdict.");
-    MetricFamily states = Family("station_checkpoint_state", "1 for the station's state.");
-    MetricFamily samples = Family("station_samples", "Samples that checkpoints use.");
-    MetricFamily ages = Family("station_verdict_age_seconds", "Time since the verdict was issued.");
-    v1::ListStationsRequest request;
-    do {
-      v1::ListStationsResponse page;
-      if (!ListStations(plant_, request, page).ok()) break;
-      for (const v1::Station& station : page.stations()) {
-        const prometheus::ClientMetric::Label name{"station", station.name()};
-        Add(verdicts, 1, {name, {"verdict", Without("VERDICT_", Verdict_Name(station.verdict()))}});
-        const std::string state = CheckpointState_Name(station.checkpoint_state());
-        Add(states, 1, {name, {"state", Without("CHECKPOINT_STATE_", state)}});
-        Add(samples, station.sample_count(), {name});
-        Add(ages, station.verdict_age_seconds(), {name});
-      }
-      request.set_page_token(page.next_page_token());
-    } while (!request.page_token().empty());
-
+    std::vector<MetricFamily> families = CollectStations();
     const Ingest::Counters& counters = plant_.ingest.counters();
     MetricFamily received = Family("samples_total", "Samples received.", MetricType::Counter);
     Add(received, static_cast<double>(counters.accepted), {{"outcome", "accepted"}});
@@ -66,12 +74,34 @@ class Collector : public prometheus::Collectable {
     Add(failures, static_cast<double>(counters.write_failures));
     MetricFamily streams = Family("open_streams", "Streams of samples that are open.");
     Add(streams, open_streams_());
-    return {verdicts, states, samples, ages, received, failures, streams};
+    families.insert(families.end(), {received, failures, streams});
+    return families;
   }
 
  private:
+  // If the read fails, the last one stands in: a series that vanished would clear its alerts.
+  std::vector<MetricFamily> CollectStations() const {
+    const std::lock_guard lock(mutex_);
+    absl::StatusOr<std::vector<MetricFamily>> read = ReadStationFamilies(plant_);
+    if (read.ok()) {
+      last_read_ = *read;
+    } else if (readable_) {
+      LogWarning(absl::StrCat("the stations' metrics cannot be read: ", read.status().message()));
+    }
+    readable_ = read.ok();
+    std::vector<MetricFamily> families = last_read_;
+    families.push_back(
+        Family("database_readable", "0 if the stations' series are those of an earlier scrape."));
+    Add(families.back(), readable_ ? 1 : 0);
+    return families;
+  }
+
   Plant& plant_;
   const std::function<int()> open_streams_;
+
+  mutable std::mutex mutex_;  // Guards what follows.
+  mutable std::vector<MetricFamily> last_read_;
+  mutable bool readable_ = true;
 };
 
 class Endpoint : public Metrics {

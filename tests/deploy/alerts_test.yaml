@@ -52,3 +52,29 @@ tests:
         exp_alerts:
           - exp_labels: {job: forewarn, instance: host, severity: critical}
             exp_annotations: {summary: "host does not answer, so no other alert can fire."}
+
+  - name: failed reads fire until they pass
+    interval: 1m
+    input_series:
+      - {series: 'forewarn_database_readable{instance="host"}', values: 1 0 1}
+    alert_rule_test:
+      - {alertname: ForewarnReadsFailing, eval_time: 0m}
+      - alertname: ForewarnReadsFailing
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {instance: host, severity: critical}
+            exp_annotations: {summary: "host cannot read its stations, so their alerts are frozen."}
+      - {alertname: ForewarnReadsFailing, eval_time: 2m}
+
+  - name: a target that vanishes fires
+    interval: 1m
+    input_series:
+      - {series: 'up{job="forewarn",instance="host"}', values: 1 1 1 stale}
+    alert_rule_test:
+      - {alertname: ForewarnNotScraped, eval_time: 4m}
+      - alertname: ForewarnNotScraped
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {job: forewarn, severity: critical}
+            exp_annotations:
+              summary: Prometheus knows of no Forewarn server, so no other alert can fire.

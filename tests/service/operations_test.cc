@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "storage/sql.h"
 #include "tests/service/fixture.h"
 
 namespace forewarn {
@@ -31,6 +32,13 @@ int CheckHealth(const std::string& variable) {
   return Shell(fmt::format("{} '{}' --check-health", variable, FOREWARN_SERVER_PATH)).status;
 }
 
+std::string Scrape(const ServerProcess& server) {
+  return Shell(fmt::format("no_proxy='*' '{}' -c 'from urllib.request import urlopen as u; "
+                           "print(u(\"http://{}/metrics\").read().decode())'",
+                           FOREWARN_PYTHON, AddressAfter(server.log(), "metrics on ")))
+      .output;
+}
+
 using OperationsTest = ServiceTest;
 
 TEST_F(OperationsTest, HealthIsAlsoServedWithoutTlsButNothingElseIs) {
@@ -50,16 +58,28 @@ TEST_F(OperationsTest, MetricsAreOffUnlessAskedFor) {
   Restart();
   Must(api.Create("a \"b\""));
   Must(api.Add("a \"b\"", ToySamples(7)));
-  const Finished scrape =
-      Shell(fmt::format("no_proxy='*' '{}' -c 'from urllib.request import urlopen as u; "
-                        "print(u(\"http://{}/metrics\").read().decode())'",
-                        FOREWARN_PYTHON, AddressAfter(server.log(), "metrics on ")));
+  const std::string metrics = Scrape(server);
   for (const char* line : {R"(forewarn_station_verdict{station="line",verdict="TOO_EARLY"} 1)",
                            R"(forewarn_station_checkpoint_state{station="line",state="CURRENT"} 1)",
                            R"(forewarn_station_samples{station="a \"b\""} 7)",
                            R"(forewarn_samples_total{outcome="accepted"} 7)"}) {
-    EXPECT_TRUE(Mentions(scrape.output, line));
+    EXPECT_TRUE(Mentions(metrics, line));
   }
+}
+
+TEST_F(OperationsTest, FailedReadIsAMetricAndKeepsTheStationsSeries) {
+  server.set_flags({"--metrics-listen", "127.0.0.1:0"});
+  Restart();
+  EXPECT_TRUE(Mentions(Scrape(server), "\nforewarn_database_readable 1"));
+  Sql outsider(server.database(), SQLite::OPEN_READWRITE);
+  outsider.Run("ALTER TABLE verdicts RENAME TO hidden");
+  const std::string metrics = Scrape(server);
+  EXPECT_TRUE(Mentions(metrics, "\nforewarn_database_readable 0"));
+  EXPECT_TRUE(
+      Mentions(metrics, R"(forewarn_station_verdict{station="line",verdict="TOO_EARLY"} 1)"));
+  EXPECT_TRUE(Mentions(server.log(), "metrics cannot be read"));
+  outsider.Run("ALTER TABLE hidden RENAME TO verdicts");
+  EXPECT_TRUE(Mentions(Scrape(server), "\nforewarn_database_readable 1"));
 }
 
 TEST_F(OperationsTest, JsonLogKeepsNamesAsText) {
