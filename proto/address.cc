@@ -4,15 +4,16 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "proto/invalid.h"
 
 namespace forewarn {
 
-std::optional<HostPort> HostPort::Parse(const std::string& address) {
+absl::StatusOr<HostPort> HostPort::Parse(const std::string& address) {
   const size_t colon = address.rfind(':');
   int port = 0;
   if (colon == std::string::npos || colon == 0 ||
       !absl::SimpleAtoi(address.substr(colon + 1), &port) || port < 0 || port > UINT16_MAX) {
-    return std::nullopt;
+    return Invalid("{} is not HOST:PORT, such as {}", address, kDefaultAddress);
   }
   return HostPort{address.substr(0, colon), port};
 }

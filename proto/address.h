@@ -1,15 +1,16 @@
 #pragma once
 
-#include <optional>
 #include <string>
+
+#include "absl/status/statusor.h"
 
 namespace forewarn {
 
 inline constexpr char kDefaultAddress[] = "127.0.0.1:50051";
 
 struct HostPort {
-  // Nothing unless the text is HOST:PORT. An IPv6 host keeps its brackets.
-  static std::optional<HostPort> Parse(const std::string& address);
+  // An IPv6 host keeps its brackets.
+  static absl::StatusOr<HostPort> Parse(const std::string& address);
 
   std::string ToString() const;
 

@@ -2,19 +2,30 @@
 
 #include <grpcpp/create_channel.h>
 #include <grpcpp/generic/generic_stub.h>
+#include <grpcpp/security/credentials.h>
 
+#include "proto/address.h"
 #include "proto/grpc_status.h"
+#include "proto/status_macros.h"
 
 namespace forewarn {
+namespace {
 
-absl::Status ProbeHealth(const std::string& address) {
+// The probe sends no secret, and a certificate need not name the address that its server listens
+// on.
+std::shared_ptr<grpc::ChannelCredentials> AnyCertificate() {
+  grpc::experimental::TlsChannelCredentialsOptions options;
+  options.set_verify_server_certs(false);
+  options.set_check_call_host(false);
+  options.set_certificate_verifier(std::make_shared<grpc::experimental::NoOpCertificateVerifier>());
+  return grpc::experimental::TlsCredentials(options);
+}
+
+absl::Status Ask(const HostPort& server,
+                 const std::shared_ptr<grpc::ChannelCredentials>& credentials) {
   grpc::ChannelArguments arguments;
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  const std::string host = address.substr(0, address.rfind(':'));
-  const bool wildcard = host == "0.0.0.0" || host == "[::]";
-  grpc::GenericStub stub(
-      grpc::CreateCustomChannel(wildcard ? "127.0.0.1" + address.substr(host.size()) : address,
-                                grpc::InsecureChannelCredentials(), arguments));
+  grpc::GenericStub stub(grpc::CreateCustomChannel(server.ToString(), credentials, arguments));
   grpc::ClientContext context;
   context.set_deadline(std::chrono::system_clock::now() + std::chrono::seconds(3));
   // gRPC does not install the health messages. The request is empty, and the answer two bytes.
@@ -37,6 +48,16 @@ absl::Status ProbeHealth(const std::string& address) {
     return absl::OkStatus();
   }
   return absl::UnavailableError("the server is not serving");
+}
+
+}  // namespace
+
+absl::Status ProbeHealth(const std::string& address) {
+  FOREWARN_ASSIGN_OR_RETURN(HostPort server, HostPort::Parse(address));
+  if (server.host == "0.0.0.0" || server.host == "[::]") server.host = "127.0.0.1";
+  // Whoever asks seldom has the server's TLS flags at hand.
+  absl::Status plain = Ask(server, grpc::InsecureChannelCredentials());
+  return absl::IsUnavailable(plain) ? Ask(server, AnyCertificate()) : plain;
 }
 
 }  // namespace forewarn

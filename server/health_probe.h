@@ -6,7 +6,8 @@
 
 namespace forewarn {
 
-// Asks the gRPC health service at HOST:PORT, without TLS. A wildcard host means this machine.
+// Asks the gRPC health service at HOST:PORT, with or without TLS. A wildcard host means this
+// machine.
 absl::Status ProbeHealth(const std::string& address);
 
 }  // namespace forewarn

@@ -39,9 +39,7 @@ bool UsesTls(const ServerOptions& options) {
 absl::Status CheckOptions(const ServerOptions& options) {
   for (const std::string& address :
        {options.listen, options.health_listen, options.metrics_listen}) {
-    if (!address.empty() && !HostPort::Parse(address)) {
-      return Invalid("{} is not HOST:PORT, such as {}", address, kDefaultAddress);
-    }
+    if (!address.empty()) FOREWARN_RETURN_IF_ERROR(HostPort::Parse(address).status());
   }
   if (options.tls_certificate.empty() != options.tls_key.empty()) {
     return Invalid("--tls-cert and --tls-key go together");

@@ -9,7 +9,7 @@ forewarn_test(service_test
   SOURCES access_test.cc cable.cc checkpoints_test.cc durability_test.cc ingest_fuzzer.cc
     ingest_test.cc limits_test.cc mutation_test.cc open_calls_test.cc operations_test.cc
     station_client_test.cc stations_test.cc
-  DEPS forewarn_rpc forewarn_station forewarn_test_api)
+  DEPS forewarn_server_flags forewarn_station forewarn_test_api)
 target_compile_definitions(service_test PRIVATE
   FOREWARN_EXAMPLE_PATH="$<TARGET_FILE:example-station>"
   FOREWARN_PYTHON="${FOREWARN_PYTHON}"

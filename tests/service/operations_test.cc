@@ -1,10 +1,12 @@
 #include <fmt/core.h>
 
+#include <CLI/CLI.hpp>
 #include <cstdio>
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "server/flags.h"
 #include "storage/sql.h"
 #include "tests/service/fixture.h"
 
@@ -41,14 +43,38 @@ std::string Scrape(const ServerProcess& server) {
 
 using OperationsTest = ServiceTest;
 
-TEST_F(OperationsTest, HealthIsAlsoServedWithoutTlsButNothingElseIs) {
+TEST_F(OperationsTest, HealthCheckWorksWithAndWithoutTls) {
+  const std::string listen = "FOREWARN_LISTEN=" + server.address();
+  EXPECT_EQ(CheckHealth(listen), 0);
+  server.set_flags({"--self-signed"});
+  Restart();
+  EXPECT_EQ(CheckHealth(listen), 0);
+  EXPECT_EQ(CheckHealth("FOREWARN_SELF_SIGNED=1 " + listen), 0);
+  // No certificate of the server's names this address.
+  server.set_flags({"--self-signed", "--listen", "127.0.0.2:0"});
+  Restart();
   EXPECT_EQ(CheckHealth("FOREWARN_LISTEN=" + server.address()), 0);
+  server.Stop();
+  EXPECT_NE(CheckHealth("FOREWARN_LISTEN=" + server.address()), 0);
+}
+
+TEST(FlagsTest, EachIsAlsoAVariable) {
+  CLI::App app;
+  ServerFlags flags;
+  DeclareServerFlags(app, flags);
+  for (const CLI::Option* option : app.get_options()) {
+    if (option == app.get_help_ptr() || option == app.get_version_ptr()) continue;
+    EXPECT_TRUE(option->get_envname().starts_with("FOREWARN_")) << option->get_name();
+  }
+  EXPECT_EQ(app.get_option("--tls-names")->get_envname(), "FOREWARN_TLS_NAMES");
+}
+
+TEST_F(OperationsTest, HealthIsAlsoServedWithoutTlsButNothingElseIs) {
   server.set_flags({"--self-signed", "--health-listen", "127.0.0.1:0"});
   Restart();
   Connection probe;
   probe.address = AddressAfter(server.log(), "health checks on ");
   EXPECT_EQ(CheckHealth("FOREWARN_HEALTH_LISTEN=" + probe.address), 0);
-  EXPECT_NE(CheckHealth("FOREWARN_LISTEN=" + server.address()), 0);
   EXPECT_TRUE(Fails(Api(probe).Call(&Stub::ListStations, ""), Code::kUnimplemented));
 }
 
