@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sqlite3.h>
+#include <sys/stat.h>
 
 #include <fstream>
 
@@ -77,6 +78,17 @@ absl::Status CheckLogBelongs(const std::filesystem::path& path) {
       log, " is the log of another database; move it away if you have restored a backup"));
 }
 
+// 0 if there is no such file.
+uint64_t InodeOf(const std::string& path) {
+  struct stat file {};
+  return stat(path.c_str(), &file) == 0 ? file.st_ino : 0;
+}
+
+std::pair<uint64_t, uint64_t> InodesOf(const std::filesystem::path& path) {
+  if (path.empty()) return {};
+  return {InodeOf(path), InodeOf(path.string() + "-wal")};
+}
+
 // Only reads, so that a file that is refused stays as it was.
 absl::Status Inspect(const std::filesystem::path& path) {
   FOREWARN_RETURN_IF_ERROR(CheckLogBelongs(path));
@@ -125,7 +137,10 @@ absl::StatusOr<std::unique_ptr<Database>> Database::Open(const std::filesystem::
 }
 
 Database::Database(std::filesystem::path path, File lock, std::unique_ptr<Sql> writer)
-    : path_(std::move(path)), lock_(std::move(lock)), writer_(std::move(writer)) {}
+    : path_(std::move(path)),
+      lock_(std::move(lock)),
+      inodes_(InodesOf(path_)),
+      writer_(std::move(writer)) {}
 
 Database::~Database() = default;
 
@@ -135,6 +150,12 @@ absl::Status Database::Read(Transaction transaction) {
 
 absl::Status Database::Write(Transaction transaction, absl::FunctionRef<void()> on_commit) {
   return WithWriter([&](Sql& sql) {
+    // SQLite would go on committing to files that no later start can find.
+    if (InodesOf(path_) != inodes_) {
+      return absl::UnavailableError(
+          "the database or its -wal file was moved, replaced or deleted while the server ran; put "
+          "it back, or restart the server");
+    }
     FOREWARN_RETURN_IF_ERROR(Transact(sql, "BEGIN IMMEDIATE", transaction));
     on_commit();
     return absl::OkStatus();

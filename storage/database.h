@@ -7,6 +7,7 @@
 #include <memory>
 #include <mutex>
 #include <stop_token>
+#include <utility>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -53,6 +54,8 @@ class Database {
 
   const std::filesystem::path path_;
   const File lock_;
+  // Of the file and its log, as they were opened.
+  const std::pair<uint64_t, uint64_t> inodes_;
   // SQLite before 3.51.3 can corrupt a file that two connections write or checkpoint at once.
   const std::unique_ptr<Sql> writer_;
 

@@ -6,6 +6,7 @@
 #include <zlib.h>
 
 #include <cstring>
+#include <fstream>
 
 #include "absl/strings/numbers.h"
 #include "proto/status_macros.h"
@@ -55,6 +56,15 @@ std::string Json(const google::protobuf::Message& message) {
 
 absl::Status Failure(const std::error_code& error, const std::filesystem::path& path) {
   return absl::ErrnoToStatus(error.value(), path.string());
+}
+
+// A line that a crash or a full disk has torn must not swallow the next.
+absl::Status AppendLines(const std::filesystem::path& path, const std::string& lines) {
+  char last = '\n';
+  std::ifstream(path, std::ios::binary).seekg(-1, std::ios::end).get(last);
+  FOREWARN_ASSIGN_OR_RETURN(const File file, File::Open(path, O_WRONLY | O_CREAT | O_APPEND));
+  FOREWARN_RETURN_IF_ERROR(file.Write(last == '\n' ? lines : "\n" + lines));
+  return file.Sync();
 }
 
 }  // namespace
@@ -142,8 +152,9 @@ absl::StatusOr<std::string> Spool::Read(Segment segment, v1::Batch& batch) const
   std::error_code error;
   std::filesystem::create_hard_link(PathOf(segment), kept, error);
   // Some file systems have no links, and the segment is about to be removed.
-  if (error && error != std::errc::file_exists)
+  if (error && error != std::errc::file_exists) {
     FOREWARN_RETURN_IF_ERROR(WriteWholeFile(kept, bytes));
+  }
   return kept;
 }
 
@@ -154,10 +165,7 @@ absl::Status Spool::Settle(Segment segment, const v1::Batch& batch, const v1::Ac
       lines += fmt::format("{{\"rejection\":{},\"sample\":{}}}\n", Json(rejection),
                            Json(batch.samples(rejection.index())));
     }
-    FOREWARN_ASSIGN_OR_RETURN(
-        const File file, File::Open(directory_ / "rejected.jsonl", O_WRONLY | O_CREAT | O_APPEND));
-    FOREWARN_RETURN_IF_ERROR(file.Write(lines));
-    FOREWARN_RETURN_IF_ERROR(file.Sync());
+    FOREWARN_RETURN_IF_ERROR(AppendLines(directory_ / "rejected.jsonl", lines));
     FOREWARN_RETURN_IF_ERROR(lock_.Sync());
   }
   std::error_code error;

@@ -103,6 +103,21 @@ TEST_F(DurabilityTest, RefusedWritesKeepReadsAndPassWithoutARestart) {
   EXPECT_EQ(api.Checkpoints("line"), FreshCheckpoints(samples));
 }
 
+TEST_F(DurabilityTest, NothingIsAckedIntoAFileThatWasMovedAway) {
+  const std::filesystem::path away = server.directory() / "away";
+  for (const std::string suffix : {"", "-wal"}) {
+    const std::string file = server.database().string() + suffix;
+    std::filesystem::rename(file, away);
+    EXPECT_TRUE(Fails(api.Add("line", ToySamples(1)), Code::kUnavailable, "moved"));
+    std::filesystem::copy(away, file);
+    EXPECT_TRUE(Fails(api.Add("line", ToySamples(1)), Code::kUnavailable, "replaced"));
+    std::filesystem::rename(away, file);
+    EXPECT_TRUE(api.Add("line", ToySamples(1)).ok());
+  }
+  Restart(SIGKILL);
+  EXPECT_EQ(api.Get("line").sample_count(), 1);
+}
+
 TEST_F(DurabilityTest, BackupUnderLoadRestores) {
   Feeder feeder{"line", ToySamples(300)};
   feeder.SendUntilCut(api, 100, std::mt19937(1));

@@ -38,6 +38,8 @@ TEST_F(StationClientTest, ReportsCheckpointsAndKeepsRejections) {
   };
   options.on_rejection = [&](const v1::Rejection& rejection) { rejected += rejection.sample_id(); };
   std::unique_ptr<StationClient> client = Must(StationClient::Open(options));
+  const std::filesystem::path rejections = options.spool_directory / "rejected.jsonl";
+  Must(WriteWholeFile(rejections, "{\"torn"));
   Samples samples = ToySamples(100);
   AddAll(*client, samples);
   samples[7].set_label("changed");
@@ -45,7 +47,8 @@ TEST_F(StationClientTest, ReportsCheckpointsAndKeepsRejections) {
   EXPECT_TRUE(Fails(client->Add({}), Code::kInvalidArgument, "no ID"));
   Must(client->Flush(kPatience));
   EXPECT_EQ(rejected, "s7");
-  EXPECT_TRUE(Mentions(Must(ReadWholeFile(options.spool_directory / "rejected.jsonl")), "changed"));
+  EXPECT_TRUE(Mentions(Must(ReadWholeFile(rejections)), "torn\n{\"rejection\""));
+  EXPECT_TRUE(Mentions(Must(ReadWholeFile(rejections)), "changed"));
   EXPECT_TRUE(Eventually([&] { return checkpoint_size == 100; }));
 
   client.reset();
