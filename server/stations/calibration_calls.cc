@@ -1,9 +1,10 @@
 #include "server/stations/calibration_calls.h"
 
+#include <future>
+
 #include "proto/rules.h"
 #include "proto/status_macros.h"
 #include "server/forecast/calibrate.h"
-#include "server/stations/memory.h"
 #include "server/stations/page.h"
 #include "server/stations/plant.h"
 #include "storage/calibrations.h"
@@ -12,13 +13,21 @@
 namespace forewarn {
 namespace {
 
+absl::StatusOr<MemoryBudget::Offer> OfferFor(Plant& plant, const std::string& station) {
+  Shape shape;
+  FOREWARN_RETURN_IF_ERROR(plant.database->Read([&](Sql& sql) -> absl::Status {
+    FOREWARN_ASSIGN_OR_RETURN(const StationRow row, FindStation(sql, station));
+    shape = Shape::Of(sql, row, row.sample_count);
+    return absl::OkStatus();
+  }));
+  return plant.memory.MakeOffer(Footprint::OfCalibration(shape), plant.cores.threads);
+}
+
 absl::StatusOr<DataSet> ReadDataSet(Database& database, const std::string& station) {
   DataSet data_set{.name = station, .family = station, .features = {}, .samples = {}};
   FOREWARN_RETURN_IF_ERROR(database.Read([&](Sql& sql) -> absl::Status {
     FOREWARN_ASSIGN_OR_RETURN(const StationRow row, FindStation(sql, station));
     data_set.features = ReadFeatures(sql, row.id);
-    FOREWARN_RETURN_IF_ERROR(
-        CheckFitsInMemory(row.sample_count, static_cast<int>(data_set.features.size())));
     ScanSamples(sql, row.id, row.baseline_position, [&](v1::StoredSample& stored) {
       if (!stored.retracted()) data_set.samples.push_back(std::move(*stored.mutable_sample()));
       return true;
@@ -26,6 +35,19 @@ absl::StatusOr<DataSet> ReadDataSet(Database& database, const std::string& stati
     return absl::OkStatus();
   }));
   return data_set;
+}
+
+absl::StatusOr<v1::DataSetRecord> MeasureStation(Plant& plant, const std::string& station,
+                                                 const std::stop_token& stop) {
+  FOREWARN_ASSIGN_OR_RETURN(const MemoryBudget::Offer offer, OfferFor(plant, station));
+  const auto grant = std::make_shared<std::promise<void>>();
+  const std::future<void> granted = grant->get_future();
+  const MemoryBudget::Claim claim = plant.memory.Accept(offer, [grant] { grant->set_value(); });
+  while (granted.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready) {
+    if (stop.stop_requested()) return absl::CancelledError("cancelled");
+  }
+  FOREWARN_ASSIGN_OR_RETURN(const DataSet data_set, ReadDataSet(*plant.database, station));
+  return MeasureDataSet(data_set, {.threads = offer.threads, .stop = stop});
 }
 
 // A data set counts once, or leaving it out would leave its twin in.
@@ -38,14 +60,10 @@ void AddOrReplace(std::vector<v1::DataSetRecord>& records, v1::DataSetRecord rec
 
 absl::StatusOr<v1::Calibration> FitRequested(Plant& plant, v1::CreateCalibrationRequest request,
                                              const std::stop_token& stop) {
-  // A mistyped name is found before minutes are spent on the others.
-  FOREWARN_RETURN_IF_ERROR(plant.database->Read([&](Sql& sql) {
-    for (const std::string& station : request.stations()) {
-      FOREWARN_RETURN_IF_ERROR(FindStation(sql, station).status());
-    }
-    return absl::OkStatus();
-  }));
-  const Effort effort{.threads = plant.cores.threads, .stop = stop};
+  // A mistyped name or too large a station is found before minutes are spent on the others.
+  for (const std::string& station : request.stations()) {
+    FOREWARN_RETURN_IF_ERROR(OfferFor(plant, station).status());
+  }
   std::vector<v1::DataSetRecord> records;
   if (!request.without_shipped()) records = ShippedRecords();
   for (v1::DataSetRecord& record : *request.mutable_records()) {
@@ -53,11 +71,10 @@ absl::StatusOr<v1::Calibration> FitRequested(Plant& plant, v1::CreateCalibration
     AddOrReplace(records, std::move(record));
   }
   for (const std::string& station : request.stations()) {
-    FOREWARN_ASSIGN_OR_RETURN(const DataSet data_set, ReadDataSet(*plant.database, station));
-    FOREWARN_ASSIGN_OR_RETURN(v1::DataSetRecord record, MeasureDataSet(data_set, effort));
+    FOREWARN_ASSIGN_OR_RETURN(v1::DataSetRecord record, MeasureStation(plant, station, stop));
     AddOrReplace(records, std::move(record));
   }
-  return FitCalibration(records, effort);
+  return FitCalibration(records, {.threads = plant.cores.threads, .stop = stop});
 }
 
 absl::Status StoreCalibration(Plant& plant, const v1::Calibration& calibration,

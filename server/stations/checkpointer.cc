@@ -15,12 +15,12 @@ constexpr std::chrono::milliseconds kLongestRetryDelay = std::chrono::seconds(30
 }  // namespace
 
 Checkpointer::Checkpointer(Database& database, VerdictIssuer& issuer, Feed& feed,
-                           const Options& options)
+                           MemoryBudget& memory, const Options& options)
     : database_(database),
       issuer_(issuer),
       feed_(feed),
       options_(options),
-      measurer_(database, options.cache_bytes),
+      measurer_(database, memory, options.cache_bytes),
       scheduler_(options.scheduler, [this](int station_id) { Advance(station_id); }) {}
 
 void Checkpointer::Wake(int station_id) {
@@ -78,8 +78,9 @@ void Checkpointer::Advance(int station_id) {
   backlog.retry_delay = std::min(2 * backlog.retry_delay, kLongestRetryDelay);
   scheduler_.WakeAfter(station_id, backlog.retry_delay);
   lock.unlock();
-  if (news)
+  if (news) {
     LogWarning(absl::StrCat("a checkpoint of ", Quoted(name), " failed: ", status.message()));
+  }
   feed_.Publish(name, nullptr);
 }
 

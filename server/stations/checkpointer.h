@@ -31,7 +31,8 @@ class Checkpointer {
     bool overdue = false;
   };
 
-  Checkpointer(Database& database, VerdictIssuer& issuer, Feed& feed, const Options& options);
+  Checkpointer(Database& database, VerdictIssuer& issuer, Feed& feed, MemoryBudget& memory,
+               const Options& options);
   ~Checkpointer() { measurer_.Stop(); }
 
   // Looks for work that the station has come to need.

@@ -5,25 +5,16 @@
 #include <optional>
 
 #include "absl/strings/str_cat.h"
-#include "proto/limits.h"
-#include "proto/rules.h"
 #include "proto/status_macros.h"
 #include "server/forecast/measure.h"
-#include "server/stations/memory.h"
 #include "server/stations/scheduler.h"
 #include "server/stations/standing.h"
+#include "server/stations/station_table.h"
 #include "storage/checkpoints.h"
 #include "storage/database.h"
-#include "storage/samples.h"
 
 namespace forewarn {
 namespace {
-
-static_assert(kMaxLabels <= kMaxClasses);
-
-// Samples are read in pieces of about this size, so that no snapshot lasts long and the messages
-// never outweigh the table.
-constexpr size_t kLoadBytes = 16 << 20;
 
 // 0 if all are stored.
 int NextSize(int sample_count, int largest_measured) {
@@ -36,15 +27,19 @@ int NextSize(int sample_count, int largest_measured) {
 
 }  // namespace
 
-struct Measurer::Workspace {
-  absl::Status Load(Database& database, int station_id, int size);
-  absl::StatusOr<v1::Measurement> Run(Database& database, int station_id, int size,
-                                      const v1::Settings& settings, int threads);
+struct Measurer::Plan {
+  int size = 0;
+  int features = 0;
+  v1::Settings settings;
+  MemoryBudget::Offer memory;
+};
 
-  // Only whoever set `busy` touches these three.
-  std::optional<Table> table;
-  Columns columns;
-  int next_position = 0;
+struct Measurer::Workspace {
+  absl::StatusOr<v1::Measurement> Run(Database& database, const Plan& plan, int threads);
+
+  // Only whoever set `busy` touches these two. The claim comes first, to outlast the table.
+  MemoryBudget::Claim claim;
+  std::optional<StationTable> samples;
 
   std::stop_source stop;
   bool busy = false;
@@ -55,48 +50,17 @@ struct Measurer::Workspace {
   uint64_t last_used = 0;
 };
 
-absl::Status Measurer::Workspace::Load(Database& database, int station_id, int size) {
-  while (static_cast<int>(table->row_count()) < size) {
-    const size_t wanted = size - table->row_count();
-    std::vector<v1::Sample> samples;
-    size_t loaded_bytes = 0;
-    FOREWARN_RETURN_IF_ERROR(database.Read([&](Sql& sql) {
-      ScanSamples(sql, station_id, next_position, [&](v1::StoredSample& stored) {
-        next_position = stored.position() + 1;
-        if (stored.retracted()) return true;
-        loaded_bytes += sizeof(v1::Sample) + stored.ByteSizeLong() +
-                        stored.sample().categories_size() * sizeof(std::string);
-        samples.push_back(std::move(*stored.mutable_sample()));
-        return samples.size() < wanted && loaded_bytes < kLoadBytes;
-      });
-      return absl::OkStatus();
-    }));
-    for (const v1::Sample& sample : samples) {
-      // SQLite's own check does not look inside a row.
-      if (!CheckSample(columns, sample).ok()) {
-        return absl::DataLossError(absl::StrCat("sample ", Quoted(sample.id()),
-                                                " is damaged; replace it with a correction"));
-      }
-    }
-    table->Append(samples);
-    if (samples.empty() || table->class_count() > kMaxClasses || stop.stop_requested()) {
-      return absl::AbortedError("the samples changed while they were read");
-    }
-  }
-  return absl::OkStatus();
-}
-
-absl::StatusOr<v1::Measurement> Measurer::Workspace::Run(Database& database, int station_id,
-                                                         int size, const v1::Settings& settings,
+absl::StatusOr<v1::Measurement> Measurer::Workspace::Run(Database& database, const Plan& plan,
                                                          int threads) {
   try {
-    FOREWARN_RETURN_IF_ERROR(Load(database, station_id, size));
-    return Measure(*table, settings, {.threads = threads, .stop = stop.get_token()});
+    FOREWARN_RETURN_IF_ERROR(samples->GrowTo(database, plan.size, stop.get_token()));
+    return Measure(samples->table(), plan.settings,
+                   {.threads = std::min(threads, plan.memory.threads), .stop = stop.get_token()});
   } catch (const std::bad_alloc&) {
     return absl::ResourceExhaustedError(
-        absl::StrCat("the server lacks the memory to measure ", size, " samples"));
+        absl::StrCat("the server lacks the memory to measure ", plan.size, " samples"));
   } catch (const std::exception& error) {
-    return absl::InternalError(absl::StrCat("measuring ", size, " samples: ", error.what()));
+    return absl::InternalError(absl::StrCat("measuring ", plan.size, " samples: ", error.what()));
   }
 }
 
@@ -120,6 +84,7 @@ absl::StatusOr<bool> Measurer::StoreFinished(int station_id) {
     Invalidate(station_id, 0);
     return measurement.status();
   }
+  workspace->claim.reset();
   lock.lock();
   workspace->finished.reset();
   workspace->busy = false;
@@ -138,33 +103,18 @@ absl::StatusOr<bool> Measurer::StartNext(int station_id, Scheduler& scheduler) {
   workspace->reach = INT_MAX;
   lock.unlock();
 
-  int size = 0;
-  v1::Settings settings;
-  const absl::Status planned = database_.Read([&](Sql& sql) {
-    const std::optional<StationRow> station = FindStation(sql, station_id);
-    if (!station) return absl::OkStatus();
-    const std::vector<int> measured = MeasuredSizes(sql, station_id);
-    size = NextSize(station->sample_count, measured.empty() ? 0 : measured.back());
-    if (size == 0) return absl::OkStatus();
-    settings = ReadSettings(sql, station_id);
-    if (!workspace->table || static_cast<int>(workspace->table->row_count()) > size) {
-      const std::vector<v1::Feature> features = ReadFeatures(sql, station_id);
-      workspace->table.emplace(features);
-      workspace->columns = Columns::Of(features);
-      workspace->next_position = station->baseline_position;
-    }
-    return CheckFitsInMemory(size, static_cast<int>(workspace->table->features().size()));
-  });
-  if (!planned.ok() || !workspace->table) {
+  const absl::StatusOr<Plan> plan = PlanNext(station_id, *workspace, scheduler.threads());
+  if (!plan.ok() || !workspace->samples) {
     Invalidate(station_id, 0);
-    FOREWARN_RETURN_IF_ERROR(planned);
+    FOREWARN_RETURN_IF_ERROR(plan.status());
     return false;
   }
-  const size_t bytes = size == 0 ? workspace->table->MemoryBytes() : 0;
+  const Table& table = workspace->samples->table();
+  const size_t bytes = plan->size == 0 ? table.MemoryBytes() : 0;
 
   lock.lock();
-  workspace->reach = std::max<int>(size, workspace->table->row_count());
-  if (size == 0) {
+  workspace->reach = std::max<int>(plan->size, table.row_count());
+  if (plan->size == 0) {
     workspace->busy = false;
     workspace->bytes = bytes;
     workspace->last_used = ++clock_;
@@ -172,21 +122,53 @@ absl::StatusOr<bool> Measurer::StartNext(int station_id, Scheduler& scheduler) {
     return false;
   }
   lock.unlock();
-  scheduler.Compute(station_id, size, static_cast<int>(workspace->table->features().size()),
-                    [this, workspace, station_id, size, settings](int threads) {
-                      if (workspace->stop.stop_requested()) return;
-                      auto result = workspace->Run(database_, station_id, size, settings, threads);
-                      const std::lock_guard finishing(mutex_);
-                      workspace->finished = std::move(result);
-                    });
+  workspace->claim = memory_.Accept(plan->memory, [=, this, &scheduler,
+                                                   weak = std::weak_ptr(workspace)] {
+    const std::shared_ptr<Workspace> granted = weak.lock();
+    // Once all work is stopped, the scheduler may be gone.
+    if (granted == nullptr || granted->stop.stop_requested()) return;
+    scheduler.Compute(station_id, plan->size, plan->features, [this, granted, plan](int threads) {
+      if (granted->stop.stop_requested()) return;
+      auto result = granted->Run(database_, *plan, threads);
+      const std::lock_guard finishing(mutex_);
+      granted->finished = std::move(result);
+    });
+  });
   return true;
 }
 
+absl::StatusOr<Measurer::Plan> Measurer::PlanNext(int station_id, Workspace& workspace,
+                                                  int threads) {
+  Plan plan;
+  FOREWARN_RETURN_IF_ERROR(database_.Read([&](Sql& sql) -> absl::Status {
+    const std::optional<StationRow> station = FindStation(sql, station_id);
+    if (!station) return absl::OkStatus();
+    const std::vector<int> measured = MeasuredSizes(sql, station_id);
+    plan.size = NextSize(station->sample_count, measured.empty() ? 0 : measured.back());
+    if (plan.size == 0) return absl::OkStatus();
+    plan.settings = ReadSettings(sql, station_id);
+    const Shape shape = Shape::Of(sql, *station, plan.size);
+    plan.features = shape.numeric_features + shape.nominal_features;
+    FOREWARN_ASSIGN_OR_RETURN(plan.memory,
+                              memory_.MakeOffer(Footprint::OfCheckpoint(shape), threads));
+    // A station that waits for memory must hold none meanwhile.
+    if (!workspace.samples || plan.memory.waits ||
+        static_cast<int>(workspace.samples->table().row_count()) > plan.size) {
+      workspace.samples.emplace(*station, ReadFeatures(sql, station_id));
+    }
+    return absl::OkStatus();
+  }));
+  return plan;
+}
+
 void Measurer::Invalidate(int station_id, int first_changed) {
+  // Freed after the lock is.
+  std::shared_ptr<Workspace> cancelled;
   const std::lock_guard lock(mutex_);
   const auto entry = workspaces_.find(station_id);
   if (entry == workspaces_.end() || entry->second->reach < first_changed) return;
-  entry->second->stop.request_stop();
+  cancelled = entry->second;
+  cancelled->stop.request_stop();
   workspaces_.erase(entry);
 }
 

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "absl/status/statusor.h"
+#include "server/stations/memory_budget.h"
 
 namespace forewarn {
 
@@ -18,13 +19,14 @@ class Scheduler;
 class Measurer {
  public:
   // `cache_bytes` bounds the tables of stations with nothing due.
-  Measurer(Database& database, size_t cache_bytes)
-      : database_(database), cache_bytes_(cache_bytes) {}
+  Measurer(Database& database, MemoryBudget& memory, size_t cache_bytes)
+      : database_(database), memory_(memory), cache_bytes_(cache_bytes) {}
 
   // Stores the station's finished measurement, if it has one, and says whether it had.
   absl::StatusOr<bool> StoreFinished(int station_id);
 
-  // Starts its next measurement unless one is under way. False if none is due.
+  // Starts its next measurement, once there is memory for it, unless one is under way. False if
+  // none is due.
   absl::StatusOr<bool> StartNext(int station_id, Scheduler& scheduler);
 
   // Cancels whatever rests on the station's sample of this number, counted from 1 among those in
@@ -35,11 +37,15 @@ class Measurer {
   void Stop();
 
  private:
+  struct Plan;
   struct Workspace;
 
+  // Of size 0 if nothing is due. Otherwise the workspace gets a table to begin from.
+  absl::StatusOr<Plan> PlanNext(int station_id, Workspace& workspace, int threads);
   void EvictLocked();
 
   Database& database_;
+  MemoryBudget& memory_;
   const size_t cache_bytes_;
 
   std::mutex mutex_;  // Guards what follows, and the workspaces' state.

@@ -6,6 +6,7 @@
 #include "server/stations/checkpointer.h"
 #include "server/stations/feed.h"
 #include "server/stations/ingest.h"
+#include "server/stations/memory_limit.h"
 #include "server/stations/verdict_issuer.h"
 #include "storage/database.h"
 
@@ -22,7 +23,8 @@ struct Plant {
       : database(std::move(opened)),
         backups(*database),
         issuer(*database, calibrations),
-        checkpointer(*database, issuer, feed, options),
+        memory([] { return MemoryLimit(); }, options.cache_bytes),
+        checkpointer(*database, issuer, feed, memory, options),
         ingest(*database, checkpointer),
         cores(options.scheduler) {}
 
@@ -34,6 +36,7 @@ struct Plant {
   Feed feed;
   CalibrationCache calibrations;
   VerdictIssuer issuer;
+  MemoryBudget memory;
   Checkpointer checkpointer;
   Ingest ingest;
   const Scheduler::Options cores;

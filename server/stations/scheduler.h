@@ -19,7 +19,7 @@ void LowerThreadPriority(int steps);
 
 // Shares the cores among stations. Thread-safe.
 //
-// A station's short bookkeeping runs at normal priority. Its training runs in one of three lanes,
+// A station's short bookkeeping runs at normal priority. Its training runs in one of four lanes,
 // by cost, first come first served. Each lane has threads of its own at a lower priority than the
 // one before, so the operating system interrupts a long fit for a short one, and either for an ack.
 class Scheduler {
@@ -46,6 +46,8 @@ class Scheduler {
 
   // Queues the training on a table of this size, and wakes the station when it is done.
   void Compute(int station, int rows, int features, Work work);
+
+  int threads() const { return options_.threads; }
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -75,8 +77,10 @@ class Scheduler {
   std::unordered_set<int> advancing_;
   std::deque<int> ready_;
   std::map<int, Clock::time_point> alarms_;
-  // The first takes up to 1,000 rows of 80 features, the second 40,000 rows of 20.
-  std::array<Lane, 3> lanes_{{{110'000, 4}, {2'000'000, 8}, {INT64_MAX, kLongWorkNiceness}}};
+  // The first takes up to 1,000 rows of 80 features, the second 40,000 rows of 20, and the third
+  // 200,000 of 70. What is left can take hours.
+  std::array<Lane, 4> lanes_{
+      {{110'000, 4}, {2'000'000, 8}, {20'000'000, kLongWorkNiceness}, {INT64_MAX, 16}}};
 };
 
 }  // namespace forewarn

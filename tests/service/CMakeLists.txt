@@ -7,8 +7,8 @@ forewarn_library(forewarn_test_api
 
 forewarn_test(service_test
   SOURCES access_test.cc cable.cc checkpoints_test.cc durability_test.cc ingest_fuzzer.cc
-    ingest_test.cc limits_test.cc mutation_test.cc open_calls_test.cc operations_test.cc
-    station_client_test.cc stations_test.cc
+    ingest_test.cc limits_test.cc memory_limit_test.cc mutation_test.cc open_calls_test.cc
+    operations_test.cc station_client_test.cc stations_test.cc
   DEPS forewarn_server_flags forewarn_station forewarn_test_api)
 target_compile_definitions(service_test PRIVATE
   FOREWARN_EXAMPLE_PATH="$<TARGET_FILE:example-station>"
@@ -17,10 +17,12 @@ target_compile_definitions(service_test PRIVATE
   FOREWARN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 add_dependencies(service_test example-station)
 
-# The scheduler is compiled again here, under ThreadSanitizer unless another sanitizer is on.
+# These two are compiled again here, under ThreadSanitizer unless another sanitizer is on.
 forewarn_test(scheduler_test
-  SOURCES scheduler_test.cc ${PROJECT_SOURCE_DIR}/server/stations/scheduler.cc
-  DEPS Threads::Threads)
+  SOURCES memory_budget_test.cc scheduler_test.cc
+    ${PROJECT_SOURCE_DIR}/server/stations/memory_budget.cc
+    ${PROJECT_SOURCE_DIR}/server/stations/scheduler.cc
+  DEPS absl::statusor absl::strings Threads::Threads)
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   target_compile_options(scheduler_test PRIVATE -fsanitize=thread)
   target_link_options(scheduler_test PRIVATE -fsanitize=thread)
@@ -32,5 +34,5 @@ if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
 endif()
 
 forewarn_program(load-benchmark
-  SOURCES load_calls.cc load_main.cc load_plant.cc
+  SOURCES load_calls.cc load_limits.cc load_main.cc load_plant.cc
   DEPS forewarn_rpc forewarn_simulator forewarn_test_api)

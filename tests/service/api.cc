@@ -24,6 +24,15 @@ std::vector<v1::Feature> ToyFeatures() {
   return features;
 }
 
+std::vector<v1::Feature> NumericFeatures(int count) {
+  std::vector<v1::Feature> features(count);
+  for (int i = 0; i < count; ++i) {
+    features[i].set_name(std::to_string(i));
+    features[i].set_type(v1::FEATURE_TYPE_NUMERIC);
+  }
+  return features;
+}
+
 Samples ToySamples(int count, uint32_t seed) {
   std::mt19937 random(seed);
   std::uniform_real_distribution<double> unit;

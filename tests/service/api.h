@@ -29,6 +29,9 @@ Value Must(absl::StatusOr<Value> result) {
 // Numeric "x" and "y", and nominal "shade".
 std::vector<v1::Feature> ToyFeatures();
 
+// Named "0", "1" and so on.
+std::vector<v1::Feature> NumericFeatures(int count);
+
 // Samples "s0", "s1" and so on, "good" or "bad" by a noisy rule. More samples extend fewer.
 Samples ToySamples(int count, uint32_t seed = 1);
 

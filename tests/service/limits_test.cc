@@ -30,15 +30,6 @@ class LimitsTest : public ServiceTest {
   bool capped = false;
 };
 
-std::vector<v1::Feature> NumericFeatures(int count) {
-  std::vector<v1::Feature> features(count);
-  for (int i = 0; i < count; ++i) {
-    features[i].set_name(std::to_string(i));
-    features[i].set_type(v1::FEATURE_TYPE_NUMERIC);
-  }
-  return features;
-}
-
 TEST_F(LimitsTest, NamesFeaturesAndStations) {
   EXPECT_TRUE(api.Create(std::string(kMaxNameBytes, 'n'), "", NumericFeatures(kMaxFeatures)).ok());
   EXPECT_TRUE(
@@ -104,7 +95,7 @@ TEST_F(LimitsTest, CheckpointTooLargeForTheMemoryFailsAlone) {
       "1)");
   Must(api.Call(&Stub::CorrectSamples, "station: 'wide'"));
   const auto waited = Must(api.Call(&Stub::WaitForCheckpoints, "station: 'wide'"));
-  EXPECT_TRUE(Mentions(waited.station().failure(), "need about 12207 MiB and the server has 768"));
+  EXPECT_TRUE(Mentions(waited.station().failure(), "can spare 336 of its 768"));
   Must(api.Add("line", ToySamples(100)));
   EXPECT_EQ(api.Wait("line").verdict_sample_count(), 100);
 }

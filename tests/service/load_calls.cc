@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <functional>
 #include <future>
 #include <random>
 #include <thread>
@@ -36,16 +35,6 @@ double Pour(Api& api, const std::string& station, const Simulation& line, int co
     if (Must(stream.NextAck()).accepted_count() != kBatchSize) std::abort();
   }
   return SecondsSince(start);
-}
-
-void Time(const std::string& name, int repeats, const std::function<void()>& call) {
-  std::vector<double> seconds;
-  for (int i = 0; i < repeats; ++i) {
-    const Clock::time_point start = Clock::now();
-    call();
-    seconds.push_back(SecondsSince(start));
-  }
-  fmt::print("{}: {}\n", name, Spread(seconds));
 }
 
 }  // namespace

@@ -20,6 +20,16 @@ std::string Spread(std::vector<double> seconds) {
                      at(50), at(99), at(100));
 }
 
+void Time(const std::string& name, int repeats, const std::function<void()>& call) {
+  std::vector<double> seconds;
+  for (int i = 0; i < repeats; ++i) {
+    const Clock::time_point start = Clock::now();
+    call();
+    seconds.push_back(SecondsSince(start));
+  }
+  fmt::print("{}: {}\n", name, Spread(seconds));
+}
+
 Simulation SimulateLine(int sample_count, int feature_count) {
   SimulationOptions options;
   options.sample_count = sample_count;
@@ -35,11 +45,13 @@ int main(int argc, char** argv) {
   const std::map<std::string, std::function<void()>> parts = {
       {"ingest", forewarn::BenchmarkIngest}, {"latency", forewarn::BenchmarkLatency},
       {"calls", forewarn::BenchmarkCalls},   {"large", forewarn::BenchmarkLargeStations},
+      {"limits", forewarn::BenchmarkLimits}, {"memory", forewarn::BenchmarkMemory},
       {"plant", forewarn::BenchmarkPlant},   {"soak", [] { forewarn::Soak(20); }}};
   const std::vector<std::string> names(argv + 1, argv + argc);
   if (names.empty() ||
       !std::ranges::all_of(names, [&](auto& name) { return parts.contains(name); })) {
-    fmt::print(stderr, "usage: load-benchmark (ingest|latency|calls|large|plant|soak)...\n");
+    fmt::print(stderr,
+               "usage: load-benchmark (ingest|latency|calls|large|limits|memory|plant|soak)...\n");
     return 1;
   }
   // Each simulated station has a connection of its own.

@@ -12,7 +12,7 @@ namespace forewarn {
 namespace {
 
 constexpr int kSmall = 100;
-constexpr int kHuge = 1'000'000;
+constexpr int kHuge = 200'000;
 constexpr int kFeatures = 17;
 
 void Ignore(int /*station*/) {}
@@ -66,6 +66,15 @@ TEST(SchedulerTest, LongWorkBlocksNoShortWorkAndRunsAtLowerPriority) {
   constexpr int kLowest = 19;
   EXPECT_EQ(long_niceness.get_future().get(), std::min(kLowest, niceness() + 12));
   EXPECT_EQ(short_done.get(), std::min(kLowest, niceness() + 4));
+}
+
+TEST(SchedulerTest, StationAtTheLimitsBlocksNoLargeOne) {
+  std::promise<void> large;
+  const std::shared_future<void> large_done = large.get_future();
+  Scheduler scheduler({.threads = 1}, Ignore);
+  scheduler.Compute(1, kHuge, 2000, [&](int) { large_done.wait(); });
+  scheduler.Compute(2, kHuge, kFeatures, [&](int) { large.set_value(); });
+  large_done.wait();
 }
 
 TEST(SchedulerTest, WorkThatIsAloneGetsEveryThread) {

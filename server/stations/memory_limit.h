@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+
+namespace forewarn {
+
+// The bytes that this process may use now: the least of the machine's memory, its limit on data,
+// and the limits of its control groups, as a container or a systemd unit sets them. /proc and /sys
+// are looked for in `root`.
+uint64_t MemoryLimit(const std::filesystem::path& root = "/");
+
+}  // namespace forewarn
