@@ -6,7 +6,8 @@ services:
     build: ..
     restart: unless-stopped
     ports:
-      - "50051:50051"
+      # FOREWARN_PUBLISH is the PORT or ADDRESS:PORT on this host.
+      - "${FOREWARN_PUBLISH:-50051}:50051"
     environment:
       # The names that stations reach this host by. They enter the certificate at the first start.
       FOREWARN_TLS_NAMES: ${FOREWARN_TLS_NAMES:-localhost}
@@ -20,6 +21,8 @@ services:
     security_opt:
       - no-new-privileges:true
     logging:
-      driver: local
+      driver: json-file
+      options:
+        max-size: 50m
 volumes:
   data:

@@ -5,6 +5,7 @@ set -euo pipefail
 [[ $# == 0 ]] || packages=(--build-context "packages=$(realpath "$1")")
 cd "$(dirname "$0")/../.."
 source tests/container/engine.sh
+source tests/container/expect.sh
 
 name=forewarn-test-$$
 image=localhost/$name
@@ -19,23 +20,6 @@ clean_up() {
   rm -r "$folder"
 }
 trap clean_up EXIT
-
-# usage: expect WHAT EXIT_CODE PATTERN COMMAND...
-# Tries for `patience` seconds until the command ends with that code and its output matches.
-expect() {
-  local deadline=$((SECONDS + ${patience:-0})) code output
-  while true; do
-    code=0
-    output=$("${@:4}" 2>&1) || code=$?
-    [[ $code == "$2" && $output =~ $3 ]] && break
-    if ((SECONDS >= deadline)); then
-      printf 'FAILED: %s\nwanted exit code %s and /%s/, got %s and:\n%s\n' "$1" "$2" "$3" "$code" "$output"
-      exit 1
-    fi
-    sleep 0.5
-  done
-  echo "ok: $1"
-}
 
 locked_down=("${run_flags[@]}" --read-only --tmpfs /tmp --cap-drop all --security-opt no-new-privileges)
 inside() { "${engine[@]}" exec "$name" "$@"; }
@@ -92,3 +76,17 @@ expect "SIGTERM ends it cleanly" 0 '^0$' "${engine[@]}" wait "$name"
 "${engine[@]}" logs "$name" &>"$folder/log"
 expect "the log was captured" 0 '' grep 'listening on' "$folder/log"
 expect "the token is not in the log" 1 '' grep --fixed-strings --file "$folder/admin.token" "$folder/log"
+
+# The same server on a small file system, which another file then fills.
+"${engine[@]}" rm "$name" >/dev/null
+"${engine[@]}" run --detach --name "$name" "${locked_down[@]}" --network none --volume "$name:/data" \
+  --tmpfs /small:size=32m,mode=1777 --env FOREWARN_DB=/small/forewarn.db \
+  --env FOREWARN_CERTIFICATE=/small/server.crt --env FOREWARN_TOKEN_FILE=/small/admin.token \
+  "$image" >/dev/null
+send_inside() { inside bash -c 'forewarn simulate --samples 90 | forewarn send line1 -'; }
+patience=60 expect "it starts on a small disk" 0 '' inside forewarn status
+expect "the disk fills" 1 'No space' inside cp /dev/zero /small/filler
+expect "a full disk refuses samples" 1 'disk is full' send_inside
+expect "a full disk serves reads" 0 '' inside forewarn status
+inside rm /small/filler
+expect "samples are stored once there is room" 0 '' send_inside

@@ -3,6 +3,7 @@
 # systemd-analyze, openssl, etcd, kube-apiserver and kubectl on the PATH, but no container engine.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
+source tests/deploy/free_port.sh
 
 folder=$(mktemp -d)
 servers=()
@@ -22,10 +23,6 @@ if ! complaints=$(systemd-analyze verify "$folder/forewarn.service" 2>&1) || [[ 
   exit 1
 fi
 systemd-analyze security --offline=true --threshold=15 "$folder/forewarn.service" | tail -n 1
-
-free_port() {
-  python3 -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])'
-}
 
 # A real API server, with no nodes, applies the schema and the "restricted" pod security standard.
 etcd_url=http://127.0.0.1:$(free_port)

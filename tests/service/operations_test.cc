@@ -6,6 +6,8 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "absl/strings/str_replace.h"
+#include "proto/file.h"
 #include "server/flags.h"
 #include "storage/sql.h"
 #include "tests/service/fixture.h"
@@ -25,9 +27,9 @@ Finished Shell(const std::string& command) {
   return {pclose(pipe), output};
 }
 
-std::string AddressAfter(const std::string& log, const std::string& words) {
-  const size_t begin = log.find(words) + words.size();
-  return log.substr(begin, log.find('\n', begin) - begin);
+std::string Between(const std::string& text, const std::string& before, const std::string& after) {
+  const size_t begin = text.find(before) + before.size();
+  return text.substr(begin, text.find(after, begin) - begin);
 }
 
 int CheckHealth(const std::string& variable) {
@@ -37,7 +39,7 @@ int CheckHealth(const std::string& variable) {
 std::string Scrape(const ServerProcess& server) {
   return Shell(fmt::format("no_proxy='*' '{}' -c 'from urllib.request import urlopen as u; "
                            "print(u(\"http://{}/metrics\").read().decode())'",
-                           FOREWARN_PYTHON, AddressAfter(server.log(), "metrics on ")))
+                           FOREWARN_PYTHON, Between(server.log(), "metrics on ", "\n")))
       .output;
 }
 
@@ -73,7 +75,7 @@ TEST_F(OperationsTest, HealthIsAlsoServedWithoutTlsButNothingElseIs) {
   server.set_flags({"--self-signed", "--health-listen", "127.0.0.1:0"});
   Restart();
   Connection probe;
-  probe.address = AddressAfter(server.log(), "health checks on ");
+  probe.address = Between(server.log(), "health checks on ", "\n");
   EXPECT_EQ(CheckHealth("FOREWARN_HEALTH_LISTEN=" + probe.address), 0);
   EXPECT_TRUE(Fails(Api(probe).Call(&Stub::ListStations, ""), Code::kUnimplemented));
 }
@@ -133,6 +135,14 @@ TEST_F(OperationsTest, MistypedFlagsAreNamed) {
   EXPECT_TRUE(Mentions(server.log(), "No such file or directory"));
 }
 
+Finished RunPython(const ServerProcess& server, const std::string& script) {
+  return Shell(fmt::format(
+      "cd '{0}' && protoc -I proto --python_out='{1}' --grpc_out='{1}' "
+      "--plugin=protoc-gen-grpc=\"$(command -v grpc_python_plugin)\" proto/forewarn/v1/*.proto && "
+      "cd '{1}' && no_proxy=127.0.0.1 PYTHONPATH=. '{2}' '{3}' {4}",
+      FOREWARN_SOURCE_DIR, server.directory().string(), FOREWARN_PYTHON, script, server.address()));
+}
+
 using ExamplesTest = ServiceTest;
 
 TEST_F(ExamplesTest, Cpp) {
@@ -143,11 +153,7 @@ TEST_F(ExamplesTest, Cpp) {
 }
 
 TEST_F(ExamplesTest, Python) {
-  const Finished run = Shell(fmt::format(
-      "cd '{0}' && protoc -I proto --python_out='{1}' --grpc_out='{1}' "
-      "--plugin=protoc-gen-grpc=\"$(command -v grpc_python_plugin)\" proto/forewarn/v1/*.proto && "
-      "PYTHONPATH='{1}' '{2}' examples/station.py {3}",
-      FOREWARN_SOURCE_DIR, server.directory().string(), FOREWARN_PYTHON, server.address()));
+  const Finished run = RunPython(server, FOREWARN_SOURCE_DIR "/examples/station.py");
   ASSERT_EQ(run.status, 0) << run.output;
   const v1::Station station = api.Get("example-python");
   EXPECT_EQ(station.verdict_sample_count(), 300);
@@ -160,6 +166,46 @@ TEST_F(ExamplesTest, Grpcurl) {
       Shell(fmt::format("'{}/examples/grpcurl.sh' {}", FOREWARN_SOURCE_DIR, server.address()));
   ASSERT_EQ(run.status, 0) << run.output;
   EXPECT_TRUE(Mentions(run.output, "ForewarnService.StreamSamples"));
+  EXPECT_EQ(api.Get("example-grpcurl").sample_count(), 2);
+}
+
+// The examples, with what the manual says to change for TLS and tokens.
+class ManualTest : public TokenTest {
+ protected:
+  static std::string Source(const std::string& path) {
+    return Must(ReadWholeFile(FOREWARN_SOURCE_DIR "/" + path));
+  }
+
+  // Writes the example with a part replaced, and gives its path.
+  std::string Edited(const std::string& example, const std::string& part,
+                     const std::string& replacement) {
+    std::string text = Source("examples/" + example);
+    EXPECT_GT(absl::StrReplaceAll({{part, replacement}}, &text), 0);
+    Must(WriteWholeFile(server.directory() / example, text));
+    return server.directory() / example;
+  }
+
+  const std::string manual = Source("docs/integrating.md");
+};
+
+TEST_F(ManualTest, PythonWithTls) {
+  const std::string token = NewToken("name: 't' role: ROLE_STATION station: 'example-python'");
+  const std::string opening = fmt::format("address, token = sys.argv[1], '{}'\n{}", token,
+                                          Between(manual, "```python\n", "```"));
+  const Finished run =
+      RunPython(server, Edited("station.py", "channel = grpc.insecure_channel", opening + "# "));
+  ASSERT_EQ(run.status, 0) << run.output;
+  EXPECT_EQ(api.Get("example-python").verdict_sample_count(), 300);
+}
+
+TEST_F(ManualTest, GrpcurlWithTls) {
+  if (Shell("command -v grpcurl").status != 0) GTEST_SKIP() << "grpcurl is not installed";
+  const Finished run = Shell(
+      fmt::format("cd '{}' && TOKEN={} sh '{}' {}", server.directory().string(),
+                  NewToken("name: 't' role: ROLE_STATION station: 'example-grpcurl'"),
+                  Edited("grpcurl.sh", "-plaintext", Between(manual, "`-plaintext` by `", "`")),
+                  server.address()));
+  ASSERT_EQ(run.status, 0) << run.output;
   EXPECT_EQ(api.Get("example-grpcurl").sample_count(), 2);
 }
 
