@@ -192,7 +192,7 @@ class Definition {
     calibrate.add_option("FILE", arguments_.operands, "Complete data sets")->type_name("");
     CLI::Option* stations =
         AddTexts(calibrate, "--station", arguments_.stations, "A finished station; may be repeated")
-            ->type_name("NAME");
+            ->type_name("STATION");
     AddTexts(calibrate, "--family", arguments_.families,
              "Files of one family are left out together; may be repeated")
         ->type_name("NAME=FAMILY");
@@ -230,7 +230,7 @@ class Definition {
         ->check(CLI::IsMember({"station", "operator", "admin"}))
         ->type_name("");
     AddText(create, "--station", arguments_.station, "The one station that it reaches")
-        ->type_name("NAME");
+        ->type_name("STATION");
     AddTo(token, "list", ListTokens, "List the tokens", "Secrets are not stored.", "token list");
     AddText(AddTo(token, "revoke", RevokeToken, "End a token's access", "It stops working at once.",
                   "token revoke camera1"),

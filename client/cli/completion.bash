@@ -17,27 +17,42 @@ _forewarn_value() {
 _forewarn_stations() {
   local name
   while IFS= read -r name; do
-    [[ $name == "$current"* ]] && COMPREPLY+=("$(printf %q "$name")")
-  done < <("${COMP_WORDS[0]}" "${server[@]}" --timeout 1 status --names 2>/dev/null)
+    [[ $name == "$current"* ]] || continue
+    [[ $quoted && $name == *[\'\"\`\$\\!]* ]] && continue
+    [[ $quoted ]] || printf -v name %q "$name"
+    COMPREPLY+=("$name")
+  done < <("${words[0]}" "${server[@]}" --timeout 1 status --names 2>/dev/null)
+}
+
+# Bash splits words at colons, and this joins them again. --option=value becomes two words.
+_forewarn_words() {
+  local word previous=
+  for word in "${COMP_WORDS[@]:0:COMP_CWORD+1}"; do
+    if [[ $word == = && ${words[-1]} == --* ]]; then
+      words+=("")
+    elif [[ $word == [:=] || $previous == [:=] ]]; then
+      words[-1]+=$word
+    else
+      words+=("$word")
+    fi
+    previous=$word
+  done
 }
 
 _forewarn() {
-  local current=${COMP_WORDS[COMP_CWORD]} path=forewarn commands options value word i
-  local -a operands server=()
+  local path=forewarn commands options value='' option word quoted=
+  local -a words=() operands server=()
   local -i position=0
   COMPREPLY=()
+  _forewarn_words
   _forewarn_enter
-  for ((i = 1; i < COMP_CWORD; i++)); do
-    word=${COMP_WORDS[i]}
-    if [[ $word == [:=] ]]; then
-      # Bash splits HOST:PORT and --option=value into three words.
-      [[ ${server[-1]-} == "${COMP_WORDS[i - 1]}" ]] && server[-1]+=$word${COMP_WORDS[i + 1]}
-      value=TEXT
-    elif [[ -n $value ]]; then
-      [[ ${COMP_WORDS[i - 1]} == --server ]] && server=(--server "$word")
+  for word in "${words[@]:1:${#words[@]}-2}"; do
+    if [[ -n $value ]]; then
+      [[ $option == --server ]] && server=(--server "$word")
       value=
     elif [[ $word == -?* ]]; then
-      _forewarn_value "$word"
+      option=$word
+      _forewarn_value "$option"
     elif [[ " $commands " == *" $word "* ]]; then
       path+=" $word"
       _forewarn_enter
@@ -46,7 +61,8 @@ _forewarn() {
     fi
   done
 
-  local kind=${value:-${operands[position]-}}
+  local current=${words[-1]//\\/} kind=${value:-${operands[position]-}}
+  [[ $current == [\'\"]* ]] && quoted=yes current=${current:1}
   [[ -z $kind && ${operands[*]} == FILE ]] && kind=FILE
   if [[ -z $value && $current == -* ]]; then
     mapfile -t COMPREPLY < <(compgen -W "$options" -- "$current")
@@ -56,9 +72,11 @@ _forewarn() {
     mapfile -t COMPREPLY < <(compgen -W "${kind//[\{\},]/ }" -- "$current")
   elif [[ $kind == STATION ]]; then
     _forewarn_stations
-  elif [[ $kind == FILE ]]; then
+    # Outside quotes, bash replaces only what follows the last colon.
+    [[ $quoted ]] || COMPREPLY=("${COMPREPLY[@]#"${words[-1]%"${words[-1]##*[:=]}"}"}")
+  elif [[ $kind == FILE || $kind == DIRECTORY ]]; then
     compopt -o filenames 2>/dev/null
-    mapfile -t COMPREPLY < <(compgen -f -- "$current")
+    mapfile -t COMPREPLY < <(compgen -A "${kind,,}" -- "$current")
   fi
   return 0
 }

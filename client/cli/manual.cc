@@ -137,8 +137,8 @@ std::string ManPage(const CLI::App& app) {
   if (app.get_parent() != nullptr) related.push_back(app.get_parent());
   if (!related.empty()) page += ".SH SEE ALSO\n";
   for (const CLI::App* other : related) {
-    page +=
-        fmt::format(".BR {} (1){}\n", FullName(*other, "\\-"), other == related.back() ? "" : ",");
+    page += fmt::format(".BR \\%{} (1){}\n", FullName(*other, "\\-"),
+                        other == related.back() ? "" : ",");
   }
   return page;
 }

@@ -50,7 +50,8 @@ class ArffParser {
     if (keyword == "@attribute") return AddAttribute(tokens);
     in_data_ = keyword == "@data";
     if (in_data_ || keyword == "@relation") return absl::OkStatus();
-    return Invalid("expected @attribute or @data, not {}", Quoted(tokens[0].text));
+    return Invalid("expected @attribute or @data, not {}; a comment begins with %",
+                   Quoted(tokens[0].text));
   }
 
   bool at_first_row() const { return in_data_ && sheet_.rows.empty(); }
@@ -160,9 +161,14 @@ size_t CountRows(LineReader lines) {
 }  // namespace
 
 bool IsArff(std::string_view text) {
-  for (LineReader lines(text); !lines.done();) {
+  // More than the first, so that a stray title is reported as that and not as broken CSV.
+  int lines_to_try = 5;
+  for (LineReader lines(text); !lines.done() && lines_to_try > 0;) {
     const std::string_view line = Trim(lines.Next());
-    if (!IsBlankOrComment(line)) return FoldCase(line.substr(0, 9)) == "@relation";
+    if (IsBlankOrComment(line)) continue;
+    const std::string start = FoldCase(line.substr(0, 10));
+    if (start.starts_with("@relation") || start == "@attribute") return true;
+    --lines_to_try;
   }
   return false;
 }

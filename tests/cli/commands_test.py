@@ -63,7 +63,8 @@ class CommandsTest(unittest.TestCase):
         self.assertEqual(shuffled["verdict"], "VERDICT_TARGET_MET")
         alone = cli.json("analyze", "parts.csv", *target, "--shuffle")
         self.assertEqual(alone["checkpoints"], self.checkpoints("b"))
-        self.assertEqual(self.send("b", grouped_csv(), "--shuffle", "--seed=1")["sample_count"], 400)
+        again = self.send("b", grouped_csv(), "--shuffle", "--seed=1")
+        self.assertEqual(again["sample_count"], 400)
 
     def test_a_forgotten_option_stores_nothing(self):
         cli = self.serve()
@@ -84,7 +85,7 @@ class CommandsTest(unittest.TestCase):
 
     def test_operands_arrive_as_typed(self):
         cli = self.serve()
-        texts = ["[1,2]", "[ok]", "[]", "++", "%%", "{}", "status", "a=", "-5", "-h", "--", "--json"]
+        texts = ["[1,2]", "[ok]", "[]", "++", "%%", "{}", "show", "a=", "-5", "-h", "--", "--json"]
         rows = "".join(f'"{text}",{i * i},ok\n' for i, text in enumerate(["1", "2", *texts]))
         self.send("[s]", "id,x,label\n" + rows, "--id", "id", "--good-label", "--")
         for text in texts:
@@ -249,7 +250,11 @@ class CommandsTest(unittest.TestCase):
         cli.environment["NO_COLOR"] = "1"
         self.assertNotIn("\x1b[1m", cli.start_on_terminal("show", name).read())
         self.assertTrue(cli.complete("show", "li")[0].startswith("line\\ \\$\\(touch"))
+        self.assertEqual(cli.complete("show", "line\\ "), cli.complete("show", "li"))
+        self.assertEqual(cli.complete("show", '"li'), [""])
         self.assertFalse((cli.folder / "x").exists())
+        self.send("hall:2", parts_csv(10))
+        self.assertEqual(cli.complete("calibrate", "--station", "hall", ":"), ["2"])
 
     def test_watch_follows_the_server_and_says_when_it_is_gone(self):
         cli = self.serve()

@@ -133,6 +133,9 @@ class OfflineTest(unittest.TestCase):
         self.assertEqual(self.cli.complete("send", "--max-e"), ["--max-escape"])
         self.assertEqual(self.cli.complete("decompose", "--method", ""), ["webb", "kohavi"])
         self.assertEqual(self.cli.complete("send", "--seed", "1", "line1", "pa"), ["parts.csv"])
+        self.assertEqual(self.cli.complete("analyze", "--decimal", "=", "c"), ["comma"])
+        self.assertEqual(self.cli.complete("analyze", "--decimal", "="), ["point", "comma"])
+        self.assertEqual(self.cli.complete("send", "hall", ":", "2", "pa"), ["parts.csv"])
 
 
 if __name__ == "__main__":

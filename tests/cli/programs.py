@@ -91,11 +91,13 @@ class Cli:
         return json.loads(self.run(*words, "--json", **options).stdout)
 
     def complete(self, *words: str) -> list[str]:
-        """What bash offers for the last word."""
+        """What bash offers for the last word, after any errors."""
         script = """source <("$1" completion); COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
                     _forewarn; printf '%s\\n' "${COMPREPLY[@]}" """
         command = ["bash", "-c", script, "bash", str(PROGRAMS / "forewarn"), *words]
-        offers = subprocess.check_output(command, cwd=self.folder, env=self.environment, text=True)
+        offers = subprocess.check_output(
+            command, cwd=self.folder, env=self.environment, text=True, stderr=subprocess.STDOUT
+        )
         return offers.splitlines()
 
     def start_board(self) -> tuple[subprocess.Popen, str]:

@@ -34,6 +34,8 @@ TEST(Arff, FaultsNameTheirLine) {
   ExpectRefusal(kDeclarations + "1,1,?,ok,{5}\n", {"line 8", "weight"});
   ExpectRefusal(kDeclarations + "1,1,?,'ok\n", {"line 8", "never closed"});
   ExpectRefusal("@relation r\n@attribute bag relational\n", {"line 2", "relational"});
+  ExpectRefusal("Line 4\n" + kDeclarations, {"line 1", "a comment begins with %"});
+  ExpectRefusal("@attribute x real\n", {"@data"});
   ExpectRefusal("@relation r\n@attribute x real\n", {"@data"});
 }
 
