@@ -1,5 +1,6 @@
 #include "server/stations/memory_limit.h"
 
+#include <malloc.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -45,6 +46,11 @@ uint64_t MemoryLimit(const std::filesystem::path& root) {
     }
   }
   return limit;
+}
+
+void ReturnFreedMemory() {
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  mallopt(M_TRIM_THRESHOLD, 8 << 20);
 }
 
 }  // namespace forewarn

@@ -10,4 +10,8 @@ namespace forewarn {
 // are looked for in `root`.
 uint64_t MemoryLimit(const std::filesystem::path& root = "/");
 
+// Has the allocator give large freed blocks back to the system. By default it learns to keep up to
+// 64 MiB of them for each thread, which no budget would count.
+void ReturnFreedMemory();
+
 }  // namespace forewarn

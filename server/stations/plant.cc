@@ -7,6 +7,7 @@ namespace forewarn {
 
 absl::StatusOr<std::unique_ptr<Plant>> Plant::Open(const std::filesystem::path& path,
                                                    const Checkpointer::Options& options) {
+  ReturnFreedMemory();
   FOREWARN_ASSIGN_OR_RETURN(std::unique_ptr<Database> database, Database::Open(path));
   auto plant = std::make_unique<Plant>(std::move(database), options);
   FOREWARN_RETURN_IF_ERROR(plant->calibrations.Seed(*plant->database));

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <deque>
 
+#include "server/stations/footprint.h"
 #include "storage/sql.h"
 #include "tests/service/fixture.h"
 
@@ -15,7 +16,9 @@ namespace {
 // Every test runs with the server's heap and stacks capped.
 class LimitsTest : public ServiceTest {
  protected:
-  LimitsTest() : ServiceTest({"--threads", "1"}) {
+  LimitsTest() : ServiceTest({"--threads", "1"}) { Cap(); }
+
+  void Cap() {
     const rlimit cap{rlim_t{768} << 20, RLIM_INFINITY};
     // A sanitizer's shadow memory alone is past any cap.
     capped = MemoryMib(server.pid(), "VmData") < 768 &&
@@ -98,6 +101,29 @@ TEST_F(LimitsTest, CheckpointTooLargeForTheMemoryFailsAlone) {
   EXPECT_TRUE(Mentions(waited.station().failure(), "can spare 336 of its 768"));
   Must(api.Add("line", ToySamples(100)));
   EXPECT_EQ(api.Wait("line").verdict_sample_count(), 100);
+}
+
+TEST_F(LimitsTest, CheckpointsThatFitOnlyOneAtATimeTakeTurns) {
+  server.set_flags({"--threads", "3"});
+  Restart();
+  Cap();
+  if (!capped) GTEST_SKIP() << "the memory could not be capped";
+  constexpr int kSpareMib = 336;
+  Shape shape{.rows = 100, .numeric_features = kMaxFeatures};
+  while (Footprint::OfCheckpoint(shape).Bytes(1) >> 20 <= kSpareMib / 2) ++shape.classes;
+  Samples samples(shape.rows);
+  for (int row = 0; row < shape.rows; ++row) {
+    samples[row].set_id(std::to_string(row));
+    samples[row].set_label(std::to_string(row % shape.classes));
+    samples[row].mutable_numbers()->Resize(kMaxFeatures, row % shape.classes + row / 1000.0);
+  }
+  for (const char* name : {"a", "deleted", "b"}) {
+    Must(api.Create(name, "", NumericFeatures(kMaxFeatures)));
+    Must(api.Add(name, samples));
+  }
+  Must(api.Call(&Stub::DeleteStation, "station: 'deleted'"));
+  for (const char* name : {"a", "b"}) EXPECT_EQ(api.Wait(name).verdict_sample_count(), 100);
+  EXPECT_LT(MemoryMib(server.pid(), "VmHWM"), kSpareMib * 3 / 4);
 }
 
 TEST_F(LimitsTest, StreamsOfAStation) {

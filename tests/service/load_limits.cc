@@ -13,6 +13,7 @@
 #include "proto/limits.h"
 #include "server/forecast/measure.h"
 #include "server/stations/footprint.h"
+#include "server/stations/memory_limit.h"
 #include "server/stations/station_table.h"
 #include "storage/database.h"
 #include "tests/service/api.h"
@@ -56,6 +57,7 @@ Samples SamplesOf(const Shape& shape, int begin, int end) {
 
 // How far this process's resident memory rises, in bytes.
 double PeakBytes(const std::function<void()>& work) {
+  ReturnFreedMemory();
   malloc_trim(0);
   std::ofstream("/proc/self/clear_refs") << "5";
   const double before = MemoryMib(getpid(), "VmRSS");

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <atomic>
+#include <cstdlib>
 #include <optional>
 #include <thread>
 
@@ -119,8 +120,10 @@ void Soak(int minutes) {
       samples += station.sample_count();
       behind += station.checkpoint_state() == v1::CHECKPOINT_STATE_CURRENT ? 0 : 1;
     }
-    fmt::print("minute {}: {} samples, {} stations behind, {:.0f} MiB\n", second / 60, samples,
-               behind, MemoryMib(server.pid(), "VmRSS"));
+    double load = 0;
+    getloadavg(&load, 1);
+    fmt::print("minute {}: {} samples, {} stations behind, {:.0f} MiB, load average {:.1f}\n",
+               second / 60, samples, behind, MemoryMib(server.pid(), "VmRSS"), load);
   }
 }
 
