@@ -7,7 +7,8 @@ RUN ./run setup dpkg-dev file
 COPY . .
 RUN ./run package
 
-# `--build-context packages=build/packages` replaces this stage with packages built already.
+# `--no-cache --build-context packages=build/packages` replaces this stage with packages built
+# already.
 FROM scratch AS packages
 COPY --from=build /src/build/packages/*.deb /
 

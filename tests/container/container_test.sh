@@ -2,7 +2,8 @@
 # usage: container_test.sh [FOLDER_OF_DEBS]
 # Builds the image, from the given packages or else from source, and uses it as a plant would.
 set -euo pipefail
-[[ $# == 0 ]] || packages=(--build-context "packages=$(realpath "$1")")
+# podman's cache does not notice that the packages have changed.
+[[ $# == 0 ]] || packages=(--no-cache --build-context "packages=$(realpath "$1")")
 cd "$(dirname "$0")/../.."
 source tests/container/engine.sh
 source tests/container/expect.sh

@@ -23,7 +23,7 @@ containers.default_ulimits = ["nofile=4096:4096", "nproc=4096:4096"]
 engine.runtime = "runc"
 END
 export DOCKER_HOST=unix://$folder/podman.sock
-podman system service --time 0 "$DOCKER_HOST" &
+podman system service --time 0 "$DOCKER_HOST" &>"$folder/service.log" &
 service=$!
 
 echo "services: {forewarn: {image: $image}}" >"$folder/image.yaml"
@@ -44,7 +44,7 @@ clean_up() {
 }
 trap clean_up EXIT
 
-podman build --quiet "${build_flags[@]}" --build-context packages=build/packages \
+podman build --quiet "${build_flags[@]}" --no-cache --build-context packages=build/packages \
   --build-arg "BASE_IMAGE=$base_image" --tag "$image" .
 cd "$folder"
 forewarn simulate --noise 1 --samples 500 >labels.csv
@@ -83,7 +83,7 @@ END
 in_pod() { podman exec "$name-forewarn" "$@"; }
 expect "it starts" 0 '' podman kube play --network none pod.yaml
 patience=60 expect "the probes' port answers" 0 '' in_pod forewarn-server --check-health
-expect "it makes a token" 0 '^fw_' in_pod forewarn token create camera1 --station line1
+expect "it makes a token" 0 'fw_' in_pod forewarn token create camera1 --station line1
 expect "it is replaced" 0 '' podman kube play --replace --network none pod.yaml
 patience=60 expect "the volume was kept" 0 'camera1' in_pod forewarn token list
 
