@@ -50,8 +50,9 @@ absl::StatusOr<v1::StoredCalibration> FindCalibration(Sql& sql, int version) {
 
 absl::StatusOr<v1::StoredCalibration> FindCalibrationSummary(Sql& sql, int version) {
   v1::StoredCalibration stored;
-  if (!Calibrations().FindWithoutChildren(sql, {version}, stored))
+  if (!Calibrations().FindWithoutChildren(sql, {version}, stored)) {
     return NoSuchCalibration(version);
+  }
   return stored;
 }
 

@@ -163,8 +163,9 @@ void MessageTable::InsertConsuming(Sql& sql, const Key& key, Message& message) c
   {
     const Sql::Rows row = QueryByKey(sql, insert_, key);
     int index = static_cast<int>(key.size());
-    for (const Path& path : columns_)
+    for (const Path& path : columns_) {
       MoveToColumn(Holder(message, path), path.back(), *row, ++index);
+    }
     Sql::Bind(*row, ++index, Blob{message.SerializeAsString()});
     row->exec();
   }

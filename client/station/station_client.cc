@@ -185,8 +185,9 @@ class StationClient::Sender {
         !std::ranges::all_of(ack.rejections(), in_batch)) {
       return absl::InternalError("the server's ack does not account for the batch");
     }
-    if (options_.on_rejection)
+    if (options_.on_rejection) {
       std::ranges::for_each(ack.rejections(), std::ref(options_.on_rejection));
+    }
     if (!sent.damaged.empty() && options_.on_error) {
       options_.on_error(
           absl::DataLossError(absl::StrCat(sent.damaged, " is damaged; only its first ",

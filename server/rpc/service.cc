@@ -59,8 +59,9 @@ absl::StatusOr<v1::CreateCalibrationRequest> ReadParts(
     whole.MergeFrom(part);
   }
   // gRPC takes an invalid text for the end of the stream, but leaves what it had decoded.
-  if (part.ByteSizeLong() > 0)
+  if (part.ByteSizeLong() > 0) {
     return Invalid("a request cannot be decoded; every text must be valid UTF-8");
+  }
   return whole;
 }
 

@@ -122,8 +122,8 @@ absl::StatusOr<bool> Measurer::StartNext(int station_id, Scheduler& scheduler) {
     return false;
   }
   lock.unlock();
-  workspace->claim = memory_.Accept(plan->memory, [=, this, &scheduler,
-                                                   weak = std::weak_ptr(workspace)] {
+  const std::weak_ptr<Workspace> weak = workspace;
+  workspace->claim = memory_.Accept(plan->memory, [this, &scheduler, station_id, weak, plan] {
     const std::shared_ptr<Workspace> granted = weak.lock();
     // Once all work is stopped, the scheduler may be gone.
     if (granted == nullptr || granted->stop.stop_requested()) return;

@@ -36,7 +36,7 @@ clean_up() {
     compose down --volumes || true
     podman pod rm --force "$name" || true
     podman volume rm "$name" || true
-    podman rm --force --time 0 "$name-systemd" || true
+    podman rm --force --volumes --time 0 "$name-systemd" || true
     podman rmi "$image-systemd" "$image" || true
     kill "$service"
   } &>/dev/null
@@ -55,7 +55,7 @@ port=$(free_port)
 export FOREWARN_PUBLISH=127.0.0.1:$port FOREWARN_TLS_NAMES=forewarn.plant.example
 patience=10 expect "it comes up" 0 '' compose up -d
 patience=60 expect "the CLI works inside" 0 '' in-server forewarn status
-in-server cat server.crt >server.crt
+in-server cat /data/server.crt >server.crt
 in-server forewarn token create camera1 --station line1 >camera1.token
 at_station() {
   FOREWARN_SERVER=localhost:$port FOREWARN_CERTIFICATE=server.crt FOREWARN_TOKEN_FILE=camera1.token "$@"

@@ -106,8 +106,9 @@ TEST_F(CheckpointsTest, BulkLoadNeitherStarvesOthersNorHidesItsBacklog) {
   Restart();
   Must(api.Create("bulk"));
   const Samples samples = ToySamples(40'000);
-  for (size_t i = 0; i < samples.size(); i += 5000)
+  for (size_t i = 0; i < samples.size(); i += 5000) {
     Must(api.Add("bulk", Slice(samples, i, i + 5000)));
+  }
   Must(api.Add("line", ToySamples(100)));
   EXPECT_EQ(api.Wait("line").verdict_sample_count(), 100);
   const auto waited =

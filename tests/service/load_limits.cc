@@ -42,8 +42,9 @@ Samples SamplesOf(const Shape& shape, int begin, int end) {
     sample.set_id(fmt::format("{:032}", row));
     sample.set_part(sample.id());
     const double signal = unit(random);
-    for (int i = 0; i < shape.numeric_features; ++i)
+    for (int i = 0; i < shape.numeric_features; ++i) {
       sample.add_numbers(i % 4 == 0 ? signal + unit(random) / 50 : unit(random));
+    }
     for (int i = 0; i < shape.nominal_features; ++i) {
       const int values = shape.nominal_values / shape.nominal_features;
       sample.add_categories(
@@ -82,10 +83,8 @@ void Fill(ServerProcess& server, const Shape& shape, const std::function<void(Sa
   const int step =
       std::min(kMaxBatchSamples, 200'000 / (shape.numeric_features + shape.nominal_features));
   for (int row = 0; row < shape.rows; row += step) {
-    if (!Must(api.Add("line", SamplesOf(shape, row, std::min(shape.rows, row + step))))
-             .rejections()
-             .empty())
-      std::abort();
+    const Samples samples = SamplesOf(shape, row, std::min(shape.rows, row + step));
+    if (Must(api.Add("line", samples)).accepted_count() != std::ssize(samples)) std::abort();
   }
   const v1::Station station = api.Get("line");
   fmt::print(
@@ -176,8 +175,9 @@ void BenchmarkMemory() {
     const std::clock_t start = std::clock();
     const double peak = PeakBytes([&] {
       Table table(FeaturesOf(shape));
-      for (int row = 0; row < shape.rows; row += 100)
+      for (int row = 0; row < shape.rows; row += 100) {
         table.Append(SamplesOf(shape, row, row + 100));
+      }
       Must(Measure(table, settings, {.threads = threads, .stop = {}}));
     });
     fmt::print("{}, {}, {}, {}, {}{}, {}: {:.1f} and {:.1f}, in {:.0f} CPU seconds\n", shape.rows,
