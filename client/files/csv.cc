@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/cleanup/cleanup.h"
+#include "client/files/export_writer.h"
 #include "client/files/sheet.h"
 #include "client/files/text.h"
 #include "proto/invalid.h"
@@ -101,6 +102,7 @@ bool HasQuotes(const Cells& cells, const Record& row) {
 // The delimiter that gives the most rows one width. The comma loses ties, because it is also a
 // decimal mark.
 std::optional<char> FindDelimiter(std::string_view text) {
+  if (text.starts_with(fmt::format("{},", kExportedId))) return ',';
   std::optional<char> best;
   int best_score = 0;
   for (const char delimiter : {'\t', ';', '|', ','}) {

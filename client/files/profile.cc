@@ -39,7 +39,9 @@ void ProfiledSheet::Add(size_t row, size_t column) {
   Readings readings = text.empty() ? Readings{} : ReadNumber(profile.unit.Strip(text));
   // Among percentages, a bare 0.25 could be a quarter or a quarter of a percent.
   if (profile.unit.suffix == "%" && !text.ends_with('%') && text != "0") readings = {};
-  if (options_.decimal_mark == '.') readings.comma.reset();
+  // An export has points, whatever its labels look like, unless a spreadsheet has saved it anew.
+  const bool as_exported = sheet_.exported && sheet_.delimiter == ',' && !options_.decimal_mark;
+  if (options_.decimal_mark == '.' || as_exported) readings.comma.reset();
   if (options_.decimal_mark == ',') readings.point.reset();
   profile.values.push_back(readings.point.value_or(readings.comma.value_or(NAN)));
   if (!readings.any()) {

@@ -56,6 +56,17 @@ TEST(Export, ReadsBackWhatGuessingWouldChange) {
   }
 }
 
+TEST(Export, TextsDecideNeitherItsDecimalMarkNorItsDelimiter) {
+  const std::string header =
+      "forewarn:id,forewarn:part,forewarn:operator,forewarn:lot,forewarn:time,x,label\n";
+  for (const std::string label : {"713,9", "a;b\nc;d\ne;f\ng;h\ni;j"}) {
+    const DataFile file = Read(header + "a,,,,,727.561,\"" + label + "\"\n");
+    ASSERT_EQ(file.samples.size(), 1U);
+    EXPECT_EQ(file.samples[0].numbers(0), 727.561);
+    EXPECT_EQ(file.samples[0].label(), label);
+  }
+}
+
 TEST(Export, DamagedFilesAreRefusedOrSurviveIt) {
   const std::string seeds[] = {
       "title\n,a,b,when,label\n0,1.5,x,2024-01-02,ok\n1,\"2,000\",y,2024-01-03,bad\n2,NA,x,,OK\n",
