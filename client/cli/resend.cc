@@ -44,6 +44,11 @@ const v1::Sample* FindTwin(const Input& input, const v1::Sample& stored) {
   return &*twin;
 }
 
+const v1::Sample* FindById(const Input& input, const std::string& id) {
+  const auto row = std::ranges::find(input.samples, id, &v1::Sample::id);
+  return row == input.samples.end() ? nullptr : &*row;
+}
+
 // How the stored sample was read otherwise than its twin; empty if nothing shows that.
 std::string_view FindDifference(const v1::Sample& stored, const v1::Sample& twin) {
   if (IsDerivedId(stored.id()) != IsDerivedId(twin.id())) {
@@ -52,6 +57,12 @@ std::string_view FindDifference(const v1::Sample& stored, const v1::Sample& twin
   if (!stored.part().empty() && twin.part().empty()) return "with --part";
   if (!stored.operator_().empty() && twin.operator_().empty()) return "with --operator";
   if (!stored.lot().empty() && twin.lot().empty()) return "with --lot";
+  // Under the same ID, such a column can be added by a correction.
+  if (stored.id() == twin.id() || !IsDerivedId(twin.id())) return {};
+  if (stored.part().empty() && !twin.part().empty()) return "with the part under --ignore";
+  if (stored.operator_().empty() && !twin.operator_().empty())
+    return "with the operator under --ignore";
+  if (stored.lot().empty() && !twin.lot().empty()) return "with the lot under --ignore";
   return {};
 }
 
@@ -59,19 +70,20 @@ absl::Status CheckIds(const v1::ListSamplesResponse& first, const Input& input) 
   const auto in_file = [&input](const v1::StoredSample& stored) {
     return input.lines.contains(stored.sample().id());
   };
-  if (std::ranges::any_of(first.samples(), in_file)) return absl::OkStatus();
+  const bool same_ids = std::ranges::any_of(first.samples(), in_file);
   int found = 0;
   for (const v1::StoredSample& stored : first.samples()) {
-    const v1::Sample* twin = FindTwin(input, stored.sample());
+    const v1::Sample* twin =
+        same_ids ? FindById(input, stored.sample().id()) : FindTwin(input, stored.sample());
     if (twin == nullptr || ++found < kEnoughFound) continue;
     if (const std::string_view sent = FindDifference(stored.sample(), *twin); !sent.empty()) {
       return Invalid(
           "rows of this file, such as line {0}, are at the station already, where they were sent "
-          "{1}. Send it {1} again, or they would count twice",
-          input.lines.at(twin->id()), sent);
+          "{1}. Send it {1} again, or they would {2}",
+          input.lines.at(twin->id()), sent, same_ids ? "lose that column" : "count twice");
     }
     // Another operator's labels for the same parts are new samples.
-    if (IsDerivedId(twin->id()) && twin->operator_() == stored.sample().operator_()) {
+    if (!same_ids && IsDerivedId(twin->id()) && twin->operator_() == stored.sample().operator_()) {
       Tell(
           "The station's first samples have the values of rows in this file. Those are added "
           "again, since the file's name or their labels differ.",

@@ -42,7 +42,7 @@ bool EndsInFooter(const Cells& cells, std::span<const Record> rows) {
   return std::ranges::none_of(rows.first(rows.size() - 1), [&](const Record& row) {
     const std::string_view other = cells.at(row, 0);
     if (other.empty() || cells.FilledWidth(row) == 1) return false;
-    return total ? other == first : Shape::Of(other) == shape;
+    return other == first || (!total && shape.digits && Shape::Of(other) == shape);
   });
 }
 

@@ -59,8 +59,10 @@ std::string_view FindInNumbers(const ProfiledSheet& table, size_t column) {
       values.front() != values.back() &&
       (std::ranges::is_sorted(values) || std::ranges::is_sorted(values, std::greater<>()));
   const bool dated = Words(name).ends_with("date") || Words(name).ends_with("timestamp");
-  if ((ordered || dated) && (std::ranges::all_of(values, IsClockReading) ||
-                             std::ranges::all_of(values, IsSpreadsheetDate))) {
+  if ((ordered || dated) && std::ranges::all_of(values, IsClockReading)) return kTimestamps;
+  // Sorted areas and codes fall in this range too, but they have no hours of the day.
+  if ((dated || (ordered && (counter || !whole))) &&
+      std::ranges::all_of(values, IsSpreadsheetDate)) {
     return kTimestamps;
   }
   if (ordered && counter && (dated || table.CountDistinct(column, count) * 2 > count)) {

@@ -16,6 +16,12 @@
 namespace forewarn::files {
 namespace {
 
+bool NamesOperator(const std::string& words) { return IsAnyOf(words, {"operator", "operator id"}); }
+
+bool NamesLot(const std::string& words) {
+  return IsAnyOf(words, {"lot", "lot id", "lot no", "lot number"});
+}
+
 class RoleAssigner {
  public:
   RoleAssigner(ProfiledSheet& table, const ReadOptions& options, DataFile& file)
@@ -122,6 +128,11 @@ class RoleAssigner {
     }
   }
 
+  bool AnyColumn(bool (*names)(const std::string& words)) const {
+    return std::ranges::any_of(Unclaimed(),
+                               [&](size_t column) { return names(Words(table_.name(column))); });
+  }
+
   // The role that the column's name asks for, if no option has filled it.
   bool TakeRoleByName(size_t column) {
     const std::string words = Words(table_.name(column));
@@ -131,11 +142,12 @@ class RoleAssigner {
       SetAside(column, reason);
       return true;
     };
-    if (IsAnyOf(words, {"operator", "operator id", "inspector", "inspector id"})) {
+    if (NamesOperator(words) ||
+        (IsAnyOf(words, {"inspector", "inspector id"}) && !AnyColumn(NamesOperator))) {
       return take(roles_.operator_name, "the operator");
     }
-    if (IsAnyOf(words, {"lot", "lot id", "lot no", "lot number", "batch", "batch id", "batch no",
-                        "batch number"})) {
+    if (NamesLot(words) || (IsAnyOf(words, {"batch", "batch id", "batch no", "batch number"}) &&
+                            !AnyColumn(NamesLot))) {
       return take(roles_.lot, "the lot");
     }
     const bool names_part = IsAnyOf(words, {"part id", "serial", "serial no", "serial number"}) ||

@@ -75,6 +75,8 @@ class CommandsTest(unittest.TestCase):
             ("b", [], ["--id", "id"], "without --id"),
             ("c", ["--operator", "who"], ["--ignore", "who"], "with --operator"),
             ("d", ["--label", "who", "--ignore", "label"], [], "--label"),
+            ("e", ["--id", "id", "--lot", "who"], ["--id", "id", "--ignore", "who"], "with --lot"),
+            ("f", ["--ignore", "who"], ["--lot", "who"], "the lot under --ignore"),
         ):
             self.send(station, text, *first)
             self.assertIn(advice, cli.run("send", station, "parts.csv", *second, code=1).stderr)

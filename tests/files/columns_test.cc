@@ -37,6 +37,7 @@ TEST(Columns, MeasurementsStayNumericFeatures) {
   const Column columns[] = {
       {"area", [](int i) { return fmt::format("{}", Draw(i, 1 << 24)); }},
       {"sorted", [](int i) { return fmt::format("{}", 900 * i + Draw(i, 900)); }},
+      {"area_px", [](int i) { return fmt::format("{}", 41'000 + 60 * i + Draw(i, 60)); }},
       {"tiny", [](int i) { return fmt::format("{}e-9", Draw(i, 1 << 24)); }},
       {"huge", [](int i) { return fmt::format("{}e30", Draw(i, 1 << 24)); }},
       {"billions", [](int i) { return fmt::format("{}", 1'500'000'000 + Draw(i, 1 << 24)); }},
@@ -49,6 +50,11 @@ TEST(Columns, MeasurementsStayNumericFeatures) {
   for (const auto& [name, cell] : columns) {
     EXPECT_EQ(FeatureList(Read(WithColumn(name, cell))), name + " width");
   }
+}
+
+TEST(Columns, ABatchIsTheLotOnlyIfNoColumnIsNamedSo) {
+  const DataFile file = Read("batch,lot,x,label\nb1,l1,1,ok\nb2,l2,3,bad\n");
+  EXPECT_EQ(file.samples.at(0).lot(), "l1");
 }
 
 TEST(Columns, AFewGradesWithAWordAreNominalWithANote) {

@@ -180,6 +180,13 @@ TEST(SavedForms, ARowThatHoldsOnlyAnIdIsNoFooter) {
   }
 }
 
+TEST(SavedForms, AWordBelowAColumnOfWordsIsAFooterUnlessItIsOneOfThem) {
+  const std::string text = WithColumn(
+      "metal", [](int i) { return i % 2 ? "steel" : "brass"; }, 6);
+  EXPECT_EQ(Read(text + "Confidential\n").samples.size(), 6);
+  ExpectRefusal(text + "steel\n", {"line 8", "1 cell,"});
+}
+
 TEST(SavedForms, EverySkippedRowIsCounted) {
   std::string pages;
   for (int page = 0; page < 12; ++page) pages += kClean;
