@@ -30,10 +30,6 @@ void DeclareServerFlags(CLI::App& app, ServerFlags& flags) {
   app.add_option("--overdue-seconds", flags.overdue_seconds, "When a pending checkpoint is overdue")
       ->capture_default_str()
       ->check(CLI::Range(0, 1 << 24));
-  app.add_option("--first-batch-seconds", flags.first_batch_seconds,
-                 "How long a new stream may stay silent")
-      ->capture_default_str()
-      ->check(CLI::Range(1, 1 << 24));
   app.add_option("--tls-cert", server.tls_certificate, "A PEM certificate; turns on TLS and tokens")
       ->type_name("FILE");
   app.add_option("--tls-key", server.tls_key, "Its PEM key")->type_name("FILE");

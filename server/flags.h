@@ -16,7 +16,6 @@ struct ServerFlags {
   ServerOptions server;
   size_t cache_mib = server.cache_bytes >> 20;
   int64_t overdue_seconds = server.overdue_after.count();
-  int64_t first_batch_seconds = server.first_batch_timeout.count();
   std::string log_level = "info";
   bool log_json = false;
   bool check_health = false;

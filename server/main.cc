@@ -76,6 +76,5 @@ int main(int argc, char** argv) {
   }
   options.cache_bytes = flags.cache_mib << 20;
   options.overdue_after = std::chrono::seconds(flags.overdue_seconds);
-  options.first_batch_timeout = std::chrono::seconds(flags.first_batch_seconds);
   return forewarn::Serve(options);
 }

@@ -91,12 +91,8 @@ class IngestCalls::UnaryCall : public Call, public std::enable_shared_from_this<
 void IngestCalls::AcceptUnary() { UnaryCall::Accept(*this); }
 
 IngestCalls::IngestCalls(Service& service, grpc::ServerCompletionQueue& queue, Plant& plant,
-                         Access& access, std::chrono::seconds first_batch_timeout)
-    : service_(service),
-      queue_(queue),
-      plant_(plant),
-      access_(access),
-      first_batch_timeout_(first_batch_timeout) {
+                         Access& access)
+    : service_(service), queue_(queue), plant_(plant), access_(access) {
   for (int i = 0; i < kThreads; ++i) {
     AcceptUnary();
     AcceptStream();

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <condition_variable>
 #include <functional>
 #include <memory>
@@ -20,9 +19,8 @@ namespace forewarn {
 // thread. gRPC's callback interface would do the same, but its threads nap for 100 ms when idle.
 class IngestCalls {
  public:
-  // The server must have started. A stream that sends no batch in `first_batch_timeout` is ended.
-  IngestCalls(Service& service, grpc::ServerCompletionQueue& queue, Plant& plant, Access& access,
-              std::chrono::seconds first_batch_timeout);
+  // The server must have started.
+  IngestCalls(Service& service, grpc::ServerCompletionQueue& queue, Plant& plant, Access& access);
 
   // Waits for the calls to end, so the server must have shut down.
   ~IngestCalls();
@@ -66,7 +64,6 @@ class IngestCalls {
   grpc::ServerCompletionQueue& queue_;
   Plant& plant_;
   Access& access_;
-  const std::chrono::seconds first_batch_timeout_;
   Quota server_streams_{kMaxStreams, "streams"};
   Quota token_streams_{kMaxStreamsPerToken, "streams"};
   Quota station_streams_{kMaxStreamsPerStation, "streams"};

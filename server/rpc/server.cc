@@ -163,8 +163,7 @@ absl::Status Server::Parts::Listen(const ServerOptions& options) {
   server = builder.BuildAndStart();
   if (server == nullptr) return CannotListen(options.listen);
 
-  ingest_calls =
-      std::make_unique<IngestCalls>(*service, *queue, *plant, *access, options.first_batch_timeout);
+  ingest_calls = std::make_unique<IngestCalls>(*service, *queue, *plant, *access);
   if (!shared) return absl::OkStatus();
   server->GetHealthCheckService()->SetServingStatus(v1::ForewarnService::service_full_name(), true);
 

@@ -27,8 +27,6 @@ struct ServerOptions {
   size_t cache_bytes = size_t{256} << 20;
   // How long work may be pending with no checkpoint stored before it counts as overdue.
   std::chrono::seconds overdue_after = std::chrono::minutes(15);
-  // How long a new stream may stay silent.
-  std::chrono::seconds first_batch_timeout{30};
 
   // A PEM certificate and key. They turn on TLS, and with it tokens.
   std::filesystem::path tls_certificate;

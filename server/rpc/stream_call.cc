@@ -1,10 +1,7 @@
-#include <grpcpp/alarm.h>
-
 #include <algorithm>
 #include <deque>
 #include <optional>
 
-#include "absl/strings/str_cat.h"
 #include "proto/grpc_status.h"
 #include "proto/invalid.h"
 #include "proto/rules.h"
@@ -53,7 +50,6 @@ class IngestCalls::StreamCall : public Call, public std::enable_shared_from_this
     const std::lock_guard lock(mutex_);
     change();
     if (!finished_) Proceed();
-    if (finished_) first_batch_alarm_.Cancel();
   }
 
   Completion* Then(void (*change)(StreamCall&, bool ok)) {
@@ -81,13 +77,7 @@ class IngestCalls::StreamCall : public Call, public std::enable_shared_from_this
     if (!token.name().empty()) {
       FOREWARN_RETURN_IF_ERROR(Hold(owner_.token_streams_.Take("token", token.name())));
     }
-    FOREWARN_RETURN_IF_ERROR(Hold(owner_.server_streams_.Take("the server")));
-    first_batch_alarm_.Set(&owner_.queue_,
-                           std::chrono::system_clock::now() + owner_.first_batch_timeout_,
-                           Then([](StreamCall& self, bool due) {
-                             if (due && self.subscription_ == nullptr) self.EndForSilence();
-                           }));
-    return absl::OkStatus();
+    return Hold(owner_.server_streams_.Take("the server"));
   }
 
   absl::Status Serve(const std::string& station) {
@@ -100,12 +90,6 @@ class IngestCalls::StreamCall : public Call, public std::enable_shared_from_this
   absl::Status Hold(const absl::StatusOr<Quota::Place>& place) {
     if (place.ok()) places_.push_back(*place);
     return place.status();
-  }
-
-  void EndForSilence() {
-    End(absl::DeadlineExceededError(
-        absl::StrCat("no batch came within ", owner_.first_batch_timeout_.count(),
-                     " s; to keep a stream open, begin with a batch without samples")));
   }
 
   // Nothing more is written, since a caller that does not read could keep the stream open with it.
@@ -153,7 +137,6 @@ class IngestCalls::StreamCall : public Call, public std::enable_shared_from_this
     FOREWARN_ASSIGN_OR_RETURN(IngestRequest request, TakeRequest());
     FOREWARN_RETURN_IF_ERROR(Serve(request.delivery.batch.station()));
     if (subscription_ == nullptr) {
-      first_batch_alarm_.Cancel();
       const auto listener = [weak = weak_from_this()](const v1::Checkpoint* checkpoint) {
         if (const auto self = weak.lock()) self->Step([&] { self->Heard(checkpoint); });
       };
@@ -222,7 +205,6 @@ class IngestCalls::StreamCall : public Call, public std::enable_shared_from_this
 
   std::mutex mutex_;  // Guards what follows.
   std::vector<Quota::Place> places_;
-  grpc::Alarm first_batch_alarm_;
   // Empty until a token or the first batch names it.
   std::string station_;
   // Null until the first batch.

@@ -34,28 +34,13 @@ class OpenCallsTest : public TokenTest {
     Must(api.Call(&Stub::RevokeToken, "name: '" + name + "'"));
   }
 
-  // No stream ends for its silence while a test runs.
   void SetUp() override {
-    server.set_flags({"--self-signed", "--first-batch-seconds", "3600"});
+    server.set_flags({"--self-signed"});
     Restart();
   }
 
   std::deque<SampleStream> silent;
 };
-
-TEST_F(OpenCallsTest, StreamMustBeginInTimeButMayThenIdle) {
-  server.set_flags({"--self-signed", "--first-batch-seconds", "1"});
-  Restart();
-  std::optional<SampleStream> idle;
-  // A loaded machine can miss the second.
-  ASSERT_TRUE(Eventually([&] {
-    idle.emplace(api).Send(MakeBatch("line", {}));
-    return idle->NextAck().ok();
-  }));
-  EXPECT_TRUE(Fails(SampleStream(api).NextAck(), Code::kDeadlineExceeded, "within 1 s"));
-  idle->Send(MakeBatch("line", ToySamples(1)));
-  EXPECT_EQ(Must(idle->NextAck()).accepted_count(), 1);
-}
 
 TEST_F(OpenCallsTest, SilentStreamsCountAgainstTheirStationUntilRevoked) {
   Must(api.Create("other"));

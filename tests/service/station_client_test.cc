@@ -138,8 +138,8 @@ TEST_F(StationClientTest, SpoolBelongsToOneClientAndOneSetOfColumns) {
   kill(server.pid(), SIGCONT);
 }
 
-TEST_F(StationClientTest, KeepsOneIdleStreamAndItsSamplesThroughARevocation) {
-  server.set_flags({"--self-signed", "--first-batch-seconds", "2"});
+TEST_F(StationClientTest, KeepsItsSamplesThroughARevocation) {
+  server.set_flags({"--self-signed"});
   Restart();
   const auto open_with_token = [&](const std::string& name) {
     options.connection = server.connection();
@@ -149,19 +149,14 @@ TEST_F(StationClientTest, KeepsOneIdleStreamAndItsSamplesThroughARevocation) {
             .secret();
     return Must(StationClient::Open(options));
   };
-  std::atomic<int> errors = 0;
   std::atomic<bool> told = false;
   options.on_error = [&](const absl::Status& error) {
-    ++errors;
     if (absl::IsUnauthenticated(error)) told = true;
   };
   const Samples samples = ToySamples(20);
   std::unique_ptr<StationClient> client = open_with_token("old");
   Must(client->Add(samples[0]));
   Must(client->Flush(kPatience));
-  errors = 0;
-  ASSERT_TRUE(Fails(SampleStream(api).NextAck(), Code::kDeadlineExceeded));
-  EXPECT_EQ(errors, 0);
 
   Must(api.Call(&Stub::RevokeToken, "name: 'old'"));
   EXPECT_TRUE(Eventually([&] { return told.load(); }));
