@@ -152,9 +152,11 @@ absl::Status Database::Write(Transaction transaction, absl::FunctionRef<void()> 
   return WithWriter([&](Sql& sql) {
     // SQLite would go on committing to files that no later start can find.
     if (InodesOf(path_) != inodes_) {
+      // Both are still open here, so what only the log holds can be saved into the database.
+      sql.connection().tryExec("PRAGMA wal_checkpoint");
       return absl::UnavailableError(
           "the database or its -wal file was moved, replaced or deleted while the server ran; put "
-          "it back, or restart the server");
+          "it back, or restart the server if only the -wal file is gone");
     }
     FOREWARN_RETURN_IF_ERROR(Transact(sql, "BEGIN IMMEDIATE", transaction));
     on_commit();

@@ -118,6 +118,14 @@ TEST_F(DurabilityTest, NothingIsAckedIntoAFileThatWasMovedAway) {
   EXPECT_EQ(api.Get("line").sample_count(), 1);
 }
 
+TEST_F(DurabilityTest, AckedSamplesOutlastADeletedLog) {
+  Must(api.Add("line", ToySamples(50)));
+  std::filesystem::remove(server.database().string() + "-wal");
+  EXPECT_TRUE(Fails(api.Add("line", ToySamples(51)), Code::kUnavailable, "deleted"));
+  Restart(SIGKILL);
+  EXPECT_EQ(api.Get("line").sample_count(), 50);
+}
+
 TEST_F(DurabilityTest, BackupUnderLoadRestores) {
   Feeder feeder{"line", ToySamples(300)};
   feeder.SendUntilCut(api, 100, std::mt19937(1));
