@@ -20,7 +20,7 @@ Checkpointer::Checkpointer(Database& database, VerdictIssuer& issuer, Feed& feed
       issuer_(issuer),
       feed_(feed),
       options_(options),
-      measurer_(database, memory, options.cache_bytes),
+      measurer_(database, memory),
       scheduler_(options.scheduler, [this](int station_id) { Advance(station_id); }) {}
 
 void Checkpointer::Wake(int station_id) {

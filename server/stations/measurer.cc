@@ -111,6 +111,7 @@ absl::StatusOr<bool> Measurer::StartNext(int station_id, Scheduler& scheduler) {
   }
   const Table& table = workspace->samples->table();
   const size_t bytes = plan->size == 0 ? table.MemoryBytes() : 0;
+  const size_t cache_bytes = plan->size == 0 ? memory_.CacheBytes() : 0;
 
   lock.lock();
   workspace->reach = std::max<int>(plan->size, table.row_count());
@@ -118,7 +119,7 @@ absl::StatusOr<bool> Measurer::StartNext(int station_id, Scheduler& scheduler) {
     workspace->busy = false;
     workspace->bytes = bytes;
     workspace->last_used = ++clock_;
-    EvictLocked();
+    EvictLocked(cache_bytes);
     return false;
   }
   lock.unlock();
@@ -127,11 +128,13 @@ absl::StatusOr<bool> Measurer::StartNext(int station_id, Scheduler& scheduler) {
     const std::shared_ptr<Workspace> granted = weak.lock();
     // Once all work is stopped, the scheduler may be gone.
     if (granted == nullptr || granted->stop.stop_requested()) return;
-    scheduler.Compute(station_id, plan->size, plan->features, [this, granted, plan](int threads) {
-      if (granted->stop.stop_requested()) return;
-      auto result = granted->Run(database_, *plan, threads);
+    // Work that is cancelled in the queue gives its memory back at once.
+    scheduler.Compute(station_id, plan->size, plan->features, [this, weak, plan](int threads) {
+      const std::shared_ptr<Workspace> running = weak.lock();
+      if (running == nullptr || running->stop.stop_requested()) return;
+      auto result = running->Run(database_, *plan, threads);
       const std::lock_guard finishing(mutex_);
-      granted->finished = std::move(result);
+      running->finished = std::move(result);
     });
   });
   return true;
@@ -178,7 +181,7 @@ void Measurer::Stop() {
   for (const auto& [id, workspace] : workspaces_) workspace->stop.request_stop();
 }
 
-void Measurer::EvictLocked() {
+void Measurer::EvictLocked(size_t cache_bytes) {
   std::vector<std::pair<uint64_t, int>> idle;
   size_t bytes = 0;
   for (const auto& [id, workspace] : workspaces_) {
@@ -186,9 +189,9 @@ void Measurer::EvictLocked() {
     idle.emplace_back(workspace->last_used, id);
     bytes += workspace->bytes;
   }
-  if (bytes <= cache_bytes_) return;
+  if (bytes <= cache_bytes) return;
   std::ranges::sort(idle);
-  for (auto oldest = idle.begin(); bytes > cache_bytes_; ++oldest) {
+  for (auto oldest = idle.begin(); bytes > cache_bytes; ++oldest) {
     bytes -= workspaces_.extract(oldest->second).mapped()->bytes;
   }
 }

@@ -18,9 +18,7 @@ class Scheduler;
 // one to the next. Thread-safe.
 class Measurer {
  public:
-  // `cache_bytes` bounds the tables of stations with nothing due.
-  Measurer(Database& database, MemoryBudget& memory, size_t cache_bytes)
-      : database_(database), memory_(memory), cache_bytes_(cache_bytes) {}
+  Measurer(Database& database, MemoryBudget& memory) : database_(database), memory_(memory) {}
 
   // Stores the station's finished measurement, if it has one, and says whether it had.
   absl::StatusOr<bool> StoreFinished(int station_id);
@@ -42,11 +40,10 @@ class Measurer {
 
   // Of size 0 if nothing is due. Otherwise the workspace gets a table to begin from.
   absl::StatusOr<Plan> PlanNext(int station_id, Workspace& workspace, int threads);
-  void EvictLocked();
+  void EvictLocked(size_t cache_bytes);
 
   Database& database_;
   MemoryBudget& memory_;
-  const size_t cache_bytes_;
 
   std::mutex mutex_;  // Guards what follows, and the workspaces' state.
   std::unordered_map<int, std::shared_ptr<Workspace>> workspaces_;

@@ -14,11 +14,16 @@ namespace {
 // For connections, batches on their way and SQLite's caches.
 constexpr uint64_t kServingBytes = 256 << 20;
 
+// Work of this size takes seconds, so a station's first checkpoints never queue long behind it.
+constexpr uint64_t kMostSmallBytes = 32 << 20;
+
 }  // namespace
+
+uint64_t MemoryBudget::CacheBytes() const { return std::min(cache_bytes_, limit_() / 4); }
 
 absl::StatusOr<MemoryBudget::Offer> MemoryBudget::MakeOffer(const Footprint& need, int threads) {
   const uint64_t limit = limit_();
-  const uint64_t usable = limit - std::min(limit / 2, kServingBytes + cache_bytes_);
+  const uint64_t usable = limit - std::min(limit / 2, kServingBytes + CacheBytes());
   const std::lock_guard lock(mutex_);
   small_.capacity = usable / 8;
   large_.capacity = usable - small_.capacity;
@@ -28,7 +33,7 @@ absl::StatusOr<MemoryBudget::Offer> MemoryBudget::MakeOffer(const Footprint& nee
                      " MiB, and the server can spare ", large_.capacity >> 20, " of its ",
                      limit >> 20, "; give it more memory or restart the baseline"));
   }
-  const bool large = need.Bytes(1) > small_.capacity / 2;
+  const bool large = need.Bytes(1) > std::min(kMostSmallBytes, small_.capacity / 2);
   const Pool& pool = large ? large_ : small_;
   // More threads must leave room for other work.
   while (threads > 1 && need.Bytes(threads) > pool.capacity / 2) --threads;

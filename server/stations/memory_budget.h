@@ -34,6 +34,9 @@ class MemoryBudget {
   MemoryBudget(std::function<uint64_t()> limit, uint64_t cache_bytes)
       : limit_(std::move(limit)), cache_bytes_(cache_bytes) {}
 
+  // What idle tables may take: `cache_bytes`, unless memory is short.
+  uint64_t CacheBytes() const;
+
   // Offers fewer threads if memory is short. Fails if even one can never fit.
   absl::StatusOr<Offer> MakeOffer(const Footprint& need, int threads);
 

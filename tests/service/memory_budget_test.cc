@@ -38,11 +38,19 @@ TEST_F(MemoryBudgetTest, LargeWorkTakesTurnsAndDelaysNoSmallWork) {
   MemoryBudget::Claim abandoned = Claim('b', 400);
   const MemoryBudget::Claim huge = Claim('c', 600);
   const MemoryBudget::Claim later = Claim('d', 100);
-  const MemoryBudget::Claim small = Claim('s', 50);
+  const MemoryBudget::Claim small = Claim('s', 30);
   abandoned.reset();
   EXPECT_EQ(granted, "as");
   first.reset();
   EXPECT_EQ(granted, "ascd");
+}
+
+TEST(MemoryBudget, KeepsTheCacheAndTheSmallPoolInProportion) {
+  EXPECT_EQ(MemoryBudget([] { return 256 * kMib; }, 256 * kMib).CacheBytes(), 64 * kMib);
+  MemoryBudget ample([] { return 65536 * kMib; }, 256 * kMib);
+  EXPECT_EQ(ample.CacheBytes(), 256 * kMib);
+  EXPECT_FALSE(ample.MakeOffer({10 * kMib, 0}, 1)->large);
+  EXPECT_TRUE(ample.MakeOffer({200 * kMib, 0}, 1)->large);
 }
 
 TEST_F(MemoryBudgetTest, IsNeverExceededAndGrantsEveryClaim) {
