@@ -32,8 +32,8 @@ absl::StatusOr<std::vector<LearnerKind>> FindLearners(const std::vector<std::str
   return learners;
 }
 
-absl::StatusOr<std::vector<Split>> MakeSplits(const Table& table, const Arguments& arguments) {
-  const std::vector<Row> leaders = FindGroupLeaders(table);
+absl::StatusOr<std::vector<Split>> MakeSplits(std::span<const Row> leaders,
+                                              const Arguments& arguments) {
   const uint64_t seed = arguments.settings.seed();
   if (arguments.method == "webb") {
     return SubSampledSplits(
@@ -51,7 +51,8 @@ absl::StatusOr<DecomposeResult> Measure(const Input& input, std::span<const Lear
   const Progress progress("Measuring learners");
   Table table(input.features);
   table.Append(input.samples);
-  FOREWARN_ASSIGN_OR_RETURN(const std::vector<Split> splits, MakeSplits(table, arguments));
+  const std::vector<Row> leaders = FindGroupLeaders(table);
+  FOREWARN_ASSIGN_OR_RETURN(const std::vector<Split> splits, MakeSplits(leaders, arguments));
   if (splits.empty()) {
     return Invalid("all rows show one part, so none is left to test on; check --part");
   }
@@ -62,7 +63,8 @@ absl::StatusOr<DecomposeResult> Measure(const Input& input, std::span<const Lear
   result.set_sample_count(table.row_count());
   result.set_method(arguments.method);
   for (size_t i = 0; i < learners.size(); ++i) {
-    const Decomposition parts = Votes(table, splits, trials[i]).Decompose();
+    const Decomposition parts =
+        Votes(table, splits, trials[i]).Decompose(RowWeights(table, leaders));
     LearnerDecomposition& learner = *result.add_learners();
     learner.set_learner(std::string(learners[i].name));
     learner.set_error(parts.error);

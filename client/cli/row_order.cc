@@ -1,12 +1,9 @@
 #include "client/cli/row_order.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "client/cli/output.h"
 #include "server/diagnosis/label_order.h"
-#include "server/table/groups.h"
-#include "server/table/random.h"
 
 namespace forewarn::cli {
 namespace {
@@ -16,20 +13,6 @@ bool InTimeOrder(const std::vector<v1::Sample>& samples) {
   const auto seconds = [](const v1::Sample& sample) { return sample.time().seconds(); };
   return std::ranges::is_sorted(samples, {}, seconds) &&
          seconds(samples.front()) < seconds(samples.back());
-}
-
-// Repeated shots stay side by side, since only that shows them to be such.
-void Shuffle(uint64_t seed, DataFile& file) {
-  Table table(file.features);
-  table.Append(file.samples);
-  const std::vector<Row> leaders = FindGroupLeaders(table);
-  std::vector<Row> order(leaders.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](Row row) { return DeriveSeed(seed, leaders[row]); });
-  std::vector<v1::Sample> shuffled;
-  shuffled.reserve(order.size());
-  for (const Row row : order) shuffled.push_back(std::move(file.samples[row]));
-  file.samples = std::move(shuffled);
 }
 
 bool HasLabelBlocks(const std::vector<v1::Sample>& samples) {
@@ -49,11 +32,12 @@ bool HasLabelBlocks(const std::vector<v1::Sample>& samples) {
 
 void OrderRows(const Arguments& arguments, DataFile& file) {
   if (arguments.shuffle == true) {
-    Shuffle(arguments.settings.seed(), file);
+    ShuffleParts(file.features, arguments.settings.seed(), file.samples);
     return Tell("The rows are taken in shuffled order.", kDetailIndent);
   }
   if (file.exported || InTimeOrder(file.samples)) return;
-  if (ShuffleIfSortedByLabel(file.features, file.samples)) {
+  if (IsSortedByLabel(file.samples)) {
+    ShuffleParts(file.features, 0, file.samples);
     Tell("The rows are sorted by label, so they are taken in shuffled order.", kDetailIndent);
   } else if (arguments.shuffle.has_value() && HasLabelBlocks(file.samples)) {
     Tell("The labels come in blocks. Unless the line makes them so, pass --shuffle.",

@@ -36,8 +36,8 @@ class Adviser {
         return fmt::format("No sample is labelled {}; check --good-label.", settings_.good_label());
       case v1::DOUBT_LABEL_BLOCKS:
         return "The labels arrive in blocks, so these samples say little about the next; label "
-               "parts in the order that the line makes them, or shuffle a file that was grouped by "
-               "label.";
+               "parts in the order that the line makes them, or send a file grouped by label to a "
+               "new station with --shuffle.";
       case v1::DOUBT_DRIFT:
         return DescribeDrift(diagnosis_.drift());
       default:
@@ -109,6 +109,9 @@ class Adviser {
   }
 
   std::string NextLabels() const {
+    if (!settings_.has_target_error() && !HasLimits(settings_)) {
+      return "No target is set; set --target-error to learn whether that error is good enough.";
+    }
     std::string proof = DescribeProof(diagnosis_.operating_point(), settings_);
     if (!proof.empty()) return proof;
     const v1::SamplesNeeded& needed = checkpoint_.samples_needed();

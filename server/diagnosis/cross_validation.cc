@@ -16,4 +16,10 @@ std::vector<double> PartWeights(const CrossValidation& validation) {
   return weights;
 }
 
+std::vector<double> WeighClasses(const Table& table, std::span<const double> weights) {
+  std::vector<double> parts(table.class_count());
+  for (Row row = 0; row < weights.size(); ++row) parts[table.labels().codes()[row]] += weights[row];
+  return parts;
+}
+
 }  // namespace forewarn

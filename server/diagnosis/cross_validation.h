@@ -25,4 +25,7 @@ struct CrossValidation {
 // Each row's share of a part: the rows of one group and label weigh 1 together.
 std::vector<double> PartWeights(const CrossValidation& validation);
 
+// The sum of each class's rows' weights. With PartWeights, that is how many parts carry the label.
+std::vector<double> WeighClasses(const Table& table, std::span<const double> weights);
+
 }  // namespace forewarn

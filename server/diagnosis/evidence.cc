@@ -96,10 +96,7 @@ absl::StatusOr<v1::Evidence> GatherEvidence(const CrossValidation& validation,
   if (validation.splits.empty()) return evidence;
   const Table& table = validation.table;
   const std::vector<double> weights = PartWeights(validation);
-  std::vector<double> class_parts(table.class_count());
-  for (Row row = 0; row < table.row_count(); ++row) {
-    class_parts[table.labels().codes()[row]] += weights[row];
-  }
+  const std::vector<double> class_parts = WeighClasses(table, weights);
   const uint32_t guess = std::ranges::max_element(class_parts) - class_parts.begin();
 
   Consensus consensus(table);

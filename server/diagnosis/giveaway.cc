@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "server/table/groups.h"
+
 namespace forewarn {
 namespace {
 
@@ -44,13 +46,9 @@ uint32_t RuleLength(const Column& column, std::span<const uint32_t> labels,
 
 std::string FindGiveaway(const Table& table, std::span<const Row> leaders) {
   const auto labels = table.labels().codes();
-  std::vector<Row> rows;
+  const std::vector<Row> rows = ListGroups(leaders);
   std::vector<uint32_t> class_sizes(table.class_count());
-  for (Row row = 0; row < table.row_count(); ++row) {
-    if (leaders[row] != row) continue;
-    rows.push_back(row);
-    ++class_sizes[labels[row]];
-  }
+  for (const Row row : rows) ++class_sizes[labels[row]];
   if (rows.empty()) return "";
   const uint32_t guess_length = rows.size() - std::ranges::max(class_sizes);
   const uint32_t longest = std::min(2 * table.class_count() + guess_length / 20, guess_length / 4);

@@ -41,32 +41,31 @@ bool IsSorted(std::span<const uint32_t> labels, uint32_t class_count) {
 
 }  // namespace
 
-bool ShuffleIfSortedByLabel(std::span<const v1::Feature> features,
-                            std::vector<v1::Sample>& samples) {
+bool IsSortedByLabel(std::span<const v1::Sample> samples) {
   Dictionary classes;
   std::vector<uint32_t> labels;
   labels.reserve(samples.size());
   for (const v1::Sample& sample : samples) labels.push_back(classes.Add(sample.label()));
-  if (classes.size() > kMaxClasses || !IsSorted(labels, classes.size())) return false;
+  return classes.size() <= kMaxClasses && IsSorted(labels, classes.size());
+}
 
+void ShuffleParts(std::span<const v1::Feature> features, uint64_t seed,
+                  std::vector<v1::Sample>& samples) {
   Table table(features);
   table.Append(samples);
   const std::vector<Row> leaders = FindGroupLeaders(table);
   std::vector<Row> order(samples.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](Row row) { return DeriveSeed(0, leaders[row]); });
+  std::ranges::stable_sort(order, {}, [&](Row row) { return DeriveSeed(seed, leaders[row]); });
   std::vector<v1::Sample> shuffled;
   shuffled.reserve(samples.size());
   for (const Row row : order) shuffled.push_back(std::move(samples[row]));
   samples = std::move(shuffled);
-  return true;
 }
 
 bool ArrivesInLabelBlocks(const Table& table, std::span<const Row> leaders) {
   std::vector<uint32_t> labels;
-  for (Row row = 0; row < table.row_count(); ++row) {
-    if (leaders[row] == row) labels.push_back(table.labels().codes()[row]);
-  }
+  for (const Row row : ListGroups(leaders)) labels.push_back(table.labels().codes()[row]);
   return ChangesRarely(labels, 0.125);
 }
 

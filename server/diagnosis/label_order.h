@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -8,11 +9,14 @@
 
 namespace forewarn {
 
-// If a file's samples are sorted by label, shuffles them and returns true. Repeated shots stay side
-// by side, and the same samples always get the same order. Samples in time order are left alone,
-// however long their runs of one label. They must be valid for a Table.
-bool ShuffleIfSortedByLabel(std::span<const v1::Feature> features,
-                            std::vector<v1::Sample>& samples);
+// Whether a file's samples are sorted by label. Those in time order are not, however long their
+// runs of one label.
+bool IsSortedByLabel(std::span<const v1::Sample> samples);
+
+// Repeated shots stay side by side, since only that shows them to be such. The samples must be
+// valid for a Table.
+void ShuffleParts(std::span<const v1::Feature> features, uint64_t seed,
+                  std::vector<v1::Sample>& samples);
 
 // Whether the label changes from one part to the next far less often than in a shuffled stream.
 bool ArrivesInLabelBlocks(const Table& table, std::span<const Row> leaders);

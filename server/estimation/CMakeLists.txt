@@ -1,3 +1,3 @@
 forewarn_library(forewarn_estimation HOT
-  SOURCES splits.cc trials.cc votes.cc
+  SOURCES effort.cc splits.cc trials.cc votes.cc
   DEPS forewarn_learners absl::statusor absl::strings Threads::Threads)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <stop_token>
 
 namespace forewarn {
@@ -11,5 +12,9 @@ struct Effort {
   // Once stopped, the work soon ends with a CANCELLED status.
   std::stop_token stop;
 };
+
+// Calls `work` on the calling thread and threads - 1 others, and waits for all. An exception on
+// another thread, such as running out of memory, reaches the caller.
+void RunOnThreads(int threads, const std::function<void()>& work);
 
 }  // namespace forewarn

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "absl/strings/str_cat.h"
+#include "server/table/groups.h"
 #include "server/table/random.h"
 
 namespace forewarn {
@@ -15,15 +16,6 @@ constexpr int kMostRepeats = 1000;
 constexpr int64_t kMostFits = 100000;
 
 enum class Role : uint8_t { kUnused, kTrain, kTest };
-
-// The first row of each group.
-std::vector<Row> Groups(std::span<const Row> leaders) {
-  std::vector<Row> groups;
-  for (Row row = 0; row < leaders.size(); ++row) {
-    if (leaders[row] == row) groups.push_back(row);
-  }
-  return groups;
-}
 
 // Each row plays its leader's role.
 Split Cast(std::span<const Row> leaders, std::span<const Role> roles) {
@@ -70,7 +62,7 @@ absl::Status CheckSizes(int64_t groups, int64_t least_groups, int repeats) {
 }  // namespace
 
 std::vector<Split> BlockSplits(std::span<const Row> leaders, uint64_t seed, int repeats) {
-  const std::vector<Row> groups = Groups(leaders);
+  const std::vector<Row> groups = ListGroups(leaders);
   std::vector<Split> splits;
   std::vector<Role> roles(leaders.size());
   for (int repeat = 0; groups.size() > 1 && repeat < repeats; ++repeat) {
@@ -92,7 +84,7 @@ std::vector<Split> BlockSplits(std::span<const Row> leaders, uint64_t seed, int 
 
 std::vector<Split> FoldSplits(std::span<const Row> leaders, uint64_t seed, int fold_count,
                               std::optional<uint32_t> training_size) {
-  std::vector<Row> groups = Groups(leaders);
+  std::vector<Row> groups = ListGroups(leaders);
   Random(seed).Shuffle(groups);
   std::vector<uint32_t> group_sizes(leaders.size());
   for (const Row leader : leaders) ++group_sizes[leader];
@@ -116,7 +108,7 @@ std::vector<Split> FoldSplits(std::span<const Row> leaders, uint64_t seed, int f
 
 absl::StatusOr<std::vector<Split>> SubSampledSplits(std::span<const Row> leaders, uint64_t seed,
                                                     const SubSampledOptions& options) {
-  std::vector<Row> groups = Groups(leaders);
+  std::vector<Row> groups = ListGroups(leaders);
   const auto count = static_cast<int64_t>(groups.size());
   if (!options.training_size && !options.overlap) {
     const absl::Status status = CheckSizes(count, 0, options.repeats);
@@ -163,7 +155,7 @@ absl::StatusOr<std::vector<Split>> SubSampledSplits(std::span<const Row> leaders
 
 absl::StatusOr<std::vector<Split>> HoldOutSplits(std::span<const Row> leaders, uint64_t seed,
                                                  const HoldOutOptions& options) {
-  std::vector<Row> groups = Groups(leaders);
+  std::vector<Row> groups = ListGroups(leaders);
   const auto count = static_cast<int64_t>(groups.size());
   const int64_t size = options.training_size.value_or(std::min<int64_t>(50, count / 4));
   absl::Status status = CheckSizes(count, 4, options.repeats);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <future>
 #include <utility>
 
 #include "server/learners/fold.h"
@@ -77,13 +76,7 @@ absl::StatusOr<std::vector<Trials>> RunTrials(const Table& table, std::span<cons
       }
     }
   };
-  // Futures hand a helper's exception, such as running out of memory, to the caller.
-  std::vector<std::future<void>> helpers;
-  while (helpers.size() + 1 < std::min(threads, tasks.size())) {
-    helpers.push_back(std::async(std::launch::async, work));
-  }
-  work();
-  for (std::future<void>& helper : helpers) helper.get();
+  RunOnThreads(std::min(threads, tasks.size()), work);
   if (effort.stop.stop_requested()) return absl::CancelledError("the computation was stopped");
   return results;
 }

@@ -3,13 +3,10 @@
 #include <algorithm>
 #include <numeric>
 
-#include "server/table/groups.h"
-
 namespace forewarn {
 
 Votes::Votes(const Table& table, std::span<const Split> splits, const Trials& trials)
     : labels_(table.labels().codes()),
-      weights_(ShotWeights(table)),
       class_count_(table.class_count()),
       counts_(labels_.size() * class_count_) {
   for (size_t split = 0; split < splits.size(); ++split) {
@@ -22,14 +19,14 @@ Votes::Votes(const Table& table, std::span<const Split> splits, const Trials& tr
 
 // Corrected, the variance is half the chance that two different votes disagree, and the bias is
 // what remains of the error.
-Decomposition Votes::Decompose() const {
+Decomposition Votes::Decompose(std::span<const double> weights) const {
   Decomposition sums;
   double rows = 0;
   for (Row row = 0; row < labels_.size(); ++row) {
     const std::span<const uint16_t> votes = of(row);
     const double total = std::accumulate(votes.begin(), votes.end(), 0);
     if (total == 0) continue;
-    const double weight = weights_[row];
+    const double weight = weights.empty() ? 1 : weights[row];
     rows += weight;
     const double squares = std::inner_product(votes.begin(), votes.end(), votes.begin(), 0.0);
     const double disagreements = (total * total - squares) / 2;

@@ -10,8 +10,7 @@
 
 namespace forewarn {
 
-// Means over the rows that were predicted, by ShotWeights. Error is bias + variance, and webb_bias
-// + webb_variance.
+// Means over the rows that were predicted. Error is bias + variance, and webb_bias + webb_variance.
 struct Decomposition {
   double error = 0;
   // Kohavi and Wolpert's terms, both corrected for the finite number of votes.
@@ -35,11 +34,11 @@ class Votes {
   }
 
   // A row with a single vote has no variance, so its error counts as bias. All zero without votes.
-  Decomposition Decompose() const;
+  // `weights` is RowWeights' result; without it, all rows count alike, as they do in WEKA.
+  Decomposition Decompose(std::span<const double> weights = {}) const;
 
  private:
   std::span<const uint32_t> labels_;
-  std::vector<double> weights_;
   uint32_t class_count_;
   std::vector<uint16_t> counts_;
 };

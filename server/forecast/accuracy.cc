@@ -17,7 +17,7 @@ constexpr int kReportedSizes[] = {100, 300, 500, 1000};
 constexpr double kHopelessError = 0.08;
 
 // Means by measure and sample count. Measures keep the order of their first case.
-class Tally {
+class Means {
  public:
   void Add(const std::string& measure, int sample_count, double value) {
     const auto [place, added] = places_.try_emplace(measure, sums_.size());
@@ -46,13 +46,13 @@ class Tally {
   std::vector<std::pair<std::string, Sums>> sums_;
 };
 
-void TallyMisses(const LeftOutForecast& forecast, Tally& tally) {
+void AddMisses(const LeftOutForecast& forecast, Means& means) {
   const int size = forecast.checkpoint.sample_count();
   const std::vector<double>& truths = forecast.outcome->final_errors;
   const auto& learners = forecast.checkpoint.learners();
   for (int l = 0; l < learners.size(); ++l) {
     const auto miss = [&](const std::string& method, double predicted) {
-      tally.Add("mean miss of " + method, size, std::abs(predicted - truths[l]));
+      means.Add("mean miss of " + method, size, std::abs(predicted - truths[l]));
     };
     miss("final_error", learners[l].final_error().predicted());
     miss("bias_line", learners[l].bias_line().predicted());
@@ -62,25 +62,25 @@ void TallyMisses(const LeftOutForecast& forecast, Tally& tally) {
       miss("adapted curves", learners[l].adapted_curves_error());
     }
   }
-  tally.Add("mean miss of best_error", size,
+  means.Add("mean miss of best_error", size,
             std::abs(forecast.checkpoint.best_error().predicted() - forecast.outcome->best_error));
   for (int a = 0; a < learners.size(); ++a) {
     for (int b = 0; b < learners.size(); ++b) {
       if (truths[a] + kNearMiss > truths[b]) continue;
       const double lead =
           learners[b].final_error().predicted() - learners[a].final_error().predicted();
-      tally.Add("learner pairs in the right order", size, lead == 0 ? 0.5 : lead > 0);
+      means.Add("learner pairs in the right order", size, lead == 0 ? 0.5 : lead > 0);
     }
   }
 }
 
-void TallyBounds(const LeftOutForecast& forecast, Tally& tally) {
+void AddBounds(const LeftOutForecast& forecast, Means& means) {
   const auto check = [&](const std::string& name, const v1::Bounded& bounds, double truth) {
-    tally.Add(name + " lower bound holds", 0, bounds.lower() <= truth);
-    tally.Add(name + " upper bound holds", 0, bounds.upper() >= truth);
+    means.Add(name + " lower bound holds", 0, bounds.lower() <= truth);
+    means.Add(name + " upper bound holds", 0, bounds.upper() >= truth);
     if (truth >= kLowError) return;
-    tally.Add(name + " lower bound holds under 5%", 0, bounds.lower() <= truth);
-    tally.Add(name + " upper bound holds under 5%", 0, bounds.upper() >= truth);
+    means.Add(name + " lower bound holds under 5%", 0, bounds.lower() <= truth);
+    means.Add(name + " upper bound holds under 5%", 0, bounds.upper() >= truth);
   };
   const auto& learners = forecast.checkpoint.learners();
   for (int l = 0; l < learners.size(); ++l) {
@@ -88,7 +88,7 @@ void TallyBounds(const LeftOutForecast& forecast, Tally& tally) {
     check("bias_line", learners[l].bias_line(), forecast.outcome->final_errors[l]);
   }
   check("best_error", forecast.checkpoint.best_error(), forecast.outcome->best_error);
-  tally.Add("checkpoints called unfamiliar", 0, forecast.checkpoint.unfamiliar());
+  means.Add("checkpoints called unfamiliar", 0, forecast.checkpoint.unfamiliar());
 }
 
 // The first checkpoint with one of the verdicts; 0 if there is none.
@@ -105,40 +105,40 @@ int FirstWith(std::span<const LeftOutForecast> campaign, double target,
   return 0;
 }
 
-void TallyVerdicts(std::span<const LeftOutForecast> campaign, Tally& tally) {
+void AddVerdicts(std::span<const LeftOutForecast> campaign, Means& means) {
   const double best = campaign.front().outcome->best_error;
-  tally.Add("campaigns ever stopped though the target is 1 point above the best error", 0,
+  means.Add("campaigns ever stopped though the target is 1 point above the best error", 0,
             FirstWith(campaign, best + kNearMiss, {v1::VERDICT_STOP}) > 0);
   if (best > kNearMiss) {
-    tally.Add(
+    means.Add(
         "campaigns ever promised a target 1 point below the best error", 0,
         FirstWith(campaign, best - kNearMiss, {v1::VERDICT_ON_TRACK, v1::VERDICT_TARGET_MET}) > 0);
   }
   if (best < kHopelessError) return;
   const int stop = FirstWith(campaign, best / 2, {v1::VERDICT_STOP});
   for (const int size : kReportedSizes) {
-    tally.Add("hopeless campaigns stopped", size, stop > 0 && stop <= size);
+    means.Add("hopeless campaigns stopped", size, stop > 0 && stop <= size);
   }
 }
 
 }  // namespace
 
 std::vector<v1::AccuracyFigure> ScoreForecasts(std::span<const LeftOutForecast> forecasts) {
-  Tally tally;
+  Means means;
   for (const LeftOutForecast& forecast : forecasts) {
     if (std::ranges::count(kReportedSizes, forecast.checkpoint.sample_count()) > 0) {
-      TallyMisses(forecast, tally);
+      AddMisses(forecast, means);
     }
   }
-  for (const LeftOutForecast& forecast : forecasts) TallyBounds(forecast, tally);
+  for (const LeftOutForecast& forecast : forecasts) AddBounds(forecast, means);
   for (auto first = forecasts.begin(); first != forecasts.end();) {
     const auto last = std::find_if(first, forecasts.end(), [&](const LeftOutForecast& forecast) {
       return forecast.outcome->campaign != first->outcome->campaign;
     });
-    TallyVerdicts({first, last}, tally);
+    AddVerdicts({first, last}, means);
     first = last;
   }
-  return tally.Figures();
+  return means.Figures();
 }
 
 }  // namespace forewarn

@@ -4,7 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "server/forecast/accuracy.h"
-#include "server/forecast/record.h"
+#include "server/forecast/record_check.h"
 #include "server/forecast/validation.h"
 
 namespace forewarn {

@@ -24,7 +24,8 @@ std::vector<int> CurveSizes(int sample_count) {
   }
 }
 
-absl::StatusOr<std::vector<double>> MeasureErrors(const Table& table, std::span<const Split> splits,
+absl::StatusOr<std::vector<double>> MeasureErrors(const Table& table, std::span<const Row> leaders,
+                                                  std::span<const Split> splits,
                                                   std::span<const LearnerKind> learners,
                                                   uint64_t seed, const Effort& effort) {
   TrialOptions options;
@@ -32,7 +33,7 @@ absl::StatusOr<std::vector<double>> MeasureErrors(const Table& table, std::span<
   const auto trials = RunTrials(table, splits, learners, options, effort);
   if (!trials.ok()) return trials.status();
   const std::span<const uint32_t> labels = table.labels().codes();
-  const std::vector<double> weights = ShotWeights(table);
+  const std::vector<double> weights = RowWeights(table, leaders);
   std::vector<double> errors;
   for (const Trials& learner_trials : *trials) {
     double tests = 0;
@@ -56,7 +57,7 @@ absl::StatusOr<std::vector<v1::CurvePoint>> MeasureCurvePoints(
   std::vector<Split> splits =
       FoldSplits(leaders, seed, tight ? kMostFolds : kCurveRuns, training_size);
   if (splits.size() > kCurveRuns) splits.resize(kCurveRuns);
-  const auto errors = MeasureErrors(table, splits, learners, seed, effort);
+  const auto errors = MeasureErrors(table, leaders, splits, learners, seed, effort);
   if (!errors.ok()) return errors.status();
   std::vector<v1::CurvePoint> points(learners.size());
   for (size_t l = 0; l < learners.size(); ++l) {

@@ -18,7 +18,8 @@ inline constexpr int kCurveRuns = 10;
 std::vector<int> CurveSizes(int sample_count);
 
 // Each learner's error over all the splits' test rows; 0 if there are none.
-absl::StatusOr<std::vector<double>> MeasureErrors(const Table& table, std::span<const Split> splits,
+absl::StatusOr<std::vector<double>> MeasureErrors(const Table& table, std::span<const Row> leaders,
+                                                  std::span<const Split> splits,
                                                   std::span<const LearnerKind> learners,
                                                   uint64_t seed, const Effort& effort);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "absl/strings/str_cat.h"
 #include "server/forecast/measure.h"
@@ -39,41 +40,46 @@ absl::StatusOr<ErrorModel> ErrorModel::Load(const v1::Calibration& calibration) 
     }
   }
   for (const auto& [name, range] : ranges) model.familiar_.push_back(range);
+  bool complete = model.horizon_ > 0 && model.formulas_.contains({kFinalError, ""});
   for (const std::string quantity : {kFinalError, kBestError}) {
-    for (const char* suffix : {"", kBelowSuffix, kAboveSuffix}) {
-      if (model.horizon_ == 0 || !model.formulas_.contains({quantity + suffix, ""})) {
-        return absl::FailedPreconditionError("the calibration is incomplete; activate another");
-      }
+    for (const char* suffix : {kBelowSuffix, kAboveSuffix}) {
+      complete = complete && model.formulas_.contains({quantity + suffix, ""});
     }
   }
-  return model;
+  if (complete) return model;
+  return absl::FailedPreconditionError("the calibration is incomplete; activate another");
 }
 
-double ErrorModel::Evaluate(const std::string& quantity, const std::string& learner,
-                            const Inputs& inputs) const {
-  const double shared = formulas_.at({quantity, ""})(inputs);
-  const auto own = learner.empty() ? formulas_.end() : formulas_.find({quantity, learner});
+double ErrorModel::FinalError(const std::string& learner, const Inputs& inputs) const {
+  const double shared = formulas_.at({kFinalError, ""})(inputs);
+  const auto own = formulas_.find({kFinalError, learner});
   return own == formulas_.end() ? shared : shared + own->second(inputs);
+}
+
+Band ErrorModel::BandAround(const std::string& quantity, const Inputs& inputs,
+                            double widening) const {
+  return {inputs.forecast, widening * formulas_.at({quantity + kBelowSuffix, ""})(inputs),
+          widening * formulas_.at({quantity + kAboveSuffix, ""})(inputs)};
 }
 
 ErrorBands ErrorModel::Forecast(const v1::Measurement& measurement, int planned_samples) const {
   const double widening = Widening(measurement, planned_samples);
-  const auto band = [&](const std::string& quantity, const std::string& learner,
-                        const Inputs& inputs) {
-    const Inputs with = WithForecast(inputs, Evaluate(quantity, learner, inputs));
-    return Band{with.forecast, widening * Evaluate(quantity + kBelowSuffix, learner, with),
-                widening * Evaluate(quantity + kAboveSuffix, learner, with)};
-  };
-  const std::vector<Inputs> inputs = LearnerInputs(measurement, planned_samples);
+  const std::vector<Inputs> measured = LearnerInputs(measurement, planned_samples);
   ErrorBands bands;
-  for (size_t l = 0; l < inputs.size(); ++l) {
-    bands.learners.push_back(band(kFinalError, measurement.learners(l).learner(), inputs[l]));
+  // Any learner may end up best, so each of the best error's figures is the lowest among them.
+  double lower = std::numeric_limits<double>::infinity();
+  double center = lower;
+  double upper = lower;
+  for (size_t l = 0; l < measured.size(); ++l) {
+    const Inputs inputs =
+        WithForecast(measured[l], FinalError(measurement.learners(l).learner(), measured[l]));
+    bands.learners.push_back(BandAround(kFinalError, inputs, widening));
+    const Band as_best = BandAround(kBestError, inputs, widening);
+    lower = std::min(lower, as_best.center - as_best.below);
+    center = std::min(center, as_best.center);
+    upper = std::min(upper, as_best.center + as_best.above);
   }
-  // The widths read the learner that leads today: one that is only forecast to overtake it would
-  // make them jump from one checkpoint to the next.
-  const double lowest = std::ranges::min(bands.learners, {}, &Band::center).center;
-  bands.best =
-      band(kBestError, "", WithForecast(std::ranges::min(inputs, {}, &Inputs::error), lowest));
+  bands.best = {center, center - lower, upper - center};
   return bands;
 }
 

@@ -11,7 +11,8 @@
 
 namespace forewarn {
 
-// The regressions' quantities. Each of the first two has widths under its name with a suffix.
+// The regressions' quantities. The first two have widths under their names with a suffix, and the
+// second has only those.
 inline constexpr char kFinalError[] = "final_error";
 inline constexpr char kBestError[] = "best_error";
 inline constexpr char kBelowSuffix[] = "_below";
@@ -49,9 +50,10 @@ class ErrorModel {
     double most = 0;
   };
 
-  // The sum of the quantity's regression for all learners and the learner's own, if it has one.
-  double Evaluate(const std::string& quantity, const std::string& learner,
-                  const Inputs& inputs) const;
+  // The sum of the regression for all learners and the learner's own, if it has one.
+  double FinalError(const std::string& learner, const Inputs& inputs) const;
+
+  Band BandAround(const std::string& quantity, const Inputs& inputs, double widening) const;
 
   // By quantity and learner.
   std::map<std::pair<std::string, std::string>, Formula> formulas_;

@@ -26,6 +26,8 @@ struct Inputs {
   double root_noise = 0;
   // Grows from 0 to 1 with the parts, as measured slopes become worth believing.
   double trust = 0;
+  // Falls to 1 at 1,000 parts, in step with the noise.
+  double earliness = 0;
 
   // How much more often the 3rd and 4th nearest neighbours, and the 9th to 16th, have another label
   // than the nearest.
@@ -35,6 +37,11 @@ struct Inputs {
   double grain = 0;
   // How far naive Bayes's error lies above the forest's.
   double complexity = 0;
+  // The standard learners' means of `fall` and `variance`.
+  double mean_fall = 0;
+  double mean_variance = 0;
+  // The `kin_gap` of the best standard learner.
+  double best_kin_gap = 0;
   // Logarithms, which only tell whether a station is familiar.
   double log_classes = 0;
   double log_features = 0;
@@ -49,6 +56,14 @@ struct Inputs {
   double overfit = 0;
   double lag = 0;
   double lead = 0;
+  // How far it lies above the disagreement with the nearest neighbour, and, if at all, above that
+  // among the closest pairs and among kin.
+  double neighbor_gap = 0;
+  double tight_gap = 0;
+  double kin_gap = 0;
+  // How far it lies above the disagreement among twins, times the share of new samples that the
+  // plan gives a twin to learn from.
+  double lookup = 0;
 
   // Known once there is a forecast: itself, how far it lies below the error, and that plus the
   // variance as a share of the error.

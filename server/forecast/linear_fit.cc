@@ -1,10 +1,11 @@
 #include "server/forecast/linear_fit.h"
 
-#include <Eigen/Cholesky>
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+
+#include "server/forecast/normal_equations.h"
 
 namespace forewarn {
 namespace {
@@ -14,68 +15,62 @@ constexpr double kSmoothing = 0.01;
 
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
-// One observation per column.
-using Design = Eigen::Map<const MatrixXd>;
 
-// The normal equations of a run of rows. Only the lower triangle is filled.
-struct Moments {
-  MatrixXd gram;
-  VectorXd right;
-};
-
-Moments Accumulate(const Design& design, const VectorXd& targets, const VectorXd& weights,
-                   Eigen::Index first, Eigen::Index count) {
-  const auto terms = design.middleCols(first, count);
-  const MatrixXd weighted = terms * weights.segment(first, count).asDiagonal();
-  Moments moments{MatrixXd::Zero(design.rows(), design.rows()),
-                  weighted * targets.segment(first, count)};
-  moments.gram.triangularView<Eigen::Lower>() = weighted * terms.transpose();
-  return moments;
-}
-
-VectorXd Solve(Moments moments, double ridge) {
-  // The constant settles a term that is 0 in every row.
-  moments.gram.diagonal() = moments.gram.diagonal().array() * (1 + ridge) + 1e-12;
-  return moments.gram.ldlt().solve(moments.right);
+NormalEquations Accumulate(const Observations& observations, const std::vector<double>& weights,
+                           const Run& run) {
+  const Design terms = run.Of(DesignOf(observations));
+  const MatrixXd weighted = terms * run.Of(weights).asDiagonal();
+  NormalEquations equations = {MatrixXd::Zero(terms.rows(), terms.rows()),
+                               weighted * run.Of(observations.targets)};
+  equations.gram.triangularView<Eigen::Lower>() = weighted * terms.transpose();
+  return equations;
 }
 
 }  // namespace
 
 LinearFit FitLinear(const Observations& observations, const LinearFitOptions& options) {
-  const Eigen::Index rows = observations.targets.size();
-  const Design design(observations.terms.data(), observations.term_count, rows);
-  const VectorXd targets = VectorXd::Map(observations.targets.data(), rows);
-  const VectorXd given = VectorXd::Map(observations.weights.data(), rows);
-
-  VectorXd weights = given;
-  Moments all = Accumulate(design, targets, weights, 0, rows);
-  VectorXd coefficients = Solve(all, options.ridge);
-  for (int round = 0; round < options.rounds; ++round) {
-    const VectorXd misses = targets - design.transpose() * coefficients;
-    weights = given.cwiseProduct(misses.unaryExpr([&](double miss) {
-      return (miss > 0 ? options.quantile : 1 - options.quantile) /
-             std::max(std::abs(miss), kSmoothing);
-    }));
-    all = Accumulate(design, targets, weights, 0, rows);
-    coefficients = Solve(all, options.ridge);
-  }
+  const Run all = {0, std::ssize(observations.targets)};
+  const Design design = DesignOf(observations);
+  const auto targets = all.Of(observations.targets);
+  const auto given = all.Of(observations.weights);
+  const std::vector<Run> families = FamilyRuns(observations);
 
   LinearFit fit;
+  fit.last_weights = observations.weights;
+  std::vector<NormalEquations> own(families.size());
+  NormalEquations total;
+  VectorXd coefficients;
+  VectorXd misses;
+  for (int round = 0;; ++round) {
+    total = {MatrixXd::Zero(design.rows(), design.rows()), VectorXd::Zero(design.rows())};
+    for (size_t f = 0; f < families.size(); ++f) {
+      own[f] = Accumulate(observations, fit.last_weights, families[f]);
+      total.gram += own[f].gram;
+      total.right += own[f].right;
+    }
+    coefficients = total.Solve(options.ridge);
+    misses = targets - design.transpose() * coefficients;
+    if (round == options.rounds) break;
+    for (Eigen::Index row = 0; row < all.count; ++row) {
+      fit.last_weights[row] = given[row] *
+                              (misses[row] > 0 ? options.quantile : 1 - options.quantile) /
+                              std::max(std::abs(misses[row]), kSmoothing);
+    }
+  }
   fit.coefficients.assign(coefficients.begin(), coefficients.end());
-  const double missed = given.dot((targets - design.transpose() * coefficients).cwiseAbs2());
   const double spread =
       given.dot((targets.array() - given.dot(targets) / given.sum()).square().matrix());
-  fit.r_squared = spread > 0 ? 1 - missed / spread : 0;
+  fit.r_squared = spread > 0 ? 1 - given.dot(misses.cwiseAbs2()) / spread : 0;
 
   // Taking a family's rows out of the last round's equations costs next to nothing.
-  fit.left_out.resize(rows);
-  for (Eigen::Index first = 0, last = 0; first < rows; first = last) {
-    while (last < rows && observations.families[last] == observations.families[first]) ++last;
-    const Moments own = Accumulate(design, targets, weights, first, last - first);
-    VectorXd::Map(&fit.left_out[first], last - first) =
-        design.middleCols(first, last - first).transpose() *
-        Solve({all.gram - own.gram, all.right - own.right}, options.ridge);
+  fit.left_out.resize(all.count);
+  for (size_t f = 0; f < families.size(); ++f) {
+    const NormalEquations others = {total.gram - own[f].gram, total.right - own[f].right};
+    VectorXd::Map(&fit.left_out[families[f].first], families[f].count) =
+        families[f].Of(design).transpose() * others.Solve(options.ridge);
   }
+  fit.left_out_loss =
+      given.dot(QuantileLoss(targets - all.Of(fit.left_out), options.quantile).col(0));
   return fit;
 }
 

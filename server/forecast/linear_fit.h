@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <span>
 #include <vector>
 
@@ -7,7 +8,7 @@ namespace forewarn {
 
 // The rows of a regression.
 struct Observations {
-  int term_count = 0;
+  std::ptrdiff_t term_count = 0;
   // Row after row.
   std::vector<double> terms;
   std::vector<double> targets;
@@ -29,6 +30,10 @@ struct LinearFit {
   std::vector<double> coefficients;
   // Each row's fitted value when its family is left out.
   std::vector<double> left_out;
+  // The quantile loss of those values, summed by the given weights.
+  double left_out_loss = 0;
+  // The rows' weights in the last round.
+  std::vector<double> last_weights;
   double r_squared = 0;
 };
 

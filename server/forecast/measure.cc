@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 #include <utility>
 
 #include "server/diagnosis/evidence.h"
@@ -29,19 +28,21 @@ int NeverSkippedUpTo(int sample_count) {
   }
 }
 
-void CountSamples(const Table& table, std::span<const Row> leaders, v1::Measurement& measurement) {
+void CountSamples(const CrossValidation& validation, v1::Measurement& measurement) {
+  const Table& table = validation.table;
   measurement.set_sample_count(table.row_count());
   for (uint32_t label = 0; label < table.class_count(); ++label) {
     measurement.add_classes()->set_label(table.labels().categories().text(label));
   }
-  std::set<std::pair<Row, uint32_t>> labelled_parts;
-  for (Row row = 0; row < table.row_count(); ++row) {
-    const uint32_t label = table.labels().codes()[row];
+  for (const uint32_t label : table.labels().codes()) {
     v1::ClassCount& count = *measurement.mutable_classes(label);
     count.set_sample_count(count.sample_count() + 1);
-    count.set_part_count(count.part_count() + labelled_parts.emplace(leaders[row], label).second);
-    measurement.set_part_count(measurement.part_count() + (leaders[row] == row));
   }
+  const std::vector<double> parts = WeighClasses(table, PartWeights(validation));
+  for (uint32_t label = 0; label < table.class_count(); ++label) {
+    measurement.mutable_classes(label)->set_part_count(std::lround(parts[label]));
+  }
+  measurement.set_part_count(ListGroups(validation.leaders).size());
 }
 
 // Each point is measured once, by the first never-skipped checkpoint that has the samples for it.
@@ -74,23 +75,19 @@ absl::StatusOr<v1::Measurement> MeasureFor(Purpose purpose, const Table& table,
   const CrossValidation validation{table, leaders, splits, learners, *trials};
 
   v1::Measurement measurement;
-  CountSamples(table, leaders, measurement);
+  CountSamples(validation, measurement);
+  const std::vector<double> weights = RowWeights(table, leaders);
   for (size_t l = 0; l < learners.size(); ++l) {
-    const Decomposition decomposition = Votes(table, splits, (*trials)[l]).Decompose();
+    const Decomposition decomposition = Votes(table, splits, (*trials)[l]).Decompose(weights);
     v1::LearnerMeasurement& learner = *measurement.add_learners();
     learner.set_learner(std::string(learners[l].name));
     learner.set_error(decomposition.error);
     learner.set_bias(decomposition.bias);
     learner.set_variance(decomposition.variance);
   }
-  if (absl::Status status = AddSignals(validation, settings.seed(), effort, measurement);
-      !status.ok()) {
-    return status;
-  }
-  if (purpose == Purpose::kStation || measurement.sample_count() <= kLadderStart) {
-    const absl::Status status = AddCurvePoints(validation, settings.seed(), effort, measurement);
-    if (!status.ok()) return status;
-  }
+  absl::Status status = AddSignals(validation, settings.seed(), effort, measurement);
+  status.Update(AddCurvePoints(validation, settings.seed(), effort, measurement));
+  if (!status.ok()) return status;
   if (purpose == Purpose::kStation) {
     auto evidence = GatherEvidence(validation, settings, effort);
     if (!evidence.ok()) return evidence.status();
@@ -110,13 +107,19 @@ bool MeasuresAlike(const v1::Settings& first, const v1::Settings& second) {
          first.rbf_svm() == second.rbf_svm();
 }
 
+bool HasOptInLearner(const v1::Measurement& measurement) {
+  return measurement.learners_size() > std::ssize(StandardLearners());
+}
+
 absl::StatusOr<v1::Measurement> Measure(const Table& table, const v1::Settings& settings,
                                         const Effort& effort) {
   return MeasureFor(Purpose::kStation, table, settings, effort);
 }
 
-absl::StatusOr<v1::Measurement> MeasureForCalibration(const Table& table, const Effort& effort) {
-  return MeasureFor(Purpose::kCalibration, table, v1::Settings(), effort);
+absl::StatusOr<v1::Measurement> MeasureForCalibration(const Table& table,
+                                                      const v1::Settings& settings,
+                                                      const Effort& effort) {
+  return MeasureFor(Purpose::kCalibration, table, settings, effort);
 }
 
 }  // namespace forewarn

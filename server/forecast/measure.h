@@ -9,7 +9,7 @@
 namespace forewarn {
 
 // Names what Measure does. Whatever changes a measured value needs a new name and new records.
-inline constexpr char kProtocol[] = "10x2-fold/1";
+inline constexpr char kProtocol[] = "10x2-fold/2";
 
 // Whether the checkpoint at this multiple of kBlockSize must be measured even by a server that has
 // fallen behind.
@@ -18,12 +18,16 @@ bool IsNeverSkipped(int sample_count);
 // Whether a measurement made under one of the settings also holds under the other.
 bool MeasuresAlike(const v1::Settings& first, const v1::Settings& second);
 
+// Whether it was made with rbf_svm on.
+bool HasOptInLearner(const v1::Measurement& measurement);
+
 // Measures the checkpoint of all the table's rows. Fails only by being cancelled.
 absl::StatusOr<v1::Measurement> Measure(const Table& table, const v1::Settings& settings,
                                         const Effort& effort);
 
-// The same under default settings, less what no regression reads: the evidence, and curve points
-// beyond the first 1,000 samples.
-absl::StatusOr<v1::Measurement> MeasureForCalibration(const Table& table, const Effort& effort);
+// The same less the evidence, which no regression reads.
+absl::StatusOr<v1::Measurement> MeasureForCalibration(const Table& table,
+                                                      const v1::Settings& settings,
+                                                      const Effort& effort);
 
 }  // namespace forewarn

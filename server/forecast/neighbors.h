@@ -1,26 +1,28 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
 #include <optional>
 #include <span>
 #include <stop_token>
 
 #include "server/table/table.h"
 
-// How labels vary among similar samples. Rows of one group are never compared with each other, and
-// only the order of a feature's values counts, so no unit or outlier changes a result.
 namespace forewarn {
 
-inline constexpr size_t kNeighborCount = 16;
+// How often a row's label differs from its neighbours'. The k-th nearest is about as far as the
+// nearest with k times fewer samples, so these sketch a learning curve without training.
+struct Disagreement {
+  // With the nearest, with the 3rd and 4th, and with the 9th to 16th.
+  double nearest = 0;
+  double close = 0;
+  double far = 0;
+  // TightDisagreement with the nearest.
+  double tight = 0;
+};
 
-// How often a row's label differs from that of its nearest neighbour, its second nearest and so on,
-// over at most 1,000 rows. Empty if no row has that many neighbours, or once stopped.
-std::optional<std::array<double, kNeighborCount>> MeasureDisagreement(const Table& table,
-                                                                      std::span<const Row> leaders,
-                                                                      const std::stop_token& stop);
-
-// The signal kGrain, as a mean over the numeric features; 0 if there are none.
-double MeasureGrain(const Table& table, std::span<const Row> leaders, uint64_t seed);
+// Distances are weighted sums of the gaps between ranks, so no unit or outlier changes a result.
+// Rows of one group are never compared with each other. Empty with too few groups, or once stopped.
+std::optional<Disagreement> MeasureDisagreement(const Table& table, std::span<const Row> leaders,
+                                                std::span<const float> feature_weights,
+                                                const std::stop_token& stop);
 
 }  // namespace forewarn

@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "server/forecast/forecast.h"
+#include "server/forecast/measure.h"
 #include "server/forecast/nearest_curves.h"
 
 namespace forewarn {
@@ -46,7 +47,8 @@ std::span<const v1::Measurement* const> History(const Outcome& outcome) {
 }
 
 bool IsPublished(const Outcome& outcome) {
-  return !outcome.record->anchor() && outcome.planned_samples == UsualPlan(*outcome.record);
+  return !outcome.record->anchor() && outcome.planned_samples == UsualPlan(*outcome.record) &&
+         !HasOptInLearner(*outcome.measurement);
 }
 
 std::vector<Outcome> ListOutcomes(std::span<const v1::DataSetRecord> records) {

@@ -32,7 +32,7 @@ int UsualPlan(const v1::DataSetRecord& record);
 std::span<const v1::Measurement* const> History(const Outcome& outcome);
 
 // Whether the outcome is one that a calibration's accuracy figures cover: a real data set's, for
-// its usual plan.
+// its usual plan and the standard learners.
 bool IsPublished(const Outcome& outcome);
 
 // For every checkpoint in the records, which must be valid: the plan of stopping there, and each

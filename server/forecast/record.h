@@ -2,11 +2,9 @@
 
 #include <vector>
 
-#include "absl/status/statusor.h"
-#include "forewarn/v1/calibration.pb.h"
 #include "server/forecast/calibrate.h"
 
-// The pieces of MeasureDataSet, and the check on records from elsewhere.
+// The pieces of MeasureDataSet that studies repeat.
 namespace forewarn {
 
 // The samples in the order of one campaign, numbered from 0.
@@ -17,12 +15,5 @@ std::vector<int> TrueCurveSizes(int sample_count);
 
 // Whether the data set is small enough to have a true curve for rbf_svm.
 bool GetsRbfCurve(const DataSet& data_set);
-
-// Each learner's curve over all the samples.
-absl::StatusOr<std::vector<v1::ReferenceCurve>> MeasureTrueCurves(const DataSet& data_set,
-                                                                  const Effort& effort);
-
-// Whether a fit can rely on the record: this protocol, the standard learners, and sane numbers.
-absl::Status CheckRecord(const v1::DataSetRecord& record);
 
 }  // namespace forewarn

@@ -4,8 +4,10 @@
 #include <numeric>
 #include <vector>
 
+#include "server/forecast/column_detail.h"
 #include "server/forecast/curve.h"
 #include "server/forecast/neighbors.h"
+#include "server/forecast/shared_values.h"
 #include "server/table/groups.h"
 #include "server/table/random.h"
 
@@ -35,12 +37,28 @@ bool GetsTrainingError(const LearnerKind& learner) {
          learner.name != "rbf_svm";
 }
 
-double WeightedGuessError(const Table& table) {
-  const std::vector<double> weights = ShotWeights(table);
-  std::vector<double> totals(table.class_count());
-  for (Row row = 0; row < weights.size(); ++row)
-    totals[table.labels().codes()[row]] += weights[row];
+double WeightedGuessError(const CrossValidation& validation) {
+  const std::vector<double> totals =
+      WeighClasses(validation.table, RowWeights(validation.table, validation.leaders));
   return 1 - std::ranges::max(totals) / std::accumulate(totals.begin(), totals.end(), 0.0);
+}
+
+void AddSimilarity(const CrossValidation& validation, uint64_t seed, const std::stop_token& stop,
+                   v1::Measurement& measurement) {
+  const Table& table = validation.table;
+  auto& signals = *measurement.mutable_signals();
+  const ColumnDetail detail = MeasureColumnDetail(table, validation.leaders, seed);
+  signals[kGrain] = detail.grain;
+  if (const auto rates = MeasureDisagreement(table, validation.leaders, detail.relevance, stop)) {
+    signals[kNearestDisagreement] = rates->nearest;
+    signals[kCloseDisagreement] = rates->close;
+    signals[kFarDisagreement] = rates->far;
+    signals[kTightDisagreement] = rates->tight;
+  }
+  const SharedValues shared = MeasureSharedValues(table, validation.leaders, stop);
+  signals[kKinDisagreement] = shared.kin_disagreement;
+  signals[kTwinDisagreement] = shared.twin_disagreement;
+  signals[kLogCells] = shared.log_cells;
 }
 
 }  // namespace
@@ -50,7 +68,8 @@ absl::Status AddSignals(const CrossValidation& validation, uint64_t seed, const 
   const Table& table = validation.table;
   const auto add_errors = [&](const char* name, const std::vector<Split>& splits,
                               std::span<const LearnerKind> learners, int stream) {
-    const auto errors = MeasureErrors(table, splits, learners, DeriveSeed(seed, stream), effort);
+    const auto errors = MeasureErrors(table, validation.leaders, splits, learners,
+                                      DeriveSeed(seed, stream), effort);
     for (size_t l = 0; errors.ok() && l < learners.size(); ++l) {
       const auto learner = std::ranges::find(*measurement.mutable_learners(), learners[l].name,
                                              &v1::LearnerMeasurement::learner);
@@ -66,16 +85,8 @@ absl::Status AddSignals(const CrossValidation& validation, uint64_t seed, const 
 
   auto& signals = *measurement.mutable_signals();
   signals[kFeatureCount] = table.features().size();
-  if (table.parts().cardinality() > 0) signals[kGuessError] = WeightedGuessError(table);
-  signals[kGrain] = MeasureGrain(table, validation.leaders, seed);
-  if (const auto rates = MeasureDisagreement(table, validation.leaders, effort.stop)) {
-    const auto mean = [&](int first, int last) {
-      return std::accumulate(&(*rates)[first - 1], rates->data() + last, 0.0) / (last - first + 1);
-    };
-    signals[kNearestDisagreement] = mean(1, 1);
-    signals[kCloseDisagreement] = mean(3, 4);
-    signals[kFarDisagreement] = mean(9, 16);
-  }
+  signals[kGuessError] = WeightedGuessError(validation);
+  AddSimilarity(validation, seed, effort.stop, measurement);
   return effort.stop.stop_requested() ? absl::CancelledError("the measurement was stopped")
                                       : status;
 }

@@ -15,16 +15,19 @@ inline constexpr char kEarlyError[] = "early_error";
 // Its error on the samples it trained on. Absent for learners that remember them all.
 inline constexpr char kTrainingError[] = "training_error";
 
-// How often a sample's label differs from that of its nearest neighbour, its 3rd and 4th nearest,
-// and its 9th to 16th. The k-th nearest is about as far as the nearest with k times fewer samples,
-// so these sketch a learning curve without training. Absent with too few parts.
+// Disagreement's members, with features weighted by their relevance. Absent with too few parts.
 inline constexpr char kNearestDisagreement[] = "nearest_disagreement";
 inline constexpr char kCloseDisagreement[] = "close_disagreement";
 inline constexpr char kFarDisagreement[] = "far_disagreement";
-// The like along single numeric features: how much less often adjacent values differ in label than
-// values 5 to 12 places apart. Trees can use such fine detail once they have the samples.
+inline constexpr char kTightDisagreement[] = "tight_disagreement";
+// ColumnDetail's.
 inline constexpr char kGrain[] = "grain";
-// The guess's error by ShotWeights. Absent without part IDs, when the class counts give it.
+// SharedValues'.
+inline constexpr char kKinDisagreement[] = "kin_disagreement";
+inline constexpr char kTwinDisagreement[] = "twin_disagreement";
+inline constexpr char kLogCells[] = "log_cells";
+
+// The error of always answering the commonest label, by RowWeights.
 inline constexpr char kGuessError[] = "guess_error";
 
 inline constexpr char kFeatureCount[] = "feature_count";

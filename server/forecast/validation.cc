@@ -1,7 +1,10 @@
 #include "server/forecast/validation.h"
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 
+#include "proto/status_macros.h"
 #include "server/forecast/bias_line.h"
 #include "server/forecast/error_fit.h"
 #include "server/forecast/forecaster.h"
@@ -11,6 +14,23 @@ namespace forewarn {
 namespace {
 
 constexpr int kFolds = 10;
+
+// Fills in the forecasts of one fold's families, and touches no other.
+absl::Status ForecastFold(int fold, std::span<const Outcome> outcomes,
+                          std::span<LeftOutForecast> forecasts) {
+  std::vector<const Outcome*> others;
+  for (const Outcome& outcome : outcomes) {
+    if (outcome.family % kFolds != fold) others.push_back(&outcome);
+  }
+  const v1::Calibration calibration = FitOutcomes(others);
+  FOREWARN_ASSIGN_OR_RETURN(const Forecaster forecaster, Forecaster::Create(calibration));
+  for (auto& [outcome, checkpoint] : forecasts) {
+    if (outcome->family % kFolds != fold) continue;
+    FOREWARN_ASSIGN_OR_RETURN(checkpoint,
+                              forecaster.Forecast(History(*outcome), outcome->planned_samples));
+  }
+  return absl::OkStatus();
+}
 
 }  // namespace
 
@@ -35,22 +55,15 @@ absl::StatusOr<std::vector<LeftOutForecast>> ForecastLeftOut(std::span<const Out
   for (const Outcome& outcome : outcomes) {
     if (wanted(outcome)) forecasts.push_back({&outcome, {}});
   }
-  for (int fold = 0; fold < kFolds; ++fold) {
-    if (effort.stop.stop_requested()) return absl::CancelledError("the fit was cancelled");
-    std::vector<const Outcome*> others;
-    for (const Outcome& outcome : outcomes) {
-      if (outcome.family % kFolds != fold) others.push_back(&outcome);
+  std::array<absl::Status, kFolds> statuses;
+  std::atomic<int> next_fold = 0;
+  RunOnThreads(std::min(effort.threads, kFolds), [&] {
+    for (int fold = next_fold++; fold < kFolds; fold = next_fold++) {
+      statuses[fold] = effort.stop.stop_requested() ? absl::CancelledError("the fit was cancelled")
+                                                    : ForecastFold(fold, outcomes, forecasts);
     }
-    const v1::Calibration calibration = FitOutcomes(others);
-    const auto forecaster = Forecaster::Create(calibration);
-    if (!forecaster.ok()) return forecaster.status();
-    for (auto& [outcome, checkpoint] : forecasts) {
-      if (outcome->family % kFolds != fold) continue;
-      auto forecast = forecaster->Forecast(History(*outcome), outcome->planned_samples);
-      if (!forecast.ok()) return forecast.status();
-      checkpoint = *std::move(forecast);
-    }
-  }
+  });
+  for (const absl::Status& status : statuses) FOREWARN_RETURN_IF_ERROR(status);
   return forecasts;
 }
 

@@ -22,7 +22,8 @@ struct LeftOutForecast {
 };
 
 // Splits the families into folds and forecasts each fold's `wanted` outcomes by a fit on all the
-// other folds. Anchors are left out in their turn too. The result keeps the outcomes' order.
+// other folds, which also chooses the terms anew. Anchors are left out in their turn too. The
+// result keeps the outcomes' order.
 absl::StatusOr<std::vector<LeftOutForecast>> ForecastLeftOut(std::span<const Outcome> outcomes,
                                                              bool (*wanted)(const Outcome&),
                                                              const Effort& effort);

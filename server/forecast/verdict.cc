@@ -64,7 +64,9 @@ v1::Verdict Judge(const v1::Measurement& measurement, const v1::Settings& settin
   const bool met = limits_met && meets(checkpoint.current_error());
   const bool on_track =
       (limits_met || limits == v1::LIMIT_STATUS_ON_TRACK) && meets(checkpoint.best_error());
-  if (met || on_track) {
+  // Beating the guess is a reason to go on, but only the user can say what is good enough.
+  const bool has_aim = settings.has_target_error() || limits != v1::LIMIT_STATUS_UNSPECIFIED;
+  if (has_aim && (met || on_track)) {
     if (checkpoint.diagnosis().doubt() != v1::DOUBT_UNSPECIFIED) return v1::VERDICT_NEEDS_REVIEW;
     return met ? v1::VERDICT_TARGET_MET : v1::VERDICT_ON_TRACK;
   }

@@ -21,11 +21,16 @@ constexpr uint32_t kCoarseCardinality = 10;
 
 // Values that recur this many times as often as others are a state, such as "nothing seen".
 constexpr uint32_t kCommonStateFactor = 10;
+// A state keeps coming back between other rows, where a stuck camera gives a few long runs. Sorting
+// a file hides that, so a reading of nothing needs no runs.
+constexpr uint32_t kCommonStateRuns = 10;
 
 // The rows that have one combination of values.
 struct Cell {
   Row first = 0;
   uint32_t size = 0;
+  // The stretches of consecutive rows that they form.
+  uint32_t runs = 0;
   // Its rows with the first row's label, and how many others like it chance would give that row.
   uint32_t same_label = 0;
   double chance_twins = 0;
@@ -47,6 +52,7 @@ std::vector<uint32_t> SortIntoCells(const Table& table, std::vector<Cell>& cells
     if (added) cells.push_back({.first = row});
     Cell& cell = cells[cell_of_row[row] = entry->second];
     ++cell.size;
+    cell.runs += row == 0 || hashes[row] != hashes[row - 1];
     cell.same_label += labels[row] == labels[cell.first];
   }
   return cell_of_row;
@@ -64,14 +70,18 @@ double GridFill(const Column& column) {
   return std::ranges::min(gaps) / *median;
 }
 
-// Sets chance_twins as if the columns were independent within a class.
-void EstimateChanceTwins(const Table& table, std::span<const uint32_t> class_sizes,
-                         std::vector<Cell>& cells) {
+// How many twins each cell's first row would have if the columns were independent, either within
+// each class or overall.
+std::vector<double> ExpectTwins(const Table& table, std::span<const uint32_t> class_sizes,
+                                std::span<const Cell> cells, bool within_class) {
   const auto labels = table.labels().codes();
-  for (Cell& cell : cells) cell.chance_twins = class_sizes[labels[cell.first]] - 1;
+  std::vector<double> twins(cells.size());
+  for (size_t i = 0; i < cells.size(); ++i) {
+    twins[i] = (within_class ? class_sizes[labels[cells[i].first]] : table.row_count()) - 1;
+  }
   std::vector<uint32_t> counts;
   for (const Column& column : table.features()) {
-    const bool by_class = column.cardinality() <= kCoarseCardinality;
+    const bool by_class = within_class && column.cardinality() <= kCoarseCardinality;
     const uint32_t width = column.cardinality() + 1;
     const auto slot = [&](Row row) {
       return (by_class ? labels[row] * width : 0) + std::min(column.codes()[row], width - 1);
@@ -80,12 +90,22 @@ void EstimateChanceTwins(const Table& table, std::span<const uint32_t> class_siz
     for (Row row = 0; row < table.row_count(); ++row) ++counts[slot(row)];
     // A cell's own rows show that its value is common only as far as the grid is full.
     const double own_discount = 1 - GridFill(column);
-    for (Cell& cell : cells) {
+    for (size_t i = 0; i < cells.size(); ++i) {
+      const Cell& cell = cells[i];
       const double own = by_class ? cell.same_label : cell.size;
       const double total = by_class ? class_sizes[labels[cell.first]] : table.row_count();
-      cell.chance_twins *= (counts[slot(cell.first)] - own * own_discount) / total;
+      twins[i] *= (counts[slot(cell.first)] - own * own_discount) / total;
     }
   }
+  return twins;
+}
+
+bool ReadsNothing(const Table& table, Row row) {
+  return std::ranges::any_of(table.features(), &Column::numeric) &&
+         std::ranges::all_of(table.features(), [&](const Column& column) {
+           const uint32_t code = column.codes()[row];
+           return !column.numeric() || code == kMissing || column.numbers()[code] == 0;
+         });
 }
 
 bool HasExcessTwins(std::span<const Cell> cells) {
@@ -112,7 +132,14 @@ std::vector<Row> FindExactCopies(const Table& table) {
   std::vector<uint32_t> class_sizes(table.class_count());
   for (const uint32_t label : labels) ++class_sizes[label];
   const uint32_t commonest = std::ranges::max_element(class_sizes) - class_sizes.begin();
-  EstimateChanceTwins(table, class_sizes, cells);
+  // Where the values decide the label only jointly, as in a parity, no single column shows it, yet
+  // every chance twin has the same label.
+  const std::vector<double> within = ExpectTwins(table, class_sizes, cells, true);
+  const std::vector<double> overall = ExpectTwins(table, class_sizes, cells, false);
+  for (size_t i = 0; i < cells.size(); ++i) {
+    const bool one_label = cells[i].same_label == cells[i].size;
+    cells[i].chance_twins = one_label ? std::max(within[i], overall[i]) : within[i];
+  }
   const double twin_limit = HasExcessTwins(cells) ? kFewTwins : kUnlikelyTwins;
 
   std::vector<uint32_t> commonest_in_cell(cells.size());
@@ -120,13 +147,18 @@ std::vector<Row> FindExactCopies(const Table& table) {
     commonest_in_cell[cell_of_row[row]] += labels[row] == commonest;
   }
 
-  for (Row row = 0; row < table.row_count(); ++row) {
-    const Cell& cell = cells[cell_of_row[row]];
+  std::vector<bool> holds_copies(cells.size());
+  for (size_t i = 0; i < cells.size(); ++i) {
+    const Cell& cell = cells[i];
     const double usual_size = (table.row_count() - cell.size + 1.0) / cells.size();
     // Only the commonest label has such states: in a rare one they are more likely padding.
-    const bool common_state = 2 * commonest_in_cell[cell_of_row[row]] > cell.size &&
-                              cell.size > kCommonStateFactor * usual_size;
-    if (cell.chance_twins < twin_limit && !common_state) originals[row] = cell.first;
+    const bool common_state =
+        2 * commonest_in_cell[i] > cell.size && cell.size > kCommonStateFactor * usual_size &&
+        (cell.runs >= std::min(kCommonStateRuns, cell.size / 2) || ReadsNothing(table, cell.first));
+    holds_copies[i] = cell.chance_twins < twin_limit && !common_state;
+  }
+  for (Row row = 0; row < table.row_count(); ++row) {
+    if (holds_copies[cell_of_row[row]]) originals[row] = cells[cell_of_row[row]].first;
   }
   return originals;
 }

@@ -1,6 +1,7 @@
 #include "server/table/groups.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "server/table/exact_copies.h"
@@ -51,15 +52,30 @@ std::vector<Row> FindGroupLeaders(const Table& table) {
   return leaders;
 }
 
-std::vector<double> ShotWeights(const Table& table) {
+std::vector<Row> ListGroups(std::span<const Row> leaders) {
+  std::vector<Row> groups;
+  for (Row row = 0; row < leaders.size(); ++row) {
+    if (leaders[row] == row) groups.push_back(row);
+  }
+  return groups;
+}
+
+std::vector<double> RowWeights(const Table& table, std::span<const Row> leaders) {
   const std::span<const uint32_t> parts = table.parts().codes();
   std::vector<uint32_t> shots(table.parts().cardinality());
   for (const uint32_t part : parts) {
     if (part != kMissing) ++shots[part];
   }
   std::vector<double> weights(parts.size());
+  std::vector<double> group_weights(parts.size());
   for (Row row = 0; row < parts.size(); ++row) {
     weights[row] = parts[row] == kMissing ? 1 : 1.0 / shots[parts[row]];
+    group_weights[leaders[row]] += weights[row];
+  }
+  // Such a group moves a rate by half of the most that its standard deviation can be.
+  const double heaviest = std::max(1.0, std::sqrt(ListGroups(leaders).size()) / 4);
+  for (Row row = 0; row < parts.size(); ++row) {
+    weights[row] *= std::min(1.0, heaviest / group_weights[leaders[row]]);
   }
   return weights;
 }

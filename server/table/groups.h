@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "server/table/table.h"
@@ -11,8 +12,12 @@ namespace forewarn {
 // copies, and consecutive near-copies without part IDs.
 std::vector<Row> FindGroupLeaders(const Table& table);
 
-// What each row counts for in an error rate. The rows of one part ID share a weight of 1, so that a
-// part that was shot again and again does not decide the rate alone.
-std::vector<double> ShotWeights(const Table& table);
+// The first row of each group, ascending.
+std::vector<Row> ListGroups(std::span<const Row> leaders);
+
+// What each row counts for in an error rate, so that a part that was shot again and again does not
+// decide the rate alone. The rows of one part ID share a weight of 1. Copies without one may be
+// different parts that look alike, so each counts until their group would outweigh sampling noise.
+std::vector<double> RowWeights(const Table& table, std::span<const Row> leaders);
 
 }  // namespace forewarn

@@ -124,7 +124,8 @@ TEST(DriftTest, ASortedFileIsJudgedAsIfShuffledButAStreamIsNot) {
   DataSet data = Line({0.5, 0.5}, 20, 400);
   SortByLabel(data);
   EXPECT_THAT(Judge(data, ErrorTarget(0.1)).message(), HasSubstr("labels arrive in blocks"));
-  ASSERT_TRUE(ShuffleIfSortedByLabel(data.features, data.samples));
+  ASSERT_TRUE(IsSortedByLabel(data.samples));
+  ShuffleParts(data.features, 0, data.samples);
   EXPECT_EQ(Judge(data, ErrorTarget(0.1)).verdict(), v1::VERDICT_TARGET_MET);
 }
 

@@ -88,6 +88,34 @@ TEST(GroupsTest, ChanceRepeatsInACoarseTableStayApart) {
   }
 }
 
+TEST(GroupsTest, ChanceRepeatsStayApartWhereTheValuesDecideTheLabel) {
+  for (uint64_t seed = 0; seed < 50; ++seed) {
+    EXPECT_GT(CountGroups(Parity(9, 2, 5, {400, 0, 0, seed})), 390) << seed;
+  }
+}
+
+TEST(GroupsTest, PaddedDefectsInACoarseTableAreCopies) {
+  DataSet data = Parity(8, 2, 0, {1000});
+  for (int defect = 0; defect < 5; ++defect) {
+    v1::Sample sample = data.samples[defect];
+    sample.set_label("bad");
+    data.samples.insert(data.samples.end(), 10, sample);
+  }
+  const std::vector<Row> leaders = FindGroupLeaders(TableOf(data));
+  EXPECT_EQ(std::set<Row>(leaders.begin() + 1000, leaders.end()).size(), 5);
+}
+
+TEST(GroupsTest, AStuckCameraGivesOnePartOfLimitedWeight) {
+  DataSet data = Noise(400, 4, 1);
+  const v1::Sample frame = data.samples[200];
+  data.samples.insert(data.samples.begin() + 200, 600, frame);
+  EXPECT_EQ(CountGroups(data), 400);
+  const Table table = TableOf(data);
+  const std::vector<double> weights = RowWeights(table, FindGroupLeaders(table));
+  EXPECT_EQ(weights[0], 1);
+  EXPECT_DOUBLE_EQ(weights[200] * 601, 5);
+}
+
 TEST(GroupsTest, CoarseColumnsThatAllFollowTheLabelAreNoCopies) {
   const DataSet apart = Clusters({0.5, 0.5}, 30, 200, {.sample_count = 200});
   EXPECT_EQ(CountGroups(ChangeNumbers(apart, [](double number) { return number > 15; })), 200);
@@ -138,8 +166,10 @@ TEST(LabelOrderTest, ASortedFileIsShuffledTheSameWayEachTime) {
   EXPECT_TRUE(InBlocks(data));
   FlipLabels(data, 0.01, 1);
   DataSet again = data;
-  ASSERT_TRUE(ShuffleIfSortedByLabel(data.features, data.samples));
-  ASSERT_TRUE(ShuffleIfSortedByLabel(again.features, again.samples));
+  ASSERT_TRUE(IsSortedByLabel(data.samples));
+  ShuffleParts(data.features, 0, data.samples);
+  ASSERT_TRUE(IsSortedByLabel(again.samples));
+  ShuffleParts(again.features, 0, again.samples);
   EXPECT_FALSE(InBlocks(data));
   EXPECT_TRUE(std::ranges::equal(TableOf(data).ids(), TableOf(again).ids()));
   std::set<std::string> ids;
@@ -150,7 +180,8 @@ TEST(LabelOrderTest, ASortedFileIsShuffledTheSameWayEachTime) {
 TEST(LabelOrderTest, ShufflingKeepsNearCopiesTogether) {
   DataSet data = RepeatShots(Noise(200, 4, 1), Shots::kConsecutive, 3, 1);
   SortByLabel(data);
-  ASSERT_TRUE(ShuffleIfSortedByLabel(data.features, data.samples));
+  ASSERT_TRUE(IsSortedByLabel(data.samples));
+  ShuffleParts(data.features, 0, data.samples);
   EXPECT_EQ(CountStrayShots(data), 0);
 }
 
@@ -158,7 +189,7 @@ TEST(LabelOrderTest, ShuffledFilesAreLeftAloneHoweverRareTheirDefects) {
   for (uint64_t seed = 0; seed < 100; ++seed) {
     const double share = 0.5 / (1 + seed);
     DataSet data = Clusters({1 - share, share}, 2, 3, {.sample_count = 300, .seed = seed});
-    EXPECT_FALSE(ShuffleIfSortedByLabel(data.features, data.samples)) << seed;
+    EXPECT_FALSE(IsSortedByLabel(data.samples)) << seed;
     EXPECT_FALSE(InBlocks(data)) << seed;
   }
 }
@@ -167,7 +198,7 @@ TEST(LabelOrderTest, ATimeSeriesInBlocksIsNotASortedFile) {
   DataSet data = Noise(1000, 3, 1);
   for (size_t i = 0; i < data.samples.size(); ++i)
     data.samples[i].set_label(i / 100 % 2 ? "a" : "b");
-  EXPECT_FALSE(ShuffleIfSortedByLabel(data.features, data.samples));
+  EXPECT_FALSE(IsSortedByLabel(data.samples));
   EXPECT_TRUE(InBlocks(data));
 }
 

@@ -56,9 +56,32 @@ TEST(Campaigns, LabelNoiseAboveTheTargetIsStoppedAndNeverPromised) {
   }
 }
 
-// Gives each sample a part of its own, and adds further shots of the first under `label`.
-DataSet WithReshotPart(DataSet data_set, int shots, const std::string& label) {
-  for (v1::Sample& sample : data_set.samples) sample.set_part(sample.id());
+// Trees learn each lot's label by heart once they have seen it a few times, and end under 3%.
+TEST(Campaigns, LabelsThatFollowManyLotsAreNeverStopped) {
+  for (uint64_t seed = 0; seed < kDraws; ++seed) {
+    EXPECT_THAT(Verdicts(Kinds(250, 3, 0, {500, 2, 0, seed}), 0.05),
+                Not(Contains(v1::VERDICT_STOP)))
+        << seed;
+  }
+}
+
+// It looks random at first, but the plan covers all 512 combinations.
+TEST(Campaigns, AParityThatThePlanCanMemoriseIsNeverStopped) {
+  for (uint64_t seed = 0; seed < kDraws; ++seed) {
+    EXPECT_THAT(Verdicts(Parity(9, 2, 5, {400, 0, 0, seed}), 0.05), Not(Contains(v1::VERDICT_STOP)))
+        << seed;
+  }
+}
+
+TEST(Campaigns, RandomLabelsOnFewCombinationsAreStopped) {
+  for (uint64_t seed = 0; seed < kDraws; ++seed) {
+    EXPECT_EQ(Verdicts(Parity(7, 2, 5, {400, 0, 1, seed}), 0.1).back(), v1::VERDICT_STOP) << seed;
+  }
+}
+
+// Adds further shots of the first sample under `label`.
+DataSet WithReshotPart(DataSet data_set, int shots, const std::string& label, bool part_ids) {
+  for (v1::Sample& sample : data_set.samples) sample.set_part(part_ids ? sample.id() : "");
   data_set.samples[0].set_label(label);
   for (int shot = 0; shot < shots; ++shot) {
     v1::Sample sample = data_set.samples[0];
@@ -71,11 +94,19 @@ DataSet WithReshotPart(DataSet data_set, int shots, const std::string& label) {
 TEST(Campaigns, OnePartWithManyShotsDecidesNothing) {
   const DataSet noisy = Clusters(kEvenShares, 2, 10, {200, 0, 0.4, 1});
   const DataSet clean = Clusters(kEvenShares, 2, 10, {400, 0, 0, 1});
-  for (const std::string& label : {clean.samples[0].label(), std::string("slip")}) {
-    EXPECT_THAT(Verdicts(WithReshotPart(noisy, 800, label), 0.1),
+  for (const auto& [label, part_ids] :
+       {std::pair<std::string, bool>(clean.samples[0].label(), true),
+        {"slip", true},
+        {"slip", false}}) {
+    EXPECT_THAT(Verdicts(WithReshotPart(noisy, 800, label, part_ids), 0.1),
                 Not(Contains(v1::VERDICT_TARGET_MET)));
-    EXPECT_EQ(Verdicts(WithReshotPart(clean, 100, label), 0.03).back(), v1::VERDICT_TARGET_MET);
+    EXPECT_THAT(Verdicts(WithReshotPart(clean, 100, label, part_ids), 0.03),
+                Not(Contains(v1::VERDICT_STOP)));
   }
+  EXPECT_EQ(Verdicts(WithReshotPart(clean, 100, "slip", true), 0.03).back(),
+            v1::VERDICT_TARGET_MET);
+  EXPECT_THAT(Verdicts(WithReshotPart(noisy, 800, noisy.samples[0].label(), false), 0.1),
+              Not(Contains(v1::VERDICT_TARGET_MET)));
 }
 
 }  // namespace

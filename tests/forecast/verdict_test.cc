@@ -56,8 +56,8 @@ TEST_F(Verdicts, WaitForTwentyPartsOutsideTheCommonestLabel) {
   EXPECT_EQ(Under(Aiming(0.01)), v1::VERDICT_STOP);
 }
 
-TEST_F(Verdicts, WithoutATargetCompareWithTheGuess) {
-  EXPECT_EQ(Under({}), v1::VERDICT_TARGET_MET);
+TEST_F(Verdicts, WithoutATargetOnlyTheGuessCanStopAndNothingIsMet) {
+  EXPECT_EQ(Under({}), v1::VERDICT_KEEP_LABELLING);
   checkpoint.set_guess_error(0.11);
   EXPECT_EQ(Under({}), v1::VERDICT_KEEP_LABELLING);
   checkpoint.set_guess_error(0.09);

@@ -158,7 +158,7 @@ TEST_F(CheckpointsTest, CalibrationTakesEffectOnlyWhenActivated) {
   v1::CreateCalibrationResponse created;
   const auto writer = api.stub().CreateCalibration(&context, &created);
   const std::vector<v1::DataSetRecord> records = ShippedRecords();
-  for (size_t i = 1; i < std::min<size_t>(records.size(), 20); ++i) {
+  for (size_t i = 1; i < std::min<size_t>(records.size(), 30); ++i) {
     v1::CreateCalibrationRequest request;
     request.set_without_shipped(true);
     *request.add_records() = records[i];

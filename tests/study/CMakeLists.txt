@@ -9,16 +9,12 @@ forewarn_program(study_measure
   DEPS forewarn_corpus Eigen3::Eigen fmt::fmt)
 target_compile_definitions(study_measure PRIVATE FOREWARN_SOURCE_DIRECTORY="${PROJECT_SOURCE_DIR}")
 
-forewarn_program(study_score
-  SOURCES score_main.cc
-  DEPS forewarn_files forewarn_forecast fmt::fmt)
-
 forewarn_program(study_refit
   SOURCES refit_main.cc
   DEPS forewarn_forecast fmt::fmt)
 
 add_custom_target(study
-  COMMAND study_refit tables
+  COMMAND study_refit ${CMAKE_CURRENT_SOURCE_DIR}/measurements/outside.pb.gz tables
   COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/study.py tables
     ${PROJECT_SOURCE_DIR}/docs/plots
   USES_TERMINAL)

@@ -9,16 +9,19 @@
 #include "absl/strings/str_split.h"
 #include "client/files/data_file.h"
 #include "client/simulator/simulator.h"
+#include "proto/status_macros.h"
 #include "tests/support/known_floors.h"
 
 namespace forewarn {
 namespace {
 
-// One laboratory made these with one camera rig and much the same features.
-bool IsSeedOrFruit(const std::string& name) {
-  const std::set<std::string> names = {"date_fruit",    "dry_bean", "pistachio",
+std::string Family(const std::string& name, const std::string& listed) {
+  // One laboratory made these with one camera rig and much the same features.
+  const std::set<std::string> seeds = {"date_fruit",    "dry_bean", "pistachio",
                                        "pumpkin_seeds", "raisin",   "rice_cammeo_osmancik"};
-  return names.contains(name);
+  if (seeds.contains(name)) return "seeds_and_fruit";
+  // It must be left out together with the anchors of its kind.
+  return name == "parity5_5" ? "parity" : listed;
 }
 
 std::vector<DataSet> SimulatedSets() {
@@ -40,8 +43,7 @@ std::vector<DataSet> SimulatedSets() {
 
 }  // namespace
 
-absl::Status ForEachDataSet(const std::filesystem::path& folder,
-                            const std::function<absl::Status(const DataSet&, bool anchor)>& visit) {
+absl::Status ForEachListedSet(const std::filesystem::path& folder, const Visit& visit) {
   std::ifstream index(folder / "INDEX.tsv");
   std::string line;
   if (!std::getline(index, line) || !line.starts_with("name\tfamily")) {
@@ -53,13 +55,18 @@ absl::Status ForEachDataSet(const std::filesystem::path& folder,
     const auto& [name, family] = entry;
     auto file = ReadDataFile(folder / (name + ".csv.gz"));
     if (!file.ok()) return file.status();
-    const DataSet data_set = {name, IsSeedOrFruit(name) ? "seeds_and_fruit" : family,
-                              std::move(file->features), std::move(file->samples)};
-    if (absl::Status status = visit(data_set, false); !status.ok()) return status;
+    const DataSet data_set = {name, Family(name, family), std::move(file->features),
+                              std::move(file->samples)};
+    FOREWARN_RETURN_IF_ERROR(visit(data_set, false));
   }
+  return absl::OkStatus();
+}
+
+absl::Status ForEachDataSet(const std::filesystem::path& folder, const Visit& visit) {
+  FOREWARN_RETURN_IF_ERROR(ForEachListedSet(folder, visit));
   for (const auto make : {Anchors, SimulatedSets}) {
     for (const DataSet& data_set : make()) {
-      if (absl::Status status = visit(data_set, true); !status.ok()) return status;
+      FOREWARN_RETURN_IF_ERROR(visit(data_set, true));
     }
   }
   return absl::OkStatus();

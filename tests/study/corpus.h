@@ -11,10 +11,13 @@ namespace forewarn {
 // The family of the simulated inspection sets.
 inline constexpr char kSimulated[] = "simulated";
 
-// Visits the data sets behind the shipped calibration one at a time, until a visit fails: first the
-// real ones that the folder's INDEX.tsv lists by name and family, each in NAME.csv.gz, and then the
-// anchors.
-absl::Status ForEachDataSet(const std::filesystem::path& folder,
-                            const std::function<absl::Status(const DataSet&, bool anchor)>& visit);
+using Visit = std::function<absl::Status(const DataSet&, bool anchor)>;
+
+// Visits the data sets that the folder's INDEX.tsv lists by name and family, each in NAME.csv.gz,
+// one at a time until a visit fails.
+absl::Status ForEachListedSet(const std::filesystem::path& folder, const Visit& visit);
+
+// The same, and then the anchors: all that is behind the shipped calibration.
+absl::Status ForEachDataSet(const std::filesystem::path& folder, const Visit& visit);
 
 }  // namespace forewarn

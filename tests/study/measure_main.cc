@@ -3,12 +3,16 @@
 #include <fmt/os.h>
 
 #include <ctime>
+#include <fstream>
 #include <string>
 #include <thread>
 
+#include "proto/status_macros.h"
 #include "server/estimation/votes.h"
 #include "server/forecast/curve.h"
+#include "server/forecast/packing.h"
 #include "server/forecast/record.h"
+#include "server/forecast/record_check.h"
 #include "server/table/groups.h"
 #include "tests/study/characteristics.h"
 #include "tests/study/corpus.h"
@@ -17,23 +21,44 @@ namespace forewarn {
 namespace {
 
 const std::filesystem::path kRoot = FOREWARN_SOURCE_DIRECTORY;
+const std::filesystem::path kMeasurements = kRoot / "tests/study/measurements";
 
-absl::Status MeasureRecords(const std::filesystem::path& folder) {
-  Effort effort;
-  effort.threads = std::thread::hardware_concurrency();
-  std::vector<v1::DataSetRecord> records;
-  absl::Status status = ForEachDataSet(folder, [&](const DataSet& data_set, bool anchor) {
+Effort AllCores() { return {static_cast<int>(std::thread::hardware_concurrency()), {}}; }
+
+// A record already in the cache folder is taken as it is, so that a long run can be resumed.
+Visit Recorder(const std::filesystem::path& cache, std::vector<v1::DataSetRecord>& records) {
+  std::filesystem::create_directories(cache);
+  return [cache, &records](const DataSet& data_set, bool anchor) {
     fmt::print(stderr, "{}\n", data_set.name);
-    auto record = MeasureDataSet(data_set, effort);
-    if (!record.ok()) return record.status();
-    record->set_anchor(anchor);
-    records.push_back(*std::move(record));
+    const std::filesystem::path path = cache / (data_set.name + ".pb");
+    std::ifstream cached(path, std::ios::binary);
+    v1::DataSetRecord& record = records.emplace_back();
+    if (!record.ParseFromIstream(&cached) || !CheckRecord(record).ok()) {
+      FOREWARN_ASSIGN_OR_RETURN(record, MeasureDataSet(data_set, AllCores()));
+      std::ofstream(path, std::ios::binary) << record.SerializeAsString();
+    }
+    record.set_family(data_set.family);
+    record.set_anchor(anchor);
     return absl::OkStatus();
-  });
-  if (!status.ok()) return status;
-  const auto calibration = FitCalibration(records, effort);
-  if (!calibration.ok()) return calibration.status();
-  return SaveForShipping(records, *calibration, kRoot / "server/forecast/shipped");
+  };
+}
+
+absl::Status MeasureRecords(const std::filesystem::path& folder,
+                            const std::filesystem::path& cache) {
+  std::vector<v1::DataSetRecord> records;
+  FOREWARN_RETURN_IF_ERROR(ForEachDataSet(folder, Recorder(cache, records)));
+  FOREWARN_ASSIGN_OR_RETURN(const v1::Calibration calibration, FitCalibration(records, AllCores()));
+  return SaveForShipping(records, calibration, kRoot / "server/forecast/shipped");
+}
+
+absl::Status MeasureOutside(const std::filesystem::path& folder,
+                            const std::filesystem::path& cache) {
+  std::vector<v1::DataSetRecord> records;
+  FOREWARN_RETURN_IF_ERROR(ForEachListedSet(folder, Recorder(cache, records)));
+  v1::DataSetRecords file;
+  file.mutable_records()->Assign(records.begin(), records.end());
+  fmt::output_file((kMeasurements / "outside.pb.gz").string()).print("{}", Pack(file));
+  return absl::OkStatus();
 }
 
 // Half of the samples are the pool, and each of the others gets ten votes, as in cross-validation.
@@ -72,7 +97,7 @@ void WriteCurveTimes(const DataSet& data_set, const Table& table, fmt::ostream& 
 
 absl::Status MeasurePapers(const std::filesystem::path& folder) {
   const auto open = [](const char* name) {
-    return fmt::output_file((kRoot / "tests/study/measurements" / name).string());
+    return fmt::output_file((kMeasurements / name).string());
   };
   fmt::ostream hold_out = open("hold_out_bias.csv");
   fmt::ostream characteristics = open("characteristics.csv");
@@ -96,17 +121,19 @@ absl::Status MeasurePapers(const std::filesystem::path& folder) {
   });
 }
 
+absl::Status Run(const std::vector<std::string>& words) {
+  if (words.size() == 3 && words[0] == "records") return MeasureRecords(words[1], words[2]);
+  if (words.size() == 3 && words[0] == "outside") return MeasureOutside(words[1], words[2]);
+  if (words.size() == 2 && words[0] == "papers") return MeasurePapers(words[1]);
+  return absl::InvalidArgumentError(
+      "usage: study_measure records|outside FOLDER CACHE_FOLDER, or papers FOLDER");
+}
+
 }  // namespace
 }  // namespace forewarn
 
 int main(int argc, char** argv) {
-  const std::string what = argc == 3 ? argv[1] : "";
-  if (what != "records" && what != "papers") {
-    fmt::print(stderr, "usage: study_measure records|papers CORPUS_FOLDER\n");
-    return 2;
-  }
-  const absl::Status status =
-      what == "records" ? forewarn::MeasureRecords(argv[2]) : forewarn::MeasurePapers(argv[2]);
+  const absl::Status status = forewarn::Run({argv + 1, argv + argc});
   if (!status.ok()) fmt::print(stderr, "{}\n", status.ToString());
   return status.ok() ? 0 : 1;
 }

@@ -4,42 +4,27 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <fstream>
 #include <functional>
-#include <set>
+#include <sstream>
 #include <string>
+#include <thread>
 
 #include "absl/strings/match.h"
+#include "proto/invalid.h"
+#include "proto/status_macros.h"
 #include "server/forecast/accuracy.h"
 #include "server/forecast/calibrate.h"
+#include "server/forecast/forecaster.h"
+#include "server/forecast/measure.h"
 #include "server/forecast/nearest_curves.h"
+#include "server/forecast/packing.h"
 #include "server/forecast/signals.h"
 
 namespace forewarn {
 namespace {
 
 constexpr int kLongestPlan = std::end(kHorizons)[-1];
-
-// These families, drawn by a hash of their names, had no part in choosing the regressions' terms.
-bool IsSealed(const std::string& family) {
-  static const auto* const sealed = new std::set<std::string>{"ai4i_2020",
-                                                              "car",
-                                                              "cnc_tool_wear",
-                                                              "connect_4",
-                                                              "diabetic_retinopathy",
-                                                              "electricity",
-                                                              "first_order_theorem",
-                                                              "htru2",
-                                                              "magic",
-                                                              "nursery",
-                                                              "oil_spill",
-                                                              "parity5_5",
-                                                              "semeion_digits",
-                                                              "sleep",
-                                                              "steel_plates_faults",
-                                                              "wall_robot",
-                                                              "wifi_localization"};
-  return sealed->contains(family);
-}
 
 bool IsAtHand(const Outcome& outcome) {
   return outcome.planned_samples == outcome.measurement->sample_count();
@@ -53,45 +38,55 @@ bool IsStudied(const Outcome& outcome) {
   return IsUsual(outcome) || IsAtHand(outcome) || outcome.planned_samples == kLongestPlan;
 }
 
-void WriteAccuracy(const std::vector<LeftOutForecast>& forecasts, fmt::ostream out) {
+void WriteAccuracy(const std::vector<LeftOutForecast>& left_out,
+                   const std::vector<LeftOutForecast>& outside, fmt::ostream out) {
   out.print("group,measure,sample_count,value\n");
-  const auto write = [&](const std::string& group,
+  const auto write = [&](const std::string& group, const std::vector<LeftOutForecast>& forecasts,
                          const std::function<bool(const Outcome&)>& belongs) {
     std::vector<LeftOutForecast> members;
-    for (const LeftOutForecast& forecast : forecasts) {
-      if (belongs(*forecast.outcome)) members.push_back(forecast);
-    }
+    std::ranges::copy_if(forecasts, std::back_inserter(members), [&](const LeftOutForecast& row) {
+      return !HasOptInLearner(*row.outcome->measurement) && belongs(*row.outcome);
+    });
     for (const v1::AccuracyFigure& figure : ScoreForecasts(members)) {
       // A campaign has one plan, and this group has another at every checkpoint.
       if (group == "at_hand" && absl::StrContains(figure.measure(), "campaigns")) continue;
       out.print("{},{},{},{}\n", group, figure.measure(), figure.sample_count(), figure.value());
     }
   };
-  write("all", IsPublished);
-  write("sealed", [](const Outcome& o) { return IsPublished(o) && IsSealed(o.record->family()); });
-  write("longest",
-        [](const Outcome& o) { return !o.record->anchor() && o.planned_samples == kLongestPlan; });
-  write("at_hand", [](const Outcome& o) { return !o.record->anchor() && IsAtHand(o); });
-  write("anchors", [](const Outcome& o) { return o.record->anchor() && IsUsual(o); });
+  const auto is_longest = [](const Outcome& o) {
+    return !o.record->anchor() && o.planned_samples == kLongestPlan;
+  };
+  write("all", left_out, IsPublished);
+  write("longest", left_out, is_longest);
+  write("at_hand", left_out, [](const Outcome& o) { return !o.record->anchor() && IsAtHand(o); });
+  write("anchors", left_out, [](const Outcome& o) { return o.record->anchor() && IsUsual(o); });
+  for (const std::string group : {"known", "sealed"}) {
+    write(group, outside,
+          [&](const Outcome& o) { return IsUsual(o) && o.record->family() == group; });
+  }
+  write("outside_longest", outside, is_longest);
 }
 
 void WriteForecasts(const std::vector<LeftOutForecast>& forecasts, fmt::ostream out) {
   out.print(
       "data_set,family,anchor,campaign,sample_count,plan,learner,truth,complete_error,error,bias,"
-      "early_error,predicted\n");
+      "early_error,predicted,lower,upper\n");
   for (const auto& [outcome, checkpoint] : forecasts) {
     if (!IsUsual(*outcome)) continue;
     const v1::DataSetRecord& record = *outcome->record;
     int campaign = 0;
     while (&record.campaigns(campaign) != outcome->campaign) ++campaign;
-    for (int l = 0; l < checkpoint.learners_size(); ++l) {
+    // Of the campaign with the opt-in learner, only that learner is new.
+    const int first = HasOptInLearner(*outcome->measurement) ? checkpoint.learners_size() - 1 : 0;
+    for (int l = first; l < checkpoint.learners_size(); ++l) {
       const v1::LearnerForecast& learner = checkpoint.learners(l);
-      out.print("{},{},{:d},{},{},{},{},{},{},{},{},{},{}\n", record.name(), record.family(),
+      out.print("{},{},{:d},{},{},{},{},{},{},{},{},{},{},{},{}\n", record.name(), record.family(),
                 record.anchor(), campaign, checkpoint.sample_count(), outcome->planned_samples,
                 learner.learner(), outcome->final_errors[l],
                 FinalError(record.curves(l), record.sample_count()), learner.error(),
                 learner.bias(), outcome->measurement->learners(l).signals().at(kEarlyError),
-                learner.final_error().predicted());
+                learner.final_error().predicted(), learner.final_error().lower(),
+                learner.final_error().upper());
     }
   }
 }
@@ -123,15 +118,36 @@ void WritePairs(const std::vector<v1::DataSetRecord>& records, fmt::ostream out)
   }
 }
 
-absl::Status Refit(const std::filesystem::path& folder) {
+absl::StatusOr<std::vector<v1::DataSetRecord>> ReadRecords(const std::string& path) {
+  std::ostringstream bytes;
+  bytes << std::ifstream(path, std::ios::binary).rdbuf();
+  v1::DataSetRecords file;
+  if (!Unpack(bytes.view(), file) || file.records().empty())
+    return Invalid("{} has no records", path);
+  return std::vector(file.records().begin(), file.records().end());
+}
+
+std::vector<LeftOutForecast> ForecastAsShipped(std::span<const Outcome> outcomes) {
+  const Forecaster forecaster = *Forecaster::Create(ShippedCalibration());
+  std::vector<LeftOutForecast> forecasts;
+  for (const Outcome& outcome : outcomes) {
+    forecasts.push_back(
+        {&outcome, *forecaster.Forecast(History(outcome), outcome.planned_samples)});
+  }
+  return forecasts;
+}
+
+absl::Status Refit(const std::string& outside_path, const std::filesystem::path& folder) {
+  FOREWARN_ASSIGN_OR_RETURN(const auto outside_records, ReadRecords(outside_path));
+  const std::vector<Outcome> outside = ListOutcomes(outside_records);
   const std::vector<v1::DataSetRecord> records = ShippedRecords();
   const std::vector<Outcome> outcomes = ListOutcomes(records);
-  const auto forecasts = ForecastLeftOut(outcomes, IsStudied, {});
-  if (!forecasts.ok()) return forecasts.status();
+  const Effort effort = {static_cast<int>(std::thread::hardware_concurrency()), {}};
+  FOREWARN_ASSIGN_OR_RETURN(const auto forecasts, ForecastLeftOut(outcomes, IsStudied, effort));
   std::filesystem::create_directories(folder);
   const auto open = [&](const char* name) { return fmt::output_file((folder / name).string()); };
-  WriteAccuracy(*forecasts, open("accuracy.csv"));
-  WriteForecasts(*forecasts, open("forecasts.csv"));
+  WriteAccuracy(forecasts, ForecastAsShipped(outside), open("accuracy.csv"));
+  WriteForecasts(forecasts, open("forecasts.csv"));
   WritePairs(records, open("pairs.csv"));
   return absl::OkStatus();
 }
@@ -140,11 +156,11 @@ absl::Status Refit(const std::filesystem::path& folder) {
 }  // namespace forewarn
 
 int main(int argc, char** argv) {
-  if (argc != 2) {
-    fmt::print(stderr, "usage: study_refit OUTPUT_FOLDER\n");
+  if (argc != 3) {
+    fmt::print(stderr, "usage: study_refit OUTSIDE_RECORDS OUTPUT_FOLDER\n");
     return 2;
   }
-  const absl::Status status = forewarn::Refit(argv[1]);
+  const absl::Status status = forewarn::Refit(argv[1], argv[2]);
   if (!status.ok()) fmt::print(stderr, "{}\n", status.ToString());
   return status.ok() ? 0 : 1;
 }

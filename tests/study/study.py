@@ -33,7 +33,7 @@ def report_accuracy(accuracy: Rows, real: Rows, plots: Path) -> None:
     def mean_miss(method: str, group: str) -> float:
         return sum(figures[MISS + method, size][group] for size in SHOWN[1:])
 
-    show("Left-out families, in percent", ["Measure", "n", *groups],
+    show("Left-out families and outside sets, in percent", ["Measure", "n", *groups],
          [*([measure, size or "all",
              *(f"{100 * values[group]:.1f}" if group in values else "" for group in groups)]
             for (measure, size), values in figures.items()),
@@ -60,11 +60,26 @@ def report_accuracy(accuracy: Rows, real: Rows, plots: Path) -> None:
     save(plots / "misses.png")
 
 
+def report_rbf_svm(rows: Rows) -> None:
+    def miss(column: str, size: int) -> str:
+        own = rows[rows["sample_count"] == size]
+        return f"{100 * np.mean(np.abs(own[column] - own['truth'])):.1f}"
+
+    show(f"rbf_svm on {len(np.unique(rows['data_set']))} data sets: mean miss, in points",
+         ["Forecast", *SHOWN],
+         [[column, *(miss(column, size) for size in SHOWN)] for column in ("error", "predicted")])
+    print(f"\nIts bounds hold {np.mean(rows['lower'] <= rows['truth']):.1%} (lower) and "
+          f"{np.mean(rows['upper'] >= rows['truth']):.1%} (upper) of the time.")
+
+
 def main() -> None:
     tables, plots = map(Path, sys.argv[1:])
     plots.mkdir(parents=True, exist_ok=True)
     forecasts = read(tables / "forecasts.csv")
-    report_accuracy(read(tables / "accuracy.csv"), forecasts[forecasts["anchor"] == 0], plots)
+    real = forecasts[forecasts["anchor"] == 0]
+    opt_in = real["learner"] == "rbf_svm"
+    report_accuracy(read(tables / "accuracy.csv"), real[~opt_in], plots)
+    report_rbf_svm(real[opt_in])
     smith_tahir.run(forecasts, plots)
     leite_brazdil.run(read(tables / "pairs.csv"), plots)
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numbers>
+#include <numeric>
 #include <string>
 #include <utility>
 
@@ -65,10 +66,36 @@ DataSet Clusters(const std::vector<double>& shares, int dimensions, double gap,
   });
 }
 
+DataSet Parity(int feature_count, int levels, int deciding, const Generated& options) {
+  return Generate(2, options, [&](Random& random, v1::Sample& sample) {
+    for (int f = 0; f < feature_count; ++f) sample.add_numbers(random.Below(levels));
+    return std::accumulate(sample.numbers().begin(), sample.numbers().begin() + deciding, 0) % 2;
+  });
+}
+
+DataSet RandomRules(int feature_count, int levels, int depth, const Generated& options) {
+  return Generate(3, options, [&](Random& random, v1::Sample& sample) {
+    for (int f = 0; f < feature_count; ++f) sample.add_numbers(random.Below(levels));
+    uint64_t node = options.seed;
+    for (int level = 0; level < depth; ++level) {
+      node = DeriveSeed(node, sample.numbers(Random(node).Below(feature_count)));
+    }
+    return Random(node).Below(3);
+  });
+}
+
+DataSet Kinds(int count, int dimensions, double spread, const Generated& options) {
+  return Generate(4, options, [&](Random& random, v1::Sample& sample) {
+    Random kind(DeriveSeed(options.seed, random.Below(count)));
+    for (int f = 0; f < dimensions; ++f) sample.add_numbers(kind.Unit() + spread * Normal(random));
+    return kind.Below(4);
+  });
+}
+
 std::vector<DataSet> Anchors() {
   std::vector<DataSet> anchors;
   const auto options = [&](int idle_features, double label_noise) {
-    return Generated{10000, idle_features, label_noise, DeriveSeed(2007, anchors.size())};
+    return Generated{20000, idle_features, label_noise, DeriveSeed(2007, anchors.size())};
   };
   const auto add = [&](const std::string& family, const std::string& variant, DataSet data_set) {
     data_set.name = absl::StrCat(family, "_", variant);
@@ -93,6 +120,22 @@ std::vector<DataSet> Anchors() {
   add("mislabelled", "many", Clusters(four, 4, 10, options(2, 0.3)));
   add("overlapping", "even", Clusters(even, 3, 1, options(3, 0)));
   add("overlapping", "rare", Clusters(rare, 6, 3, options(0, 0)));
+  add("parity", "bits", Parity(11, 2, 4, options(0, 0)));
+  add("parity", "noisy", Parity(6, 3, 3, options(0, 0.3)));
+  add("rules", "short", RandomRules(6, 3, 5, options(0, 0)));
+  add("rules", "long", RandomRules(6, 4, 4, options(0, 0)));
+  add("wide_rules", "clean", RandomRules(14, 2, 7, options(0, 0)));
+  add("wide_rules", "noisy", RandomRules(10, 3, 3, options(0, 0.2)));
+  add("noisy_rules", "some", RandomRules(6, 3, 4, options(0, 0.2)));
+  add("noisy_rules", "mostly", RandomRules(8, 2, 3, options(0, 0.7)));
+  add("lots", "few", Kinds(150, 3, 0, options(4, 0)));
+  add("lots", "many", Kinds(500, 2, 0, options(2, 0)));
+  add("noisy_lots", "some", Kinds(200, 3, 0, options(3, 0.2)));
+  add("noisy_lots", "mostly", Kinds(60, 2, 0, options(2, 0.7)));
+  add("kinds", "tight", Kinds(150, 8, 0.05, options(0, 0)));
+  add("kinds", "loose", Kinds(60, 8, 0.12, options(0, 0)));
+  add("blurred_kinds", "noisy", Kinds(80, 6, 0.05, options(0, 0.2)));
+  add("blurred_kinds", "touching", Kinds(30, 4, 0.15, options(1, 0)));
   return anchors;
 }
 

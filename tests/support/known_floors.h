@@ -25,6 +25,17 @@ DataSet Checkerboard(int cells, const Generated& options);
 DataSet Clusters(const std::vector<double>& shares, int dimensions, double gap,
                  const Generated& options);
 
+// Features with `levels` values each. The label is the parity of the sum of the first `deciding`.
+DataSet Parity(int feature_count, int levels, int deciding, const Generated& options);
+
+// Features with `levels` values each, labelled with one of three classes by a random tree.
+DataSet RandomRules(int feature_count, int levels, int depth, const Generated& options);
+
+// Each of `count` kinds of part has one of four classes and a random place in `dimensions`
+// features. Its samples scatter around that by `spread`; with 0, they repeat it, as a lot's
+// settings do.
+DataSet Kinds(int count, int dimensions, double spread, const Generated& options);
+
 // The extremes that real data sets seldom show: flat curves at every height, and steep ones that
 // start out looking like noise.
 std::vector<DataSet> Anchors();
