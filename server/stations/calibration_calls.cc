@@ -37,17 +37,37 @@ absl::StatusOr<DataSet> ReadDataSet(Database& database, const std::string& stati
   return data_set;
 }
 
-absl::StatusOr<v1::DataSetRecord> MeasureStation(Plant& plant, const std::string& station,
-                                                 const std::stop_token& stop) {
-  FOREWARN_ASSIGN_OR_RETURN(const MemoryBudget::Offer offer, OfferFor(plant, station));
+absl::StatusOr<MemoryBudget::Claim> AwaitMemory(Plant& plant, const MemoryBudget::Offer& offer,
+                                                const std::stop_token& stop) {
   const auto grant = std::make_shared<std::promise<void>>();
   const std::future<void> granted = grant->get_future();
-  const MemoryBudget::Claim claim = plant.memory.Accept(offer, [grant] { grant->set_value(); });
+  MemoryBudget::Claim claim = plant.memory.Accept(offer, [grant] { grant->set_value(); });
   while (granted.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready) {
     if (stop.stop_requested()) return absl::CancelledError("cancelled");
   }
+  return claim;
+}
+
+absl::StatusOr<v1::DataSetRecord> MeasureStation(Plant& plant, const std::string& station,
+                                                 const std::stop_token& stop) {
+  FOREWARN_ASSIGN_OR_RETURN(const MemoryBudget::Offer offer, OfferFor(plant, station));
+  FOREWARN_ASSIGN_OR_RETURN(const MemoryBudget::Claim claim, AwaitMemory(plant, offer, stop));
   FOREWARN_ASSIGN_OR_RETURN(const DataSet data_set, ReadDataSet(*plant.database, station));
   return MeasureDataSet(data_set, {.threads = offer.threads, .stop = stop});
+}
+
+absl::StatusOr<v1::Calibration> Fit(Plant& plant, std::span<const v1::DataSetRecord> records,
+                                    const std::stop_token& stop) {
+  uint64_t checkpoints = 0;
+  for (const v1::DataSetRecord& record : records) {
+    for (const v1::Campaign& campaign : record.campaigns())
+      checkpoints += campaign.measurements_size();
+  }
+  FOREWARN_ASSIGN_OR_RETURN(
+      const MemoryBudget::Offer offer,
+      plant.memory.MakeOffer(Footprint::OfFit(checkpoints), plant.cores.threads));
+  FOREWARN_ASSIGN_OR_RETURN(const MemoryBudget::Claim claim, AwaitMemory(plant, offer, stop));
+  return FitCalibration(records, {.threads = offer.threads, .stop = stop});
 }
 
 // A data set counts once, or leaving it out would leave its twin in.
@@ -74,7 +94,7 @@ absl::StatusOr<v1::Calibration> FitRequested(Plant& plant, v1::CreateCalibration
     FOREWARN_ASSIGN_OR_RETURN(v1::DataSetRecord record, MeasureStation(plant, station, stop));
     AddOrReplace(records, std::move(record));
   }
-  return FitCalibration(records, {.threads = plant.cores.threads, .stop = stop});
+  return Fit(plant, records, stop);
 }
 
 absl::Status StoreCalibration(Plant& plant, const v1::Calibration& calibration,

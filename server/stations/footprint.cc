@@ -51,4 +51,10 @@ Footprint Footprint::OfCalibration(const Shape& shape) {
   return footprint;
 }
 
+// Each thread fits one fold, with a case for every learner and plan of a checkpoint.
+Footprint Footprint::OfFit(uint64_t checkpoint_count) {
+  const uint64_t bytes = checkpoint_count * (16 << 10);
+  return {bytes, bytes};
+}
+
 }  // namespace forewarn

@@ -28,6 +28,8 @@ struct Footprint {
   static Footprint OfCheckpoint(const Shape& shape);
   // Of the samples and all that a calibration measures on them.
   static Footprint OfCalibration(const Shape& shape);
+  // Of fitting a calibration to records with this many checkpoints in all.
+  static Footprint OfFit(uint64_t checkpoint_count);
 
   uint64_t Bytes(int threads) const { return shared_bytes + threads * thread_bytes; }
 
