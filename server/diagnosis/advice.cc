@@ -45,7 +45,7 @@ class Adviser {
     }
     switch (checkpoint_.verdict()) {
       case v1::VERDICT_TARGET_MET:
-        return fmt::format("These labels are enough; train {} on them.", Learner());
+        return fmt::format("These labels are enough; train {} on them.", LearnerForNow());
       case v1::VERDICT_STOP:
         return Stop();
       default:
@@ -54,9 +54,11 @@ class Adviser {
   }
 
  private:
-  const std::string& Learner() const {
-    return diagnosis_.has_operating_point() ? diagnosis_.operating_point().learner()
-                                            : checkpoint_.best_learner();
+  // The checkpoint's best learner may only get ahead by the end of the plan.
+  const std::string& LearnerForNow() const {
+    if (HasLimits(settings_)) return diagnosis_.operating_point().learner();
+    return std::ranges::min_element(checkpoint_.learners(), {}, &v1::LearnerForecast::error)
+        ->learner();
   }
 
   bool DefectsAreRare() const { return checkpoint_.guess_error() < kRareShare; }

@@ -16,7 +16,7 @@ from typing import Any, Callable, Optional, Union
 
 PROGRAMS = Path(
     os.environ.get("FOREWARN_PROGRAMS", Path(__file__).resolve().parents[2] / "build" / "bin")
-)
+).resolve()
 # Settings that random labels miss under any calibration.
 HOPELESS = ["--target-error", "2%", "--planned-samples", "400"]
 Word = Union[str, Path, int]

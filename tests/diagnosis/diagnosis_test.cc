@@ -29,6 +29,18 @@ v1::Checkpoint Judge(const DataSet& data, const v1::Settings& settings) {
   return JudgeCampaign(MeasureCampaign(data, settings.good_label()), settings).back();
 }
 
+TEST(AdviceTest, AMetTargetNamesTheLearnerThatIsBestWithTheSamplesAtHand) {
+  v1::Checkpoint checkpoint;
+  checkpoint.set_verdict(v1::VERDICT_TARGET_MET);
+  checkpoint.set_best_learner("decision_tree");
+  for (const auto& [name, error] : {std::pair("decision_tree", 0.2), std::pair("svm", 0.05)}) {
+    v1::LearnerForecast& learner = *checkpoint.add_learners();
+    learner.set_learner(name);
+    learner.set_error(error);
+  }
+  EXPECT_THAT(Advise({}, ErrorTarget(0.1), checkpoint, 5000), HasSubstr("train svm on them"));
+}
+
 TEST(LimitsTest, OnePercentEscapesIsProvenByThe299thDefect) {
   DataSet data = Line({0.5, 0.5}, 20, 900);
   int defects = 0;
