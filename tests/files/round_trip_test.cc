@@ -60,7 +60,7 @@ TEST(Export, TextsDecideNeitherItsDecimalMarkNorItsDelimiter) {
   const std::string header =
       "forewarn:id,forewarn:part,forewarn:operator,forewarn:lot,forewarn:time,x,label\n";
   for (const std::string label : {"713,9", "a;b\nc;d\ne;f\ng;h\ni;j"}) {
-    const DataFile file = Read(header + "a,,,,,727.561,\"" + label + "\"\n");
+    const DataFile file = Read(fmt::format("{}a,,,,,727.561,\"{}\"\n", header, label));
     ASSERT_EQ(file.samples.size(), 1U);
     EXPECT_EQ(file.samples[0].numbers(0), 727.561);
     EXPECT_EQ(file.samples[0].label(), label);

@@ -69,7 +69,8 @@ DataSet Clusters(const std::vector<double>& shares, int dimensions, double gap,
 DataSet Parity(int feature_count, int levels, int deciding, const Generated& options) {
   return Generate(2, options, [&](Random& random, v1::Sample& sample) {
     for (int f = 0; f < feature_count; ++f) sample.add_numbers(random.Below(levels));
-    return std::accumulate(sample.numbers().begin(), sample.numbers().begin() + deciding, 0) % 2;
+    const auto first = sample.numbers().begin();
+    return static_cast<int>(std::accumulate(first, first + deciding, 0.0)) % 2;
   });
 }
 
