@@ -62,9 +62,9 @@ absl::StatusOr<DecomposeResult> Measure(const Input& input, std::span<const Lear
   DecomposeResult result;
   result.set_sample_count(table.row_count());
   result.set_method(arguments.method);
+  const std::vector<double> weights = RowWeights(table, leaders);
   for (size_t i = 0; i < learners.size(); ++i) {
-    const Decomposition parts =
-        Votes(table, splits, trials[i]).Decompose(RowWeights(table, leaders));
+    const Decomposition parts = Votes(table, splits, trials[i]).Decompose(weights);
     LearnerDecomposition& learner = *result.add_learners();
     learner.set_learner(std::string(learners[i].name));
     learner.set_error(parts.error);

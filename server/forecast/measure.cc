@@ -62,10 +62,8 @@ absl::Status AddCurvePoints(const CrossValidation& validation, uint64_t seed, co
   return absl::OkStatus();
 }
 
-enum class Purpose { kStation, kCalibration };
-
-absl::StatusOr<v1::Measurement> MeasureFor(Purpose purpose, const Table& table,
-                                           const v1::Settings& settings, const Effort& effort) {
+absl::StatusOr<v1::Measurement> MeasureTable(const Table& table, const v1::Settings& settings,
+                                             bool with_evidence, const Effort& effort) {
   const std::vector<Row> leaders = FindGroupLeaders(table);
   const std::vector<Split> splits = BlockSplits(leaders, settings.seed());
   const auto learners = settings.rbf_svm() ? AllLearners() : StandardLearners();
@@ -88,7 +86,7 @@ absl::StatusOr<v1::Measurement> MeasureFor(Purpose purpose, const Table& table,
   absl::Status status = AddSignals(validation, settings.seed(), effort, measurement);
   status.Update(AddCurvePoints(validation, settings.seed(), effort, measurement));
   if (!status.ok()) return status;
-  if (purpose == Purpose::kStation) {
+  if (with_evidence) {
     auto evidence = GatherEvidence(validation, settings, effort);
     if (!evidence.ok()) return evidence.status();
     *measurement.mutable_evidence() = *std::move(evidence);
@@ -113,13 +111,13 @@ bool HasOptInLearner(const v1::Measurement& measurement) {
 
 absl::StatusOr<v1::Measurement> Measure(const Table& table, const v1::Settings& settings,
                                         const Effort& effort) {
-  return MeasureFor(Purpose::kStation, table, settings, effort);
+  return MeasureTable(table, settings, /*with_evidence=*/true, effort);
 }
 
 absl::StatusOr<v1::Measurement> MeasureForCalibration(const Table& table,
                                                       const v1::Settings& settings,
                                                       const Effort& effort) {
-  return MeasureFor(Purpose::kCalibration, table, settings, effort);
+  return MeasureTable(table, settings, /*with_evidence=*/false, effort);
 }
 
 }  // namespace forewarn

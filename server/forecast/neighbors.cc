@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "server/forecast/probes.h"
+#include "server/forecast/closest_pairs.h"
 
 namespace forewarn {
 namespace {
@@ -19,9 +19,9 @@ constexpr size_t kNeighborCount = 16;
 constexpr float kMissingDistance = 1.0F / 3;
 constexpr float kOtherCategoryDistance = 0.5F;
 
-void AddDistances(const Column& column, float weight, Row probe, std::span<float> distances) {
+void AddDistances(const Column& column, float weight, Row query, std::span<float> distances) {
   const uint32_t* codes = column.codes().data();
-  const uint32_t own = codes[probe];
+  const uint32_t own = codes[query];
   if (column.cardinality() < 2 || own == kMissing) return;
   if (!column.numeric()) {
     for (size_t row = 0; row < distances.size(); ++row) {
@@ -46,11 +46,11 @@ void AddDistances(const Column& column, float weight, Row probe, std::span<float
 using Nearest = std::array<std::pair<float, Row>, kNeighborCount>;
 
 // Nearest first, and earlier rows first among equals. Places left over hold kMissing.
-Nearest FindNearest(std::span<const float> distances, std::span<const Row> leaders, Row probe) {
+Nearest FindNearest(std::span<const float> distances, std::span<const Row> leaders, Row query) {
   Nearest nearest;
   nearest.fill({std::numeric_limits<float>::infinity(), kMissing});
   for (Row row = 0; row < distances.size(); ++row) {
-    if (distances[row] >= nearest.back().first || leaders[row] == leaders[probe]) continue;
+    if (distances[row] >= nearest.back().first || leaders[row] == leaders[query]) continue;
     size_t place = kNeighborCount - 1;
     for (; place > 0 && nearest[place - 1].first > distances[row]; --place) {
       nearest[place] = nearest[place - 1];
@@ -69,18 +69,18 @@ std::optional<Disagreement> MeasureDisagreement(const Table& table, std::span<co
   std::vector<float> distances(table.row_count());
   std::array<double, kNeighborCount> differing = {};
   std::vector<ClosestPair> pairs;
-  for (const Row probe : ChooseProbes(table.row_count())) {
+  for (const Row query : ChooseQueries(table.row_count())) {
     if (stop.stop_requested()) return std::nullopt;
     std::ranges::fill(distances, 0);
     for (size_t f = 0; f < feature_weights.size(); ++f) {
-      AddDistances(table.features()[f], feature_weights[f], probe, distances);
+      AddDistances(table.features()[f], feature_weights[f], query, distances);
     }
-    const Nearest nearest = FindNearest(distances, leaders, probe);
+    const Nearest nearest = FindNearest(distances, leaders, query);
     if (nearest.back().second == kMissing) continue;
     for (size_t k = 0; k < kNeighborCount; ++k) {
-      differing[k] += labels[nearest[k].second] != labels[probe];
+      differing[k] += labels[nearest[k].second] != labels[query];
     }
-    pairs.push_back({nearest[0].first, labels[nearest[0].second] != labels[probe]});
+    pairs.push_back({nearest[0].first, labels[nearest[0].second] != labels[query]});
   }
   if (pairs.empty()) return std::nullopt;
   const auto mean = [&](int first, int last) {

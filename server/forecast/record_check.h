@@ -5,7 +5,7 @@
 
 namespace forewarn {
 
-// Whether a fit can rely on the record: this protocol, the standard learners, and sane numbers.
+// Whether a fit can rely on the record: this protocol, the known learners, and sane numbers.
 absl::Status CheckRecord(const v1::DataSetRecord& record);
 
 }  // namespace forewarn

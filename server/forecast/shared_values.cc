@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-#include "server/forecast/probes.h"
+#include "server/forecast/closest_pairs.h"
 
 namespace forewarn {
 namespace {
@@ -26,11 +26,11 @@ double CollisionEntropy(std::span<const uint32_t> counts, double row_count) {
   return pairs > 0 ? std::log(row_count * (row_count - 1) / pairs) : kEntropyWithoutTies;
 }
 
-// Adds the surprise of the probe's value to the rows that share it, and returns it.
-float AddSurprise(const Column& column, std::span<const uint32_t> counts, Row probe,
+// Adds the surprise of the query's value to the rows that share it, and returns it.
+float AddSurprise(const Column& column, std::span<const uint32_t> counts, Row query,
                   std::span<float> shared) {
   const uint32_t* codes = column.codes().data();
-  const uint32_t own = codes[probe];
+  const uint32_t own = codes[query];
   const uint32_t count = counts[std::min(own, column.cardinality())];
   const auto surprise = static_cast<float>(std::log(1.0 * shared.size() / count));
   if (count == 1) return surprise;
@@ -53,22 +53,22 @@ SharedValues MeasureSharedValues(const Table& table, std::span<const Row> leader
   std::vector<ClosestPair> kin;
   double twins = 0;
   double differing_twins = 0;
-  for (const Row probe : ChooseProbes(table.row_count())) {
+  for (const Row query : ChooseQueries(table.row_count())) {
     if (stop.stop_requested()) break;
     std::ranges::fill(shared, 0);
     float all = 0;
     for (size_t f = 0; f < counts.size(); ++f) {
-      all += AddSurprise(table.features()[f], counts[f], probe, shared);
+      all += AddSurprise(table.features()[f], counts[f], query, shared);
     }
-    Row closest = probe;
+    Row closest = query;
     float most = 0;
     for (Row row = 0; row < shared.size(); ++row) {
-      if (shared[row] <= most || leaders[row] == leaders[probe]) continue;
+      if (shared[row] <= most || leaders[row] == leaders[query]) continue;
       closest = row;
       most = shared[row];
     }
     // A row without kin is no sign that labels can be looked up.
-    const bool labels_differ = closest == probe || labels[closest] != labels[probe];
+    const bool labels_differ = closest == query || labels[closest] != labels[query];
     kin.push_back({-most, labels_differ});
     if (most < all) continue;
     ++twins;

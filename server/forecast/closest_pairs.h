@@ -6,17 +6,17 @@
 
 #include "server/table/column.h"
 
-// Measures that compare a few rows, the probes, with all others.
+// Measures that compare a few rows, the queries, with all others.
 namespace forewarn {
 
 // Evenly spread. More would make the time grow with the square of the rows, for little precision.
-inline std::vector<Row> ChooseProbes(uint32_t row_count) {
-  std::vector<Row> probes(std::min(row_count, 1000U));
-  for (uint64_t i = 0; i < probes.size(); ++i) probes[i] = i * row_count / probes.size();
-  return probes;
+inline std::vector<Row> ChooseQueries(uint32_t row_count) {
+  std::vector<Row> queries(std::min(row_count, 1000U));
+  for (uint64_t i = 0; i < queries.size(); ++i) queries[i] = i * row_count / queries.size();
+  return queries;
 }
 
-// A probe and the row most like it.
+// A query and the row most like it.
 struct ClosestPair {
   float distance = 0;
   bool labels_differ = false;
