@@ -3,6 +3,7 @@ project(forewarn VERSION 0.1.0 LANGUAGES C CXX)
 
 option(FOREWARN_BUILD_TESTS "Build the tests, benchmarks and studies" ON)
 option(FOREWARN_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+option(FOREWARN_UNITY_BUILD "Compile the files of each folder together" ON)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -21,8 +22,13 @@ find_package(gRPC CONFIG REQUIRED)
 find_package(absl CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 
+# The parts of Abseil that we use. The linker drops those that a program does not need.
+set(ABSEIL absl::cleanup absl::flat_hash_map absl::flat_hash_set absl::statusor absl::strings
+  absl::synchronization absl::time)
+
 include(cmake/targets.cmake)
 
+add_subdirectory(common)
 add_subdirectory(proto)
 
 # A project that fetches this one gets only the station library, and needs only its dependencies.
@@ -34,7 +40,7 @@ endif()
 add_subdirectory(storage)
 add_subdirectory(server)
 add_subdirectory(client)
-add_subdirectory(packaging)
+add_subdirectory(deploy/debian)
 
 if(FOREWARN_BUILD_TESTS)
   enable_testing()

@@ -1,5 +1,5 @@
 add_subdirectory(files)
 add_subdirectory(simulator)
 add_subdirectory(station)
-add_subdirectory(report)
+add_subdirectory(views)
 add_subdirectory(cli)

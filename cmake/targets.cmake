@@ -1,35 +1,61 @@
-# Gives one of our own targets the project's warnings and include root.
-function(forewarn_configure target)
-  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
-  # Fused multiply-adds round differently, and a checkpoint must not depend on the processor.
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -ffp-contract=off
-    $<$<BOOL:${FOREWARN_WARNINGS_AS_ERRORS}>:-Werror>)
-  # When optimising, GCC 12 raises these inside std::string and fmt, on correct code.
-  target_compile_options(${target} PRIVATE
-    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-stringop-overflow>)
-endfunction()
+# Each function takes NAME [SOURCES ...] DEPS .... Without SOURCES, the target gets every .cc file
+# in the current folder and below. DEPS must name each library whose headers those files include,
+# which tests/layout_test.py checks.
 
-# forewarn_library(NAME [HOT] SOURCES ... DEPS ...)
-# HOT marks number crunching, which is optimised in every build type so that tests stay quick.
-function(forewarn_library name)
-  cmake_parse_arguments(arg "HOT" "" "SOURCES;DEPS" ${ARGN})
-  add_library(${name} STATIC ${arg_SOURCES})
-  forewarn_configure(${name})
-  target_link_libraries(${name} PUBLIC ${arg_DEPS})
+function(forewarn_add_target name)
+  cmake_parse_arguments(arg "LIBRARY;HOT" "" "SOURCES;DEPS" ${ARGN})
+  if(NOT arg_SOURCES)
+    file(GLOB_RECURSE arg_SOURCES CONFIGURE_DEPENDS *.cc)
+  endif()
+  if(arg_LIBRARY)
+    add_library(${name} STATIC ${arg_SOURCES})
+    target_link_libraries(${name} PUBLIC ${arg_DEPS})
+  else()
+    add_executable(${name} ${arg_SOURCES})
+    target_link_libraries(${name} PRIVATE ${arg_DEPS})
+  endif()
+  set_property(GLOBAL APPEND PROPERTY FOREWARN_TARGETS ${name})
+
+  target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+  # With -Wswitch, a switch that has no default must name every value of its enum.
+  target_compile_options(${name} PRIVATE -Wall -Wextra -Wshadow -Werror=switch
+    $<$<BOOL:${FOREWARN_WARNINGS_AS_ERRORS}>:-Werror>)
+  # Fused multiply-adds round differently, and a checkpoint must not depend on the processor.
+  target_compile_options(${name} PRIVATE -ffp-contract=off)
+  # When optimising, GCC 12 raises the first two inside std::string and fmt, on correct code. The
+  # third takes the files of a unity build for headers.
+  target_compile_options(${name} PRIVATE
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-stringop-overflow -Wno-subobject-linkage>
+    $<$<CXX_COMPILER_ID:Clang>:-Wthread-safety>)
   if(arg_HOT)
     target_compile_options(${name} PRIVATE -O3)
   endif()
+
+  # Most of a file's compile time goes into library headers, so a folder's files share one pass.
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ${FOREWARN_UNITY_BUILD}
+    UNITY_BUILD_MODE GROUP)
+  foreach(source ${arg_SOURCES})
+    get_filename_component(source ${source} ABSOLUTE)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    # Highway compiles a file once for each instruction set by including it again.
+    file(STRINGS ${source} uses_highway REGEX "hwy/foreach_target.h")
+    if(NOT uses_highway)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endif()
+  endforeach()
 endfunction()
 
-# forewarn_program(NAME SOURCES ... DEPS ...)
+# HOT marks number crunching, which is optimised in every build type so that tests stay quick.
+function(forewarn_library name)
+  forewarn_add_target(${name} LIBRARY ${ARGN})
+endfunction()
+
 function(forewarn_program name)
-  cmake_parse_arguments(arg "" "" "SOURCES;DEPS" ${ARGN})
-  add_executable(${name} ${arg_SOURCES})
-  forewarn_configure(${name})
-  target_link_libraries(${name} PRIVATE ${arg_DEPS})
+  forewarn_add_target(${name} ${ARGN})
 endfunction()
 
-# forewarn_test(NAME SOURCES ... DEPS ...): a GoogleTest program, each case a CTest test.
+# A GoogleTest program, each of whose cases is a CTest test.
 function(forewarn_test name)
   forewarn_program(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE GTest::gmock GTest::gtest_main)

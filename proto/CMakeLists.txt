@@ -26,6 +26,4 @@ protobuf_generate(TARGET forewarn_grpc LANGUAGE cpp)
 protobuf_generate(TARGET forewarn_grpc LANGUAGE grpc GENERATE_EXTENSIONS .grpc.pb.h .grpc.pb.cc
   PLUGIN "protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>")
 
-forewarn_library(forewarn_rules
-  SOURCES address.cc file.cc rules.cc
-  DEPS forewarn_messages absl::statusor absl::strings fmt::fmt)
+forewarn_library(forewarn_rules DEPS forewarn_common forewarn_messages ${ABSEIL} fmt::fmt)

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 // The API's stated limits. Past one, a call or a sample is refused with a message that names it.
 
 namespace forewarn {
@@ -29,5 +31,13 @@ inline constexpr int kMaxStreamsPerToken = 1'024;
 inline constexpr int kMaxStreamsPerStation = 32;
 // Calls under way, those that bring samples aside. Without tokens, the limit is a station's.
 inline constexpr int kMaxCallsPerToken = 256;
+
+// A station gets a checkpoint each time that it has this many more samples.
+inline constexpr int kCheckpointStep = 100;
+
+// The most samples that a station with this many features can hold.
+constexpr int StationCapacity(int feature_count) {
+  return std::min(kMaxSamples, kMaxValues / feature_count);
+}
 
 }  // namespace forewarn

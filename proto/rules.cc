@@ -9,9 +9,9 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
-#include "proto/invalid.h"
+#include "common/invalid.h"
+#include "common/status_macros.h"
 #include "proto/limits.h"
-#include "proto/status_macros.h"
 
 namespace forewarn {
 namespace {
@@ -24,11 +24,6 @@ bool IsUtf8(std::string_view text) {
 bool IsText(std::string_view text) { return text.size() <= kMaxTextBytes && IsUtf8(text); }
 
 bool IsBlank(std::string_view text) { return std::ranges::all_of(text, absl::ascii_isspace); }
-
-absl::Status CheckRate(std::string_view name, double rate) {
-  if (rate > 0 && rate < 1) return absl::OkStatus();
-  return Invalid("{} is {}; it must be above 0 and below 1, as 0.05 for 5%", name, rate);
-}
 
 absl::Status CheckTime(const google::protobuf::Timestamp& time) {
   using google::protobuf::util::TimeUtil;
@@ -88,31 +83,6 @@ absl::Status CheckFeatures(std::span<const v1::Feature> features) {
     }
   }
   return absl::OkStatus();
-}
-
-absl::Status CheckSettings(const v1::Settings& settings) {
-  if (settings.has_target_error()) {
-    FOREWARN_RETURN_IF_ERROR(CheckRate("target_error", settings.target_error()));
-  }
-  if (settings.has_max_escape()) {
-    FOREWARN_RETURN_IF_ERROR(CheckRate("max_escape", settings.max_escape()));
-  }
-  if (settings.has_max_overkill()) {
-    FOREWARN_RETURN_IF_ERROR(CheckRate("max_overkill", settings.max_overkill()));
-  }
-  constexpr int kFewestPlanned = 100;
-  if (settings.has_planned_samples() &&
-      (settings.planned_samples() < kFewestPlanned || settings.planned_samples() > kMaxSamples)) {
-    return Invalid("planned_samples is {}; it must be from {} to {}", settings.planned_samples(),
-                   kFewestPlanned, kMaxSamples);
-  }
-  if (settings.has_good_label() && IsBlank(settings.good_label())) {
-    return Invalid("good_label is empty");
-  }
-  if ((settings.has_max_escape() || settings.has_max_overkill()) && !settings.has_good_label()) {
-    return Invalid("max_escape and max_overkill need good_label, the label of parts that pass");
-  }
-  return CheckText("good_label", settings.good_label());
 }
 
 Columns Columns::Of(std::span<const v1::Feature> features) {

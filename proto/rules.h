@@ -7,7 +7,6 @@
 
 #include "absl/status/status.h"
 #include "forewarn/v1/sample.pb.h"
-#include "forewarn/v1/settings.pb.h"
 
 // What the API accepts. The server enforces it, and clients can check it before they send. Every
 // failure is INVALID_ARGUMENT, with a message that is valid UTF-8 and short.
@@ -24,8 +23,6 @@ absl::Status CheckText(std::string_view what, std::string_view text);
 absl::Status CheckName(std::string_view what, std::string_view name);
 
 absl::Status CheckFeatures(std::span<const v1::Feature> features);
-
-absl::Status CheckSettings(const v1::Settings& settings);
 
 // Feature names in the order of a sample's numbers and categories.
 struct Columns {

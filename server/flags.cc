@@ -4,7 +4,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
-#include "proto/address.h"
+#include "common/address.h"
 
 namespace forewarn {
 

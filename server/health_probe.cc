@@ -4,9 +4,9 @@
 #include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/security/credentials.h>
 
-#include "proto/address.h"
+#include "common/address.h"
+#include "common/status_macros.h"
 #include "proto/grpc_status.h"
-#include "proto/status_macros.h"
 
 namespace forewarn {
 namespace {

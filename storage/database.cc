@@ -8,7 +8,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
-#include "proto/status_macros.h"
+#include "common/status_macros.h"
 #include "storage/schema.h"
 #include "storage/sql.h"
 

@@ -12,7 +12,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
-#include "proto/file.h"
+#include "common/file.h"
 
 namespace forewarn {
 

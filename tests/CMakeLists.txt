@@ -1,15 +1,9 @@
 find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
+# Debian's, which has grpcio and Selenium.
+find_program(FOREWARN_PYTHON python3 HINTS /usr/bin REQUIRED)
 
-add_subdirectory(support)
-add_subdirectory(learners)
-add_subdirectory(simulator)
-add_subdirectory(forecast)
-add_subdirectory(study)
-add_subdirectory(weka)
-add_subdirectory(service)
-add_subdirectory(storage)
-add_subdirectory(benchmarks)
-add_subdirectory(cli)
-add_subdirectory(files)
-add_subdirectory(diagnosis)
+foreach(folder support common storage table learners weka estimation measure forecast verdict
+    calibration service files simulator cli benchmarks studies)
+  add_subdirectory(${folder})
+endforeach()

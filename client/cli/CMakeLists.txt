@@ -17,12 +17,9 @@ protobuf_generate(TARGET forewarn_cli_results LANGUAGE cpp IMPORT_DIRS ${PROJECT
   PROTOC_OUT_DIR ${generated}/client/cli)
 
 forewarn_program(forewarn
-  SOURCES board.cc calibrate.cc client.cc command_line.cc decompose.cc input.cc main.cc manage.cc
-    manual.cc options.cc output.cc output_file.cc progress.cc resend.cc row_order.cc samples.cc
-    send.cc simulate.cc upload.cc view.cc
-  DEPS forewarn_channel forewarn_cli_results forewarn_diagnosis forewarn_estimation forewarn_files
-    forewarn_forecast forewarn_report forewarn_rpc forewarn_server_flags forewarn_simulator
-    CLI11::CLI11 PkgConfig::httplib spdlog::spdlog)
+  DEPS forewarn_calibration forewarn_channel forewarn_cli_results forewarn_files forewarn_views
+    forewarn_rpc forewarn_server_flags forewarn_simulator CLI11::CLI11 PkgConfig::httplib
+    spdlog::spdlog)
 
 set(share ${PROJECT_BINARY_DIR}/share)
 add_custom_command(TARGET forewarn POST_BUILD COMMAND forewarn write-manuals ${share})

@@ -5,9 +5,9 @@
 #include "client/cli/client.h"
 #include "client/cli/commands.h"
 #include "client/cli/output.h"
-#include "client/report/html.h"
-#include "client/report/sections.h"
-#include "proto/invalid.h"
+#include "client/views/html.h"
+#include "client/views/sections.h"
+#include "common/invalid.h"
 #include "proto/rules.h"
 
 namespace forewarn::cli {
@@ -19,7 +19,7 @@ constexpr char kText[] = "text/plain; charset=utf-8";
 
 absl::StatusOr<std::string> Tiles(const Client& client) {
   FOREWARN_ASSIGN_OR_RETURN(const auto list, client.List(v1::ListStationsRequest()));
-  return report::TilesHtml(report::InNameOrder(list));
+  return views::TilesHtml(views::InNameOrder(list));
 }
 
 // Names travel in base64, since a browser would rewrite one such as "..".
@@ -29,7 +29,7 @@ absl::StatusOr<std::string> StationView(const Client& client, const std::string&
     return absl::NotFoundError("there is no such station");
   }
   FOREWARN_ASSIGN_OR_RETURN(const v1::Station station, client.GetFullStation(name));
-  return report::StationHtml(station);
+  return views::StationHtml(station);
 }
 
 // The whole page at first, and just its body when the script asks.
@@ -40,7 +40,7 @@ void Answer(const absl::StatusOr<std::string>& body, const httplib::Request& req
   if (request.has_param("body")) {
     response.set_content(body.value_or(failure), body.ok() ? kHtml : kText);
   } else {
-    response.set_content(report::BoardPage(body.value_or(""), failure), kHtml);
+    response.set_content(views::BoardPage(body.value_or(""), failure), kHtml);
   }
 }
 
@@ -79,7 +79,7 @@ absl::Status ServeBoard(const Arguments& arguments) {
                Answer(StationView(client, request.matches[1]), request, response);
              });
   server.Get("/board.js", [](const httplib::Request&, httplib::Response& response) {
-    response.set_content(std::string(report::BoardScript()), "text/javascript");
+    response.set_content(std::string(views::BoardScript()), "text/javascript");
   });
 
   const int port = arguments.port == 0 ? server.bind_to_any_port(kHost) : arguments.port;

@@ -1,4 +1,4 @@
-#include "server/forecast/calibrate.h"
+#include "server/calibration/calibrate.h"
 
 #include <fmt/format.h>
 
@@ -10,14 +10,11 @@
 #include "client/cli/input.h"
 #include "client/cli/output.h"
 #include "client/cli/progress.h"
-#include "proto/invalid.h"
+#include "common/invalid.h"
 #include "proto/rules.h"
 
 namespace forewarn::cli {
 namespace {
-
-using report::Count;
-using report::Counted;
 
 // A row for each measure, and a column for each checkpoint size or else one for all.
 std::string AccuracyTable(const v1::Calibration& calibration, bool overall) {
@@ -32,15 +29,15 @@ std::string AccuracyTable(const v1::Calibration& calibration, bool overall) {
     }
     values[{figure.measure(), figure.sample_count()}] = figure.value();
   }
-  report::Listing listing = {{"Measure"}, "l" + std::string(sizes.size(), 'r'), {}};
+  views::Listing listing = {{"Measure"}, "l" + std::string(sizes.size(), 'r'), {}};
   for (const int size : sizes) {
     listing.headings.push_back(size == 0 ? "Overall" : "At " + Count(size));
   }
   for (const std::string& measure : measures) {
-    std::vector<report::Cell>& row = listing.rows.emplace_back(1, measure);
+    std::vector<views::Cell>& row = listing.rows.emplace_back(1, measure);
     for (const int size : sizes) {
       const auto value = values.find({measure, size});
-      row.emplace_back(value == values.end() ? "" : report::FixedPercent(value->second));
+      row.emplace_back(value == values.end() ? "" : views::FixedPercent(value->second));
     }
   }
   return StandardOutput().Table(listing, 2);
@@ -153,13 +150,13 @@ absl::Status Calibrate(const Arguments& arguments) {
 absl::Status ListCalibrations(const Arguments& arguments) {
   FOREWARN_ASSIGN_OR_RETURN(const Client client, Client::Connect(arguments));
   FOREWARN_ASSIGN_OR_RETURN(const auto list, client.List(v1::ListCalibrationsRequest()));
-  report::Listing listing = {{"Version", "Active", "Data sets", "Stored", "Protocol"}, "rlrll", {}};
+  views::Listing listing = {{"Version", "Active", "Data sets", "Stored", "Protocol"}, "rlrll", {}};
   for (const v1::StoredCalibration& stored : list.calibrations()) {
     const v1::Calibration& calibration = stored.calibration();
     listing.rows.push_back({std::to_string(calibration.version()),
-                            {stored.active() ? "active" : "", report::Tone::kGood},
+                            {stored.active() ? "active" : "", views::Tone::kGood},
                             Count(calibration.data_sets_size()),
-                            report::Moment(stored.create_time().seconds()),
+                            views::Moment(stored.create_time().seconds()),
                             calibration.protocol()});
   }
   PrintResult(arguments, list, StandardOutput().Table(listing));

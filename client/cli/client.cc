@@ -10,11 +10,11 @@
 #include <cstdlib>
 
 #include "client/cli/progress.h"
-#include "client/files/source.h"
-#include "client/files/text.h"
+#include "client/files/parse/source.h"
+#include "client/files/parse/text.h"
+#include "common/invalid.h"
 #include "forewarn/v1/service.grpc.pb.h"
 #include "proto/grpc_status.h"
-#include "proto/invalid.h"
 #include "server/estimation/splits.h"
 #include "server/rpc/server.h"
 
@@ -213,7 +213,7 @@ absl::StatusOr<v1::Station> Client::GetFullStation(const std::string& name) cons
 
 absl::StatusOr<v1::Station> Client::WaitForCheckpoints(const std::string& name) const {
   FOREWARN_ASSIGN_OR_RETURN(const v1::Station before, GetStation(name));
-  const int due = before.sample_count() / kBlockSize * kBlockSize;
+  const int due = before.sample_count() / kCheckpointStep * kCheckpointStep;
   Progress progress("Measuring learners", due);
   auto request = About<v1::WaitForCheckpointsRequest>(name);
   request.set_timeout_seconds(0.5);

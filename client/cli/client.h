@@ -9,10 +9,10 @@
 
 #include "absl/status/statusor.h"
 #include "client/cli/arguments.h"
+#include "common/status_macros.h"
 #include "forewarn/v1/admin.pb.h"
 #include "forewarn/v1/ingest.pb.h"
 #include "forewarn/v1/station.pb.h"
-#include "proto/status_macros.h"
 
 namespace forewarn::cli {
 

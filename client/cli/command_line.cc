@@ -5,7 +5,7 @@
 #include "client/cli/commands.h"
 #include "client/cli/manual.h"
 #include "client/cli/output.h"
-#include "proto/status_macros.h"
+#include "common/status_macros.h"
 
 namespace forewarn::cli {
 namespace {
@@ -201,7 +201,7 @@ class Definition {
         ->excludes(stations);
     calibrate
         .add_option("--save", arguments_.output,
-                    "With no server: write it as a build embeds it from server/forecast/shipped")
+                    "With no server: write it as a build embeds it from server/calibration/shipped")
         ->type_name("DIRECTORY")
         ->excludes(stations);
     AddThreads(calibrate);

@@ -7,9 +7,9 @@
 #include "client/cli/output.h"
 #include "client/cli/progress.h"
 #include "client/cli/results.pb.h"
-#include "proto/invalid.h"
+#include "common/invalid.h"
+#include "common/status_macros.h"
 #include "proto/rules.h"
-#include "proto/status_macros.h"
 #include "server/estimation/votes.h"
 #include "server/table/groups.h"
 
@@ -18,7 +18,7 @@ namespace {
 
 absl::StatusOr<std::vector<LearnerKind>> FindLearners(const std::vector<std::string>& names) {
   std::vector<LearnerKind> learners;
-  if (names.empty()) learners.assign(StandardLearners().begin(), StandardLearners().end());
+  if (names.empty()) learners.assign(ClassicLearners().begin(), ClassicLearners().end());
   for (const std::string& name : names) {
     const LearnerKind* learner = FindLearner(name);
     if (learner == nullptr) {
@@ -32,18 +32,18 @@ absl::StatusOr<std::vector<LearnerKind>> FindLearners(const std::vector<std::str
   return learners;
 }
 
-absl::StatusOr<std::vector<Split>> MakeSplits(std::span<const Row> leaders,
+absl::StatusOr<std::vector<Split>> MakeSplits(std::span<const Row> group_of,
                                               const Arguments& arguments) {
   const uint64_t seed = arguments.settings.seed();
   if (arguments.method == "webb") {
     return SubSampledSplits(
-        leaders, seed,
+        group_of, seed,
         {arguments.training_size, arguments.overlap, arguments.repeats.value_or(kDefaultRepeats)});
   }
   if (arguments.overlap) return Invalid("--overlap belongs to --method webb");
   HoldOutOptions options = {.training_size = arguments.training_size};
   options.repeats = arguments.repeats.value_or(options.repeats);
-  return HoldOutSplits(leaders, seed, options);
+  return HoldOutSplits(group_of, seed, options);
 }
 
 absl::StatusOr<DecomposeResult> Measure(const Input& input, std::span<const LearnerKind> learners,
@@ -51,8 +51,8 @@ absl::StatusOr<DecomposeResult> Measure(const Input& input, std::span<const Lear
   const Progress progress("Measuring learners");
   Table table(input.features);
   table.Append(input.samples);
-  const std::vector<Row> leaders = FindGroupLeaders(table);
-  FOREWARN_ASSIGN_OR_RETURN(const std::vector<Split> splits, MakeSplits(leaders, arguments));
+  const std::vector<Row> group_of = FindGroups(table);
+  FOREWARN_ASSIGN_OR_RETURN(const std::vector<Split> splits, MakeSplits(group_of, arguments));
   if (splits.empty()) {
     return Invalid("all rows show one part, so none is left to test on; check --part");
   }
@@ -62,7 +62,7 @@ absl::StatusOr<DecomposeResult> Measure(const Input& input, std::span<const Lear
   DecomposeResult result;
   result.set_sample_count(table.row_count());
   result.set_method(arguments.method);
-  const std::vector<double> weights = RowWeights(table, leaders);
+  const std::vector<double> weights = RowWeights(table, group_of);
   for (size_t i = 0; i < learners.size(); ++i) {
     const Decomposition parts = Votes(table, splits, trials[i]).Decompose(weights);
     LearnerDecomposition& learner = *result.add_learners();
@@ -83,11 +83,11 @@ absl::Status Decompose(const Arguments& arguments) {
   FOREWARN_ASSIGN_OR_RETURN(const auto learners, FindLearners(arguments.operands));
   FOREWARN_ASSIGN_OR_RETURN(const Input input, LoadInput(arguments.file, arguments));
   FOREWARN_ASSIGN_OR_RETURN(const DecomposeResult result, Measure(input, learners, arguments));
-  report::Listing listing = {{"Learner", "Error", "Bias", "Variance"}, "lrrr", {}};
+  views::Listing listing = {{"Learner", "Error", "Bias", "Variance"}, "lrrr", {}};
   for (const LearnerDecomposition& learner : result.learners()) {
-    listing.rows.push_back({learner.learner(), report::FixedPercent(learner.error()),
-                            report::FixedPercent(learner.bias()),
-                            report::FixedPercent(learner.variance())});
+    listing.rows.push_back({learner.learner(), views::FixedPercent(learner.error()),
+                            views::FixedPercent(learner.bias()),
+                            views::FixedPercent(learner.variance())});
   }
   PrintResult(arguments, result, StandardOutput().Table(listing));
   return absl::OkStatus();

@@ -10,17 +10,14 @@
 #include "client/cli/output.h"
 #include "client/cli/progress.h"
 #include "client/cli/row_order.h"
-#include "client/files/source.h"
-#include "proto/invalid.h"
+#include "client/files/parse/source.h"
+#include "common/invalid.h"
+#include "common/status_macros.h"
 #include "proto/limits.h"
 #include "proto/rules.h"
-#include "proto/status_macros.h"
 
 namespace forewarn::cli {
 namespace {
-
-using report::Count;
-using report::Counted;
 
 std::string Abridged(std::vector<std::string> items) {
   constexpr size_t kListed = 10;

@@ -7,7 +7,7 @@
 #include "client/cli/commands.h"
 #include "client/cli/output.h"
 #include "client/cli/results.pb.h"
-#include "client/files/text.h"
+#include "client/files/parse/text.h"
 #include "proto/rules.h"
 
 namespace forewarn::cli {
@@ -81,7 +81,7 @@ class Program {
     if (checking) {
       // Monitoring systems read only standard output.
       CheckFailure failure;
-      failure.set_message(report::Printable(message));
+      failure.set_message(views::Printable(message));
       Mentions("--json") ? PrintJson(failure) : Print("UNKNOWN: " + failure.message() + '\n');
     }
     if (!checking || !StandardOutput().interactive) Tell("forewarn: " + message);

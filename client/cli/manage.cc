@@ -12,15 +12,12 @@
 #include "client/cli/output.h"
 #include "client/cli/output_file.h"
 #include "client/cli/progress.h"
-#include "client/report/station_text.h"
-#include "proto/invalid.h"
+#include "client/views/station_text.h"
+#include "common/invalid.h"
 #include "proto/rules.h"
 
 namespace forewarn::cli {
 namespace {
-
-using report::Count;
-using report::Counted;
 
 absl::Status Update(const Client& client, const Arguments& arguments,
                     const v1::UpdateStationRequest& request) {
@@ -29,13 +26,13 @@ absl::Status Update(const Client& client, const Arguments& arguments,
   if (arguments.wait) {
     FOREWARN_ASSIGN_OR_RETURN(station, client.WaitForCheckpoints(arguments.station));
   }
-  const std::string summary = fmt::format(
-      "{} uses {} of {} stored samples, with {} planned. Target: {}.", station.name(),
-      Count(station.sample_count()), Count(station.stored_sample_count()),
-      Count(report::PlannedSamples(station.settings())), report::Targets(station.settings()));
+  const std::string summary =
+      fmt::format("{} uses {} of {} stored samples, with {} planned. Target: {}.", station.name(),
+                  Count(station.sample_count()), Count(station.stored_sample_count()),
+                  Count(PlannedSamples(station.settings())), views::Targets(station.settings()));
   PrintResult(arguments, station,
               StandardOutput().Paragraph(summary) +
-                  (arguments.wait ? report::VerdictLine(station, StandardOutput()) : ""));
+                  (arguments.wait ? views::VerdictLine(station, StandardOutput()) : ""));
   return absl::OkStatus();
 }
 
@@ -95,7 +92,7 @@ absl::Status Delete(const Arguments& arguments) {
   if (!arguments.confirmed) FOREWARN_RETURN_IF_ERROR(ConfirmDeletion(station));
   FOREWARN_ASSIGN_OR_RETURN(const auto response,
                             client.Call(About<v1::DeleteStationRequest>(arguments.station)));
-  PrintResult(arguments, response, fmt::format("Deleted {}.\n", report::Printable(station.name())));
+  PrintResult(arguments, response, fmt::format("Deleted {}.\n", views::Printable(station.name())));
   return absl::OkStatus();
 }
 
@@ -138,10 +135,10 @@ absl::Status CreateToken(const Arguments& arguments) {
 absl::Status ListTokens(const Arguments& arguments) {
   FOREWARN_ASSIGN_OR_RETURN(const Client client, Client::Connect(arguments));
   FOREWARN_ASSIGN_OR_RETURN(const auto list, client.List(v1::ListTokensRequest()));
-  report::Listing listing = {{"Token", "Role", "Created", "Station"}, "llll", {}};
+  views::Listing listing = {{"Token", "Role", "Created", "Station"}, "llll", {}};
   for (const v1::Token& token : list.tokens()) {
     listing.rows.push_back({token.name(), RoleName(token.role()),
-                            report::Moment(token.create_time().seconds()), token.station()});
+                            views::Moment(token.create_time().seconds()), token.station()});
   }
   PrintListing(arguments, list, listing, "There are no tokens.");
   return absl::OkStatus();
@@ -152,7 +149,7 @@ absl::Status RevokeToken(const Arguments& arguments) {
   v1::RevokeTokenRequest request;
   request.set_name(arguments.token_name);
   FOREWARN_ASSIGN_OR_RETURN(const auto response, client.Call(request));
-  PrintResult(arguments, response, fmt::format("Revoked {}.\n", report::Printable(request.name())));
+  PrintResult(arguments, response, fmt::format("Revoked {}.\n", views::Printable(request.name())));
   return absl::OkStatus();
 }
 

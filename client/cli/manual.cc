@@ -9,8 +9,8 @@
 #include "absl/strings/str_split.h"
 #include "client/cli/completion_script.h"
 #include "client/cli/output_file.h"
-#include "client/report/terminal.h"
-#include "proto/status_macros.h"
+#include "client/views/terminal.h"
+#include "common/status_macros.h"
 #include "server/flags.h"
 
 namespace forewarn::cli {
@@ -97,7 +97,7 @@ Description Describe(const CLI::App& app) {
 
 std::string Help(const CLI::App* app, const std::string& /*name*/, CLI::AppFormatMode /*mode*/) {
   constexpr int kTermWidth = 27;
-  const report::Terminal page = {.columns = 100};
+  const views::Terminal page = {.columns = 100};
   const Description description = Describe(*app);
   std::string help = fmt::format("{}.\n\nUsage: {}\n", app->get_description(), description.usage);
   for (const Group& group : description.groups) {

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <set>
 
-#include "client/files/source.h"
-#include "client/files/text.h"
-#include "client/files/values.h"
+#include "client/files/parse/source.h"
+#include "client/files/parse/text.h"
+#include "client/files/parse/values.h"
 #include "proto/rules.h"
 
 namespace forewarn::cli {

@@ -8,13 +8,13 @@
 
 namespace forewarn::cli {
 
-const report::Terminal& StandardOutput() {
-  static const report::Terminal terminal = report::Terminal::Of(STDOUT_FILENO);
+const views::Terminal& StandardOutput() {
+  static const views::Terminal terminal = views::Terminal::Of(STDOUT_FILENO);
   return terminal;
 }
 
-const report::Terminal& StandardError() {
-  static const report::Terminal terminal = report::Terminal::Of(STDERR_FILENO);
+const views::Terminal& StandardError() {
+  static const views::Terminal terminal = views::Terminal::Of(STDERR_FILENO);
   return terminal;
 }
 
@@ -40,7 +40,7 @@ void PrintResult(const Arguments& arguments, const google::protobuf::Message& me
 }
 
 void PrintListing(const Arguments& arguments, const google::protobuf::Message& message,
-                  const report::Listing& listing, std::string_view if_empty) {
+                  const views::Listing& listing, std::string_view if_empty) {
   if (listing.rows.empty()) Tell(if_empty);
   PrintResult(arguments, message, listing.rows.empty() ? "" : StandardOutput().Table(listing));
 }

@@ -4,7 +4,7 @@
 
 #include "absl/status/status.h"
 #include "client/cli/arguments.h"
-#include "client/report/terminal.h"
+#include "client/views/terminal.h"
 
 namespace google::protobuf {
 class Message;
@@ -13,8 +13,8 @@ class Message;
 // Results go to standard output, and everything else to standard error.
 namespace forewarn::cli {
 
-const report::Terminal& StandardOutput();
-const report::Terminal& StandardError();
+const views::Terminal& StandardOutput();
+const views::Terminal& StandardError();
 
 // The text must be printable already.
 void Print(std::string_view text);
@@ -25,7 +25,7 @@ void PrintResult(const Arguments& arguments, const google::protobuf::Message& me
 
 // The same with a table, or with a remark in place of one that has no rows.
 void PrintListing(const Arguments& arguments, const google::protobuf::Message& message,
-                  const report::Listing& listing, std::string_view if_empty);
+                  const views::Listing& listing, std::string_view if_empty);
 
 // On one line unless standard output is a terminal.
 void PrintJson(const google::protobuf::Message& message);

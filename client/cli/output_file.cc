@@ -12,8 +12,8 @@
 
 #include "client/cli/output.h"
 #include "client/cli/results.pb.h"
-#include "proto/file.h"
-#include "proto/status_macros.h"
+#include "common/file.h"
+#include "common/status_macros.h"
 
 namespace forewarn::cli {
 namespace {
@@ -98,7 +98,7 @@ void OutputFile::Announce(const Arguments& arguments, std::string_view content) 
   if (path_.empty()) return;
   Tell(fmt::format("Wrote {} to {}.", content, path_));
   WrittenFile written;
-  written.set_path(report::Printable(path_));
+  written.set_path(views::Printable(path_));
   written.set_bytes(size_);
   PrintResult(arguments, written, "");
 }

@@ -33,9 +33,9 @@ void Progress::Draw() const {
   const auto elapsed =
       std::chrono::duration_cast<std::chrono::seconds>(std::chrono::steady_clock::now() - start_);
   const int64_t done = std::min(done_.load(), total_);
-  std::string figures = report::Age(elapsed.count());
+  std::string figures = views::Age(elapsed.count());
   if (total_ > 0) {
-    figures = fmt::format("{} of {}, {}", report::Count(done), report::Count(total_), figures);
+    figures = fmt::format("{} of {}, {}", Count(done), Count(total_), figures);
   }
   if (!StandardError().interactive) return Tell(fmt::format("{}: {}", activity_, figures));
   constexpr int kCells = 20;
@@ -43,7 +43,7 @@ void Progress::Draw() const {
   for (int i = 0; i < kCells && total_ > 0; ++i) bar += i < done * kCells / total_ ? "█" : "░";
   // With wrapping off, a narrow terminal cuts the line instead of scrolling.
   std::fputs(
-      fmt::format("\r\x1b[?7l{} {} {}\x1b[K\x1b[?7h", report::Printable(activity_), bar, figures)
+      fmt::format("\r\x1b[?7l{} {} {}\x1b[K\x1b[?7h", views::Printable(activity_), bar, figures)
           .c_str(),
       stderr);
 }

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "client/cli/output.h"
-#include "proto/invalid.h"
+#include "common/invalid.h"
 #include "proto/rules.h"
 
 namespace forewarn::cli {

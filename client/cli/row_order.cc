@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "client/cli/output.h"
-#include "server/diagnosis/label_order.h"
+#include "server/measure/evidence/label_order.h"
 
 namespace forewarn::cli {
 namespace {
@@ -19,13 +19,13 @@ bool HasLabelBlocks(const std::vector<v1::Sample>& samples) {
   // Ranking the features would cost more than reading them did.
   Table table(std::span<const v1::Feature>{});
   table.Append(samples);
-  std::vector<Row> leaders(samples.size());
+  std::vector<Row> group_of(samples.size());
   for (Row row = 0; row < samples.size(); ++row) {
     const std::string& part = samples[row].part();
-    leaders[row] =
-        row > 0 && !part.empty() && part == samples[row - 1].part() ? leaders[row - 1] : row;
+    group_of[row] =
+        row > 0 && !part.empty() && part == samples[row - 1].part() ? group_of[row - 1] : row;
   }
-  return ArrivesInLabelBlocks(table, leaders);
+  return ArrivesInLabelBlocks(table, group_of);
 }
 
 }  // namespace

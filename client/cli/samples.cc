@@ -9,15 +9,12 @@
 #include "client/cli/output_file.h"
 #include "client/cli/progress.h"
 #include "client/files/export_writer.h"
-#include "client/files/text.h"
-#include "proto/invalid.h"
+#include "client/files/parse/text.h"
+#include "common/invalid.h"
 #include "proto/rules.h"
 
 namespace forewarn::cli {
 namespace {
-
-using report::Count;
-using report::Counted;
 
 std::string LineOf(const LinesById& lines, const std::string& id) {
   const auto found = lines.find(id);
@@ -71,7 +68,7 @@ absl::Status ListSuspects(const Arguments& arguments) {
   if (!arguments.file.empty()) {
     FOREWARN_ASSIGN_OR_RETURN(input, LoadInput(arguments.file, arguments, &station));
   }
-  const v1::Checkpoint* checkpoint = report::VerdictCheckpoint(station);
+  const v1::Checkpoint* checkpoint = views::VerdictCheckpoint(station);
   v1::LabelReview review;
   if (checkpoint != nullptr) review = checkpoint->diagnosis().review();
   auto& suspects = *review.mutable_suspects();
@@ -91,7 +88,7 @@ absl::Status ListSuspects(const Arguments& arguments) {
     Print(SuspectsCsv(review, input.lines));
     return absl::OkStatus();
   }
-  report::Listing listing = report::ListSuspects(review, suspects.size());
+  views::Listing listing = views::ListSuspects(review, suspects.size());
   if (!arguments.file.empty()) {
     listing.headings.emplace_back("Line");
     listing.alignment += 'r';
@@ -139,10 +136,10 @@ absl::Status ShowHistory(const Arguments& arguments) {
   auto request = About<v1::ListSampleChangesRequest>(arguments.station);
   request.set_sample_id(arguments.sample_id);
   FOREWARN_ASSIGN_OR_RETURN(const auto list, client.List(request));
-  report::Listing listing = {{"When", "Sample", "Before", "After", "By", "Reason"}, "llllll", {}};
+  views::Listing listing = {{"When", "Sample", "Before", "After", "By", "Reason"}, "llllll", {}};
   for (const v1::SampleChange& change : list.changes()) {
     const v1::StoredSample& before = change.before();
-    listing.rows.push_back({report::Moment(change.time().seconds()), before.sample().id(),
+    listing.rows.push_back({views::Moment(change.time().seconds()), before.sample().id(),
                             before.retracted() ? "(retracted)" : before.sample().label(),
                             change.retracted() ? "(retracted)" : change.label(), change.author(),
                             change.reason()});

@@ -11,17 +11,15 @@
 #include "client/cli/output_file.h"
 #include "client/cli/resend.h"
 #include "client/cli/upload.h"
-#include "client/report/html.h"
-#include "client/report/station_text.h"
-#include "proto/invalid.h"
+#include "client/views/html.h"
+#include "client/views/station_text.h"
+#include "common/invalid.h"
 #include "proto/limits.h"
 #include "proto/rules.h"
+#include "proto/settings.h"
 
 namespace forewarn::cli {
 namespace {
-
-using report::Count;
-using report::Counted;
 
 // Checks beforehand what would otherwise refuse the file's later rows.
 absl::Status CheckFits(const Input& input, const v1::Station& station) {
@@ -31,7 +29,7 @@ absl::Status CheckFits(const Input& input, const v1::Station& station) {
     return Invalid("the station would have {} labels, and the limit is {}; check --label",
                    labels.size(), kMaxLabels);
   }
-  const size_t most = std::min<size_t>(kMaxSamples, kMaxValues / input.features.size());
+  const size_t most = StationCapacity(input.features.size());
   if (input.samples.size() > most) {
     return Invalid("the file has {} rows; a station with these features holds at most {}",
                    Count(input.samples.size()), Count(most));
@@ -47,8 +45,8 @@ absl::Status Create(const Client& client, const std::string& name, const Input& 
   return client.Call(request).status();
 }
 
-absl::Status Update(const Client& client, const v1::Station& station,
-                    const v1::Settings& settings) {
+absl::Status UpdateSettings(const Client& client, const v1::Station& station,
+                            const v1::Settings& settings) {
   v1::Settings merged = station.settings();
   merged.MergeFrom(settings);
   if (merged.SerializeAsString() == station.settings().SerializeAsString()) return absl::OkStatus();
@@ -70,7 +68,7 @@ std::string Summary(const SendResult& result, const v1::Station& station) {
   summary = StandardOutput().Paragraph(
       fmt::format("{}. It has {}.", summary, Counted(station.sample_count(), "sample")));
   if (station.checkpoint_state() != v1::CHECKPOINT_STATE_PENDING) {
-    return summary + report::VerdictLine(station, StandardOutput());
+    return summary + views::VerdictLine(station, StandardOutput());
   }
   return summary + "The verdict is being computed; `forewarn status` will show it.\n";
 }
@@ -112,7 +110,7 @@ absl::Status Send(const Arguments& arguments) {
     if (!absl::IsAlreadyExists(created)) FOREWARN_RETURN_IF_ERROR(created);
     FOREWARN_ASSIGN_OR_RETURN(before, client.GetStation(name));
   }
-  FOREWARN_RETURN_IF_ERROR(Update(client, *before, settings));
+  FOREWARN_RETURN_IF_ERROR(UpdateSettings(client, *before, settings));
 
   FOREWARN_ASSIGN_OR_RETURN(SendResult result, Upload(client, name, arguments.correct, input));
   if (arguments.shuffle == true && result.duplicate_count() > 0) {
@@ -164,10 +162,10 @@ absl::Status Analyze(const Arguments& arguments) {
   NameSamplesByLine(input, station);
   if (!arguments.json && !page_only) {
     Tell("");
-    Print(report::StationText(station, StandardOutput()));
+    Print(views::StationText(station, StandardOutput()));
   }
   if (page == nullptr) return absl::OkStatus();
-  FOREWARN_RETURN_IF_ERROR(page->Finish(report::ReportPage(station)));
+  FOREWARN_RETURN_IF_ERROR(page->Finish(views::ReportPage(station)));
   if (!page_only) Tell(fmt::format("Wrote the report to {}.", arguments.output));
   return absl::OkStatus();
 }

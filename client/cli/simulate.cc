@@ -3,8 +3,8 @@
 #include "client/cli/output_file.h"
 #include "client/cli/progress.h"
 #include "client/files/export_writer.h"
+#include "common/status_macros.h"
 #include "forewarn/v1/ingest.pb.h"
-#include "proto/status_macros.h"
 
 namespace forewarn::cli {
 namespace {
@@ -41,7 +41,7 @@ absl::Status WriteSimulation(const Arguments& arguments) {
     FOREWARN_RETURN_IF_ERROR(file->Write(line));
   }
   FOREWARN_RETURN_IF_ERROR(file->Finish());
-  file->Announce(arguments, report::Counted(std::ssize(simulation.samples), "sample"));
+  file->Announce(arguments, Counted(std::ssize(simulation.samples), "sample"));
   return absl::OkStatus();
 }
 

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "client/cli/progress.h"
-#include "client/report/wording.h"
+#include "client/views/wording.h"
 #include "proto/limits.h"
 #include "proto/rules.h"
 
@@ -34,7 +34,7 @@ class Uploader {
         return {status.code(),
                 fmt::format("{}. The first {} rows are stored; sending the file again adds only "
                             "the rest",
-                            std::string{status.message()}, report::Count(sent))};
+                            std::string{status.message()}, Count(sent))};
       }
       sent += request_.batch().samples_size();
     }

@@ -10,29 +10,29 @@
 #include "client/cli/commands.h"
 #include "client/cli/output.h"
 #include "client/cli/output_file.h"
-#include "client/report/html.h"
-#include "client/report/station_text.h"
+#include "client/views/html.h"
+#include "client/views/station_text.h"
 
 namespace forewarn::cli {
 namespace {
 
 // Fits the table to the screen; what is left out is what needs no attention.
 std::string Screen(const v1::ListStationsResponse& list, const std::string& heading) {
-  const report::Terminal terminal = report::Terminal::Of(STDOUT_FILENO);
-  std::vector<const v1::Station*> stations = report::InNameOrder(list);
+  const views::Terminal terminal = views::Terminal::Of(STDOUT_FILENO);
+  std::vector<const v1::Station*> stations = views::InNameOrder(list);
   // The count of what is hidden, and the cursor.
   const auto room = terminal.rows - std::ranges::count(heading, '\n') - 2;
   const auto fits = [&](const std::string& table) {
     return terminal.rows == 0 || std::ranges::count(table, '\n') <= room;
   };
-  std::string table = terminal.Table(report::ListStations(stations));
+  std::string table = terminal.Table(views::ListStations(stations));
   if (fits(table) || stations.size() < 2) return heading + table;
   std::ranges::stable_sort(
-      stations, {}, [](const v1::Station* station) { return report::StandingOf(*station).tone; });
+      stations, {}, [](const v1::Station* station) { return views::BadgeOf(*station).tone; });
   stations.resize(std::min<size_t>(stations.size(), terminal.rows));
   while (!fits(table) && stations.size() > 1) {
     stations.pop_back();
-    table = terminal.Table(report::ListStations(stations));
+    table = terminal.Table(views::ListStations(stations));
   }
   return fmt::format("{}{}and {} less urgent\n", heading, table,
                      list.stations_size() - stations.size());
@@ -40,15 +40,15 @@ std::string Screen(const v1::ListStationsResponse& list, const std::string& head
 
 [[noreturn]] void Watch(const Client& client, const Arguments& arguments,
                         v1::ListStationsResponse list) {
-  const report::Terminal& terminal = StandardOutput();
+  const views::Terminal& terminal = StandardOutput();
   absl::Status failure;
   for (std::time_t updated = std::time(nullptr);;) {
-    std::string heading = terminal.Dim("Updated " + report::Moment(updated)) + '\n';
+    std::string heading = terminal.Dim("Updated " + views::Moment(updated)) + '\n';
     if (!failure.ok()) {
       heading = fmt::format(
           "{}\n{}",
-          terminal.Paint("STALE: not updated for " + report::Age(std::time(nullptr) - updated),
-                         report::Tone::kBad),
+          terminal.Paint("STALE: not updated for " + views::Age(std::time(nullptr) - updated),
+                         views::Tone::kBad),
           terminal.Paragraph(std::string{failure.message()}));
     }
     if (!arguments.json) {
@@ -103,11 +103,11 @@ absl::Status ShowStatus(const Arguments& arguments) {
   if (arguments.watch) Watch(client, arguments, list);
   if (arguments.names_only) {
     for (const v1::Station& station : list.stations()) {
-      Print(report::Printable(station.name()) + '\n');
+      Print(views::Printable(station.name()) + '\n');
     }
     return absl::OkStatus();
   }
-  PrintListing(arguments, list, report::ListStations(report::InNameOrder(list)),
+  PrintListing(arguments, list, views::ListStations(views::InNameOrder(list)),
                "There are no stations yet; `forewarn send` starts one.");
   return absl::OkStatus();
 }
@@ -115,7 +115,7 @@ absl::Status ShowStatus(const Arguments& arguments) {
 absl::Status Show(const Arguments& arguments) {
   FOREWARN_ASSIGN_OR_RETURN(const Client client, Client::Connect(arguments));
   FOREWARN_ASSIGN_OR_RETURN(const v1::Station station, client.GetFullStation(arguments.station));
-  PrintResult(arguments, station, report::StationText(station, StandardOutput()));
+  PrintResult(arguments, station, views::StationText(station, StandardOutput()));
   return absl::OkStatus();
 }
 
@@ -124,7 +124,7 @@ absl::StatusOr<int> Check(const Arguments& arguments) {
   FOREWARN_ASSIGN_OR_RETURN(v1::Station station, client.GetStation(arguments.station));
   station.clear_checkpoints();
   station.clear_features();
-  std::string line = report::VerdictLine(station, StandardOutput());
+  std::string line = views::VerdictLine(station, StandardOutput());
   // Monitoring systems take what follows a bar for performance data.
   std::ranges::replace(line, '|', '/');
   PrintResult(arguments, station, line);
@@ -138,7 +138,7 @@ absl::Status Report(const Arguments& arguments) {
       arguments.output.empty() && (arguments.json || isatty(STDOUT_FILENO) == 1);
   FOREWARN_ASSIGN_OR_RETURN(
       const auto page, OutputFile::Open(needs_file ? PageName(station.name()) : arguments.output));
-  FOREWARN_RETURN_IF_ERROR(page->Finish(report::ReportPage(station)));
+  FOREWARN_RETURN_IF_ERROR(page->Finish(views::ReportPage(station)));
   page->Announce(arguments, "the report");
   return absl::OkStatus();
 }
@@ -150,12 +150,12 @@ absl::Status Compare(const Arguments& arguments) {
   request.set_second_learner(arguments.operands[1]);
   FOREWARN_ASSIGN_OR_RETURN(const auto response, client.Call(request));
   const v1::Comparison& comparison = response.comparison();
-  const report::Terminal& terminal = StandardOutput();
+  const views::Terminal& terminal = StandardOutput();
   const std::vector<const v1::LearnerForecast*> learners(comparison.learners().pointer_begin(),
                                                          comparison.learners().pointer_end());
   PrintResult(arguments, comparison,
               terminal.Paragraph(comparison.message()) + '\n' +
-                  terminal.Table(report::ListLearners(learners)));
+                  terminal.Table(views::ListLearners(learners)));
   return absl::OkStatus();
 }
 
@@ -163,14 +163,14 @@ absl::Status ListVerdicts(const Arguments& arguments) {
   FOREWARN_ASSIGN_OR_RETURN(const Client client, Client::Connect(arguments));
   FOREWARN_ASSIGN_OR_RETURN(const auto list,
                             client.List(About<v1::ListVerdictsRequest>(arguments.station)));
-  report::Listing listing = {{"Issued", "Samples", "Revision", "Verdict", "Reason"}, "lrrll", {}};
+  views::Listing listing = {{"Issued", "Samples", "Revision", "Verdict", "Reason"}, "lrrll", {}};
   for (const v1::IssuedVerdict& verdict : list.verdicts()) {
-    const report::Standing standing = report::StandingOf(verdict.verdict());
-    listing.rows.push_back({report::Moment(verdict.time().seconds()),
-                            report::Count(verdict.sample_count()),
-                            report::Count(verdict.revision()),
-                            {standing.word, standing.tone},
-                            report::Reason(verdict.message())});
+    const views::Badge badge = views::BadgeOf(verdict.verdict());
+    listing.rows.push_back({views::Moment(verdict.time().seconds()),
+                            Count(verdict.sample_count()),
+                            Count(verdict.revision()),
+                            {badge.word, badge.tone},
+                            views::Reason(verdict.message())});
   }
   PrintListing(arguments, list, listing,
                "There is no verdict yet; the first comes at 100 samples.");

@@ -9,13 +9,13 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
 #include "absl/time/time.h"
-#include "client/files/labels.h"
-#include "client/files/roles.h"
-#include "client/files/source.h"
-#include "client/files/text.h"
-#include "proto/invalid.h"
+#include "client/files/infer/labels.h"
+#include "client/files/infer/roles.h"
+#include "client/files/parse/source.h"
+#include "client/files/parse/text.h"
+#include "common/invalid.h"
+#include "common/status_macros.h"
 #include "proto/rules.h"
-#include "proto/status_macros.h"
 
 namespace forewarn::files {
 namespace {

@@ -7,7 +7,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "client/files/text.h"
+#include "client/files/parse/text.h"
 
 namespace forewarn {
 

@@ -1,2 +1,1 @@
-forewarn_library(forewarn_simulator HOT SOURCES features.cc flaws.cc image.cc simulator.cc
-  DEPS forewarn_messages absl::statusor fmt::fmt)
+forewarn_library(forewarn_simulator HOT DEPS forewarn_common forewarn_messages ${ABSEIL} fmt::fmt)

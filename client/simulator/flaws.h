@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "server/table/random.h"
+#include "common/random.h"
 
 namespace forewarn {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "client/simulator/flaws.h"
-#include "server/table/random.h"
+#include "common/random.h"
 
 namespace forewarn {
 

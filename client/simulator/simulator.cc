@@ -5,10 +5,10 @@
 #include "client/simulator/features.h"
 #include "client/simulator/flaws.h"
 #include "client/simulator/image.h"
-#include "proto/invalid.h"
+#include "common/invalid.h"
+#include "common/random.h"
+#include "common/status_macros.h"
 #include "proto/limits.h"
-#include "proto/status_macros.h"
-#include "server/table/random.h"
 
 namespace forewarn {
 namespace {

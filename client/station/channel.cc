@@ -7,9 +7,9 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "proto/file.h"
-#include "proto/invalid.h"
-#include "proto/status_macros.h"
+#include "common/file.h"
+#include "common/invalid.h"
+#include "common/status_macros.h"
 
 namespace forewarn {
 namespace {

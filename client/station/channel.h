@@ -5,7 +5,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "proto/address.h"
+#include "common/address.h"
 
 namespace grpc {
 class Channel;

@@ -9,7 +9,7 @@
 #include <fstream>
 
 #include "absl/strings/numbers.h"
-#include "proto/status_macros.h"
+#include "common/status_macros.h"
 
 namespace forewarn {
 namespace {

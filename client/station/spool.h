@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "common/file.h"
 #include "forewarn/v1/ingest.pb.h"
-#include "proto/file.h"
 
 namespace forewarn {
 

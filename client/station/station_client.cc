@@ -7,12 +7,13 @@
 
 #include "absl/strings/str_cat.h"
 #include "client/station/spool.h"
+#include "common/invalid.h"
+#include "common/status_macros.h"
 #include "forewarn/v1/service.grpc.pb.h"
 #include "proto/grpc_status.h"
-#include "proto/invalid.h"
 #include "proto/limits.h"
 #include "proto/rules.h"
-#include "proto/status_macros.h"
+#include "proto/settings.h"
 
 namespace forewarn {
 namespace {

@@ -1,3 +1,2 @@
 forewarn_library(forewarn_estimation HOT
-  SOURCES effort.cc splits.cc trials.cc votes.cc
-  DEPS forewarn_learners absl::statusor absl::strings Threads::Threads)
+  DEPS forewarn_common forewarn_learners forewarn_rules forewarn_table ${ABSEIL} Threads::Threads)

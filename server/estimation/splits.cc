@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "absl/strings/str_cat.h"
+#include "common/random.h"
 #include "server/table/groups.h"
-#include "server/table/random.h"
 
 namespace forewarn {
 namespace {
@@ -17,22 +17,22 @@ constexpr int64_t kMostFits = 100000;
 
 enum class Role : uint8_t { kUnused, kTrain, kTest };
 
-// Each row plays its leader's role.
-Split Cast(std::span<const Row> leaders, std::span<const Role> roles) {
+// Each row plays its group's role.
+Split Cast(std::span<const Row> group_of, std::span<const Role> roles) {
   Split split;
-  for (Row row = 0; row < leaders.size(); ++row) {
-    if (roles[leaders[row]] == Role::kTrain) split.train.push_back(row);
-    if (roles[leaders[row]] == Role::kTest) split.test.push_back(row);
+  for (Row row = 0; row < group_of.size(); ++row) {
+    if (roles[group_of[row]] == Role::kTrain) split.train.push_back(row);
+    if (roles[group_of[row]] == Role::kTest) split.test.push_back(row);
   }
   return split;
 }
 
-Split Cast(std::span<const Row> leaders, std::span<const Row> train_groups,
+Split Cast(std::span<const Row> group_of, std::span<const Row> train_groups,
            std::span<const Row> test_groups) {
-  std::vector<Role> roles(leaders.size());
+  std::vector<Role> roles(group_of.size());
   for (const Row group : train_groups) roles[group] = Role::kTrain;
   for (const Row group : test_groups) roles[group] = Role::kTest;
-  return Cast(leaders, roles);
+  return Cast(group_of, roles);
 }
 
 // Moves one of `fold_count` nearly equal runs of the items, larger runs first, into a list of its
@@ -61,33 +61,33 @@ absl::Status CheckSizes(int64_t groups, int64_t least_groups, int repeats) {
 
 }  // namespace
 
-std::vector<Split> BlockSplits(std::span<const Row> leaders, uint64_t seed, int repeats) {
-  const std::vector<Row> groups = ListGroups(leaders);
+std::vector<Split> BlockSplits(std::span<const Row> group_of, uint64_t seed, int repeats) {
+  const std::vector<Row> groups = ListGroups(group_of);
   std::vector<Split> splits;
-  std::vector<Role> roles(leaders.size());
+  std::vector<Role> roles(group_of.size());
   for (int repeat = 0; groups.size() > 1 && repeat < repeats; ++repeat) {
     std::vector<Row> order = groups;
     for (auto first = order.begin(); first != order.end();) {
-      const uint32_t block = *first / kBlockSize;
-      const auto end = std::lower_bound(first, order.end(), (block + 1) * kBlockSize);
+      const uint32_t block = *first / kCheckpointStep;
+      const auto end = std::lower_bound(first, order.end(), (block + 1) * kCheckpointStep);
       Random(DeriveSeed(DeriveSeed(seed, repeat), block)).Shuffle(std::span(first, end));
       first = end;
     }
     // Dealing in turn across blocks keeps the halves level even when a block has few new groups.
     for (size_t i = 0; i < order.size(); ++i) roles[order[i]] = i % 2 ? Role::kTrain : Role::kTest;
-    const Split split = Cast(leaders, roles);
+    const Split split = Cast(group_of, roles);
     splits.push_back(split);
     splits.push_back({split.test, split.train});
   }
   return splits;
 }
 
-std::vector<Split> FoldSplits(std::span<const Row> leaders, uint64_t seed, int fold_count,
+std::vector<Split> FoldSplits(std::span<const Row> group_of, uint64_t seed, int fold_count,
                               std::optional<uint32_t> training_size) {
-  std::vector<Row> groups = ListGroups(leaders);
+  std::vector<Row> groups = ListGroups(group_of);
   Random(seed).Shuffle(groups);
-  std::vector<uint32_t> group_sizes(leaders.size());
-  for (const Row leader : leaders) ++group_sizes[leader];
+  std::vector<uint32_t> group_sizes(group_of.size());
+  for (const Row group : group_of) ++group_sizes[group];
   std::vector<Split> splits;
   for (int fold = 0; fold < fold_count; ++fold) {
     std::vector<Row> train = groups;
@@ -101,19 +101,19 @@ std::vector<Split> FoldSplits(std::span<const Row> leaders, uint64_t seed, int f
       }
       train.resize(kept);
     }
-    if (!train.empty() && !test.empty()) splits.push_back(Cast(leaders, train, test));
+    if (!train.empty() && !test.empty()) splits.push_back(Cast(group_of, train, test));
   }
   return splits;
 }
 
-absl::StatusOr<std::vector<Split>> SubSampledSplits(std::span<const Row> leaders, uint64_t seed,
+absl::StatusOr<std::vector<Split>> SubSampledSplits(std::span<const Row> group_of, uint64_t seed,
                                                     const SubSampledOptions& options) {
-  std::vector<Row> groups = ListGroups(leaders);
+  std::vector<Row> groups = ListGroups(group_of);
   const auto count = static_cast<int64_t>(groups.size());
   if (!options.training_size && !options.overlap) {
     const absl::Status status = CheckSizes(count, 0, options.repeats);
     if (!status.ok()) return status;
-    return BlockSplits(leaders, seed, options.repeats);
+    return BlockSplits(group_of, seed, options.repeats);
   }
   const int64_t size = options.training_size.value_or(count / 2);
   absl::Status status = CheckSizes(count, 3, options.repeats);
@@ -146,16 +146,16 @@ absl::StatusOr<std::vector<Split>> SubSampledSplits(std::span<const Row> leaders
         std::vector<Row> test = TakeFold(train, fold, fold_count);
         if (first == groups.begin() && fold == 0) test.insert(test.end(), remainder, groups.end());
         random.Shuffle(train);
-        splits.push_back(Cast(leaders, std::span(train).first(size), test));
+        splits.push_back(Cast(group_of, std::span(train).first(size), test));
       }
     }
   }
   return splits;
 }
 
-absl::StatusOr<std::vector<Split>> HoldOutSplits(std::span<const Row> leaders, uint64_t seed,
+absl::StatusOr<std::vector<Split>> HoldOutSplits(std::span<const Row> group_of, uint64_t seed,
                                                  const HoldOutOptions& options) {
-  std::vector<Row> groups = ListGroups(leaders);
+  std::vector<Row> groups = ListGroups(group_of);
   const auto count = static_cast<int64_t>(groups.size());
   const int64_t size = options.training_size.value_or(std::min<int64_t>(50, count / 4));
   absl::Status status = CheckSizes(count, 4, options.repeats);
@@ -168,7 +168,7 @@ absl::StatusOr<std::vector<Split>> HoldOutSplits(std::span<const Row> leaders, u
   std::vector<Split> splits;
   for (int repeat = 0; repeat < options.repeats; ++repeat) {
     random.Shuffle(pool);
-    splits.push_back(Cast(leaders, pool.first(size), std::span(groups).subspan(pool.size())));
+    splits.push_back(Cast(group_of, pool.first(size), std::span(groups).subspan(pool.size())));
   }
   return splits;
 }

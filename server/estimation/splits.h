@@ -6,14 +6,14 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "proto/limits.h"
 #include "server/table/column.h"
 
-// Ways to divide rows into training and test rows. Each takes FindGroupLeaders' result and never
+// Ways to divide rows into training and test rows. Each takes FindGroups' result and never
 // puts rows of one group on both sides.
 namespace forewarn {
 
 inline constexpr int kDefaultRepeats = 10;
-inline constexpr uint32_t kBlockSize = 100;
 
 // The rows of one fit, each list ascending.
 struct Split {
@@ -22,15 +22,15 @@ struct Split {
 };
 
 // The checkpoints' protocol: repeats of two folds, as splits 2r and 2r + 1. Each repeat halves each
-// block of kBlockSize rows by a seeded shuffle, so a row keeps its folds as more blocks arrive.
-// With a single group there is nothing to split, and the result is empty.
-std::vector<Split> BlockSplits(std::span<const Row> leaders, uint64_t seed,
+// block of kCheckpointStep rows by a seeded shuffle, so a row keeps its folds as more blocks
+// arrive. With a single group there is nothing to split, and the result is empty.
+std::vector<Split> BlockSplits(std::span<const Row> group_of, uint64_t seed,
                                int repeats = kDefaultRepeats);
 
 // One round of cross-validation: each row is tested once, by a fit on the other folds. With
 // `training_size`, a fit gets only that many of their rows; for one seed, smaller training sets lie
 // within larger ones. Folds with no test or no training rows are left out.
-std::vector<Split> FoldSplits(std::span<const Row> leaders, uint64_t seed, int fold_count,
+std::vector<Split> FoldSplits(std::span<const Row> group_of, uint64_t seed, int fold_count,
                               std::optional<uint32_t> training_size = std::nullopt);
 
 // Sizes in the two published protocols count groups.
@@ -45,7 +45,7 @@ struct SubSampledOptions {
 
 // Webb and Conilione's sub-sampled cross-validation. With neither size nor overlap given, it is
 // BlockSplits.
-absl::StatusOr<std::vector<Split>> SubSampledSplits(std::span<const Row> leaders, uint64_t seed,
+absl::StatusOr<std::vector<Split>> SubSampledSplits(std::span<const Row> group_of, uint64_t seed,
                                                     const SubSampledOptions& options);
 
 struct HoldOutOptions {
@@ -56,7 +56,7 @@ struct HoldOutOptions {
 };
 
 // Kohavi and Wolpert's hold-out: every fit predicts all rows outside the pool.
-absl::StatusOr<std::vector<Split>> HoldOutSplits(std::span<const Row> leaders, uint64_t seed,
+absl::StatusOr<std::vector<Split>> HoldOutSplits(std::span<const Row> group_of, uint64_t seed,
                                                  const HoldOutOptions& options);
 
 }  // namespace forewarn

@@ -4,8 +4,8 @@
 #include <atomic>
 #include <utility>
 
+#include "common/random.h"
 #include "server/learners/fold.h"
-#include "server/table/random.h"
 
 namespace forewarn {
 namespace {

@@ -38,11 +38,11 @@ Decomposition Votes::Decompose(std::span<const double> weights) const {
     sums.bias += weight * (total > 1 ? (wrong * (total - 1) - disagreements) / pairs : wrong);
 
     const uint16_t most = std::ranges::max(votes);
-    const auto leaders = static_cast<double>(std::ranges::count(votes, most));
-    const double wrong_leaders = leaders - (votes[labels_[row]] == most);
-    const double for_leader = most * wrong_leaders / leaders;
-    sums.webb_bias += weight * for_leader / total;
-    sums.webb_variance += weight * (wrong - for_leader) / total;
+    const auto modes = static_cast<double>(std::ranges::count(votes, most));
+    const double wrong_modes = modes - (votes[labels_[row]] == most);
+    const double for_mode = most * wrong_modes / modes;
+    sums.webb_bias += weight * for_mode / total;
+    sums.webb_variance += weight * (wrong - for_mode) / total;
   }
   if (rows == 0) return sums;
   return {sums.error / rows,     sums.bias / rows,

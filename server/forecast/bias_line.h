@@ -1,18 +1,16 @@
 #pragma once
 
-#include <span>
-
 #include "absl/status/statusor.h"
 #include "forewarn/v1/calibration.pb.h"
 #include "forewarn/v1/checkpoint.pb.h"
-#include "server/forecast/outcomes.h"
 
 // Smith and Tahir's (2007) line from bias to final error, pooled over the learners.
 namespace forewarn {
 
-// Adds a least-squares line, with its bounds' widths, for each sample count and horizon that enough
-// families reach. Unlike the other regressions, the line is in plain rates, as in the paper.
-void FitBiasLines(std::span<const Outcome* const> outcomes, v1::Calibration& calibration);
+// The stored regressions: the line, and the distances from it to its bounds.
+inline constexpr char kBiasLine[] = "bias_line";
+inline constexpr char kBiasLineBelow[] = "bias_line_below";
+inline constexpr char kBiasLineAbove[] = "bias_line_above";
 
 class StoredBiasLine {
  public:

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "server/diagnosis/statistics.h"
+#include "common/statistics.h"
 #include "server/forecast/inputs.h"
 
 namespace forewarn {

@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "absl/strings/str_cat.h"
-#include "server/forecast/measure.h"
+#include "server/measure/measure.h"
 
 namespace forewarn {
 namespace {

@@ -6,7 +6,8 @@
 #include <string_view>
 #include <utility>
 
-#include "server/forecast/signals.h"
+#include "server/measure/learner_choice.h"
+#include "server/measure/signals.h"
 
 namespace forewarn {
 namespace {
@@ -142,7 +143,7 @@ std::vector<Inputs> LearnerInputs(const v1::Measurement& measurement, int planne
   for (const v1::LearnerMeasurement& learner : measurement.learners()) {
     const Inputs& inputs = all.emplace_back(OwnInputs(measurement, learner));
     // Opting in to a learner must not move the others' forecasts.
-    if (learner.learner() == "rbf_svm") continue;
+    if (IsOptIn(learner.learner())) continue;
     ++standard_count;
     least = std::min(least, inputs.error);
     shared.mean_fall += inputs.fall;

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "server/learners/vector_math.h"
+#include "server/learners/simd/vector_math.h"
 #include "server/table/table.h"
 
 namespace forewarn {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "server/learners/entropy.h"
-#include "server/learners/probe_grids.h"
+#include "server/learners/simd/probe_grids.h"
 #include "server/learners/weight.h"
 #include "server/table/table.h"
 

@@ -2,33 +2,51 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 
 #include "server/learners/makers.h"
 
 namespace forewarn {
 namespace {
 
+// LIBSVM's copy of the samples, and its cache of kernel values.
+uint64_t RbfSvmBytes(uint64_t rows, uint64_t features) {
+  return 40 * rows * features + std::min<uint64_t>(4 * rows * rows, 100 << 20);
+}
+
 constexpr auto kLearners = std::to_array<LearnerKind>({
-    {"naive_bayes", MakeNaiveBayes},
-    {"decision_tree", MakeDecisionTree},
-    {"nearest_neighbor", MakeNearestNeighbor},
-    {"bagging", MakeBagging},
-    {"adaboost", MakeAdaBoost},
-    {"random_forest", MakeRandomForest},
-    {"decision_table", MakeDecisionTable},
-    {"bayes_net", MakeBayesNet},
-    {"svm", MakeSvm},
-    {"ridor", MakeRidor},
-    {"rbf_svm", MakeRbfSvm},
+    {.name = "naive_bayes", .make = MakeNaiveBayes},
+    {.name = "decision_tree", .make = MakeDecisionTree},
+    {.name = "nearest_neighbor", .make = MakeNearestNeighbor, .has_training_error = false},
+    {.name = "bagging", .make = MakeBagging},
+    {.name = "adaboost", .make = MakeAdaBoost},
+    {.name = "random_forest", .make = MakeRandomForest, .has_training_error = false},
+    {.name = "decision_table", .make = MakeDecisionTable},
+    {.name = "bayes_net", .make = MakeBayesNet},
+    {.name = "svm", .make = MakeSvm},
+    {.name = "ridor", .make = MakeRidor},
+    {.name = "rbf_svm",
+     .make = MakeRbfSvm,
+     .role = LearnerRole::kOptIn,
+     .has_training_error = false,
+     .extra_bytes = RbfSvmBytes},
 });
+
+std::vector<LearnerKind> WithRole(LearnerRole role) {
+  std::vector<LearnerKind> learners;
+  std::ranges::copy_if(kLearners, std::back_inserter(learners),
+                       [&](const LearnerKind& kind) { return kind.role == role; });
+  return learners;
+}
 
 }  // namespace
 
-std::span<const LearnerKind> StandardLearners() {
-  return AllLearners().first(kLearners.size() - 1);
-}
-
 std::span<const LearnerKind> AllLearners() { return kLearners; }
+
+std::span<const LearnerKind> ClassicLearners() {
+  static const auto* const classic = new auto(WithRole(LearnerRole::kClassic));
+  return *classic;
+}
 
 const LearnerKind* FindLearner(std::string_view name) {
   const auto* kind = std::ranges::find(kLearners, name, &LearnerKind::name);

@@ -37,16 +37,26 @@ class Learner {
   virtual void Predict(const Fold& fold, const FitOptions& options, Predictions& predictions) = 0;
 };
 
-struct LearnerKind {
-  std::string_view name;
-  std::unique_ptr<Learner> (*make)();
+enum class LearnerRole {
+  // One of Smith and Tahir's ten, which every checkpoint measures.
+  kClassic,
+  // Too slow for every station. The setting of the same name turns it on.
+  kOptIn,
 };
 
-// The ten learners that every checkpoint measures.
-std::span<const LearnerKind> StandardLearners();
+// A learner and its traits. The table in learner.cc has one for each.
+struct LearnerKind {
+  std::string_view name;
+  std::unique_ptr<Learner> (*make)() = nullptr;
+  LearnerRole role = LearnerRole::kClassic;
+  // False if its error on its own training rows says nothing, or takes too long to find.
+  bool has_training_error = true;
+  // The memory of one fit, if that is well beyond what the classic learners take.
+  uint64_t (*extra_bytes)(uint64_t rows, uint64_t features) = nullptr;
+};
 
-// The standard learners followed by rbf_svm.
 std::span<const LearnerKind> AllLearners();
+std::span<const LearnerKind> ClassicLearners();
 
 // Null if no learner has the name.
 const LearnerKind* FindLearner(std::string_view name);

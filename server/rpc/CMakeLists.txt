@@ -9,7 +9,5 @@ target_include_directories(forewarn_wire SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DI
 protobuf_generate(TARGET forewarn_wire LANGUAGE cpp)
 
 forewarn_library(forewarn_rpc
-  SOURCES access.cc certificate.cc decode.cc ingest_calls.cc metrics.cc quota.cc server.cc
-    service.cc stream_call.cc
-  DEPS forewarn_grpc forewarn_stations forewarn_wire gRPC::grpc++_reflection OpenSSL::Crypto
-    PkgConfig::prometheus)
+  DEPS forewarn_api forewarn_common forewarn_grpc forewarn_rules forewarn_stations forewarn_storage
+    forewarn_wire ${ABSEIL} gRPC::grpc++_reflection OpenSSL::Crypto PkgConfig::prometheus)

@@ -8,11 +8,11 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
-#include "proto/file.h"
-#include "proto/invalid.h"
+#include "common/file.h"
+#include "common/invalid.h"
+#include "common/status_macros.h"
 #include "proto/rules.h"
-#include "proto/status_macros.h"
-#include "server/stations/page.h"
+#include "server/stations/api/page.h"
 #include "storage/database.h"
 #include "storage/tokens.h"
 

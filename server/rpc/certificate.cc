@@ -10,9 +10,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "proto/file.h"
-#include "proto/invalid.h"
-#include "proto/status_macros.h"
+#include "common/file.h"
+#include "common/invalid.h"
+#include "common/status_macros.h"
 
 namespace forewarn {
 namespace {

@@ -1,9 +1,9 @@
 #include "server/rpc/decode.h"
 
-#include "proto/invalid.h"
+#include "common/invalid.h"
+#include "common/status_macros.h"
 #include "proto/limits.h"
 #include "proto/rules.h"
-#include "proto/status_macros.h"
 #include "wire.pb.h"
 
 namespace forewarn {

@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "server/stations/batch.h"
+#include "server/stations/ingest/batch.h"
 
 namespace forewarn {
 

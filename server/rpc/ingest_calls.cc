@@ -1,10 +1,10 @@
 #include "server/rpc/ingest_calls.h"
 
+#include "common/invalid.h"
+#include "common/status_macros.h"
 #include "proto/grpc_status.h"
-#include "proto/invalid.h"
-#include "proto/status_macros.h"
+#include "server/stations/api/station_calls.h"
 #include "server/stations/plant.h"
-#include "server/stations/station_calls.h"
 
 namespace forewarn {
 namespace {

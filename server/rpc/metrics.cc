@@ -7,10 +7,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "proto/status_macros.h"
+#include "common/status_macros.h"
+#include "server/stations/api/station_calls.h"
 #include "server/stations/log.h"
 #include "server/stations/plant.h"
-#include "server/stations/station_calls.h"
 
 namespace forewarn {
 namespace {

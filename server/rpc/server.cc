@@ -7,10 +7,10 @@
 #include <sched.h>
 
 #include "absl/strings/str_cat.h"
-#include "proto/address.h"
-#include "proto/invalid.h"
+#include "common/address.h"
+#include "common/invalid.h"
+#include "common/status_macros.h"
 #include "proto/limits.h"
-#include "proto/status_macros.h"
 #include "server/rpc/access.h"
 #include "server/rpc/certificate.h"
 #include "server/rpc/ingest_calls.h"

@@ -2,17 +2,17 @@
 
 #include <future>
 
+#include "common/invalid.h"
+#include "common/status_macros.h"
 #include "proto/grpc_status.h"
-#include "proto/invalid.h"
 #include "proto/limits.h"
-#include "proto/status_macros.h"
 #include "server/rpc/access.h"
 #include "server/rpc/quota.h"
-#include "server/stations/calibration_calls.h"
-#include "server/stations/checkpoint_calls.h"
+#include "server/stations/api/calibration_calls.h"
+#include "server/stations/api/checkpoint_calls.h"
+#include "server/stations/api/sample_calls.h"
+#include "server/stations/api/station_calls.h"
 #include "server/stations/plant.h"
-#include "server/stations/sample_calls.h"
-#include "server/stations/station_calls.h"
 
 namespace forewarn {
 namespace {

@@ -2,13 +2,13 @@
 #include <deque>
 #include <optional>
 
+#include "common/invalid.h"
+#include "common/status_macros.h"
 #include "proto/grpc_status.h"
-#include "proto/invalid.h"
 #include "proto/rules.h"
-#include "proto/status_macros.h"
 #include "server/rpc/ingest_calls.h"
+#include "server/stations/api/progress.h"
 #include "server/stations/plant.h"
-#include "server/stations/progress.h"
 
 namespace forewarn {
 namespace {

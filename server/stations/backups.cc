@@ -5,8 +5,8 @@
 #include <fstream>
 
 #include "absl/cleanup/cleanup.h"
-#include "proto/file.h"
-#include "proto/status_macros.h"
+#include "common/file.h"
+#include "common/status_macros.h"
 #include "storage/database.h"
 
 namespace forewarn {

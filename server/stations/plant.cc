@@ -1,6 +1,6 @@
 #include "server/stations/plant.h"
 
-#include "proto/status_macros.h"
+#include "common/status_macros.h"
 #include "storage/stations.h"
 
 namespace forewarn {

@@ -3,11 +3,11 @@
 #include <memory>
 
 #include "server/stations/backups.h"
-#include "server/stations/checkpointer.h"
-#include "server/stations/feed.h"
-#include "server/stations/ingest.h"
-#include "server/stations/memory_limit.h"
-#include "server/stations/verdict_issuer.h"
+#include "server/stations/checkpoints/checkpointer.h"
+#include "server/stations/checkpoints/feed.h"
+#include "server/stations/checkpoints/verdict_issuer.h"
+#include "server/stations/ingest/ingest.h"
+#include "server/stations/memory/memory_limit.h"
 #include "storage/database.h"
 
 namespace forewarn {

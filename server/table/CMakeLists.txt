@@ -1,3 +1,1 @@
-forewarn_library(forewarn_table HOT
-  SOURCES column.cc exact_copies.cc groups.cc near_copies.cc table.cc
-  DEPS forewarn_messages)
+forewarn_library(forewarn_table HOT DEPS forewarn_common forewarn_messages)

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <unordered_map>
 
-#include "server/table/random.h"
+#include "common/random.h"
 
 namespace forewarn {
 namespace {

@@ -34,7 +34,7 @@ class RowSets {
 
 }  // namespace
 
-std::vector<Row> FindGroupLeaders(const Table& table) {
+std::vector<Row> FindGroups(const Table& table) {
   const std::vector<Row> originals = FindExactCopies(table);
   const std::vector<bool> repeats_previous = FindNearCopies(table);
   std::vector<Row> first_of_part(table.parts().cardinality(), kMissing);
@@ -47,20 +47,20 @@ std::vector<Row> FindGroupLeaders(const Table& table) {
     sets.Join(originals[row], row);
     if (repeats_previous[row]) sets.Join(row - 1, row);
   }
-  std::vector<Row> leaders(table.row_count());
-  for (Row row = 0; row < table.row_count(); ++row) leaders[row] = sets.Find(row);
-  return leaders;
+  std::vector<Row> group_of(table.row_count());
+  for (Row row = 0; row < table.row_count(); ++row) group_of[row] = sets.Find(row);
+  return group_of;
 }
 
-std::vector<Row> ListGroups(std::span<const Row> leaders) {
+std::vector<Row> ListGroups(std::span<const Row> group_of) {
   std::vector<Row> groups;
-  for (Row row = 0; row < leaders.size(); ++row) {
-    if (leaders[row] == row) groups.push_back(row);
+  for (Row row = 0; row < group_of.size(); ++row) {
+    if (group_of[row] == row) groups.push_back(row);
   }
   return groups;
 }
 
-std::vector<double> RowWeights(const Table& table, std::span<const Row> leaders) {
+std::vector<double> RowWeights(const Table& table, std::span<const Row> group_of) {
   const std::span<const uint32_t> parts = table.parts().codes();
   std::vector<uint32_t> shots(table.parts().cardinality());
   for (const uint32_t part : parts) {
@@ -70,12 +70,12 @@ std::vector<double> RowWeights(const Table& table, std::span<const Row> leaders)
   std::vector<double> group_weights(parts.size());
   for (Row row = 0; row < parts.size(); ++row) {
     weights[row] = parts[row] == kMissing ? 1 : 1.0 / shots[parts[row]];
-    group_weights[leaders[row]] += weights[row];
+    group_weights[group_of[row]] += weights[row];
   }
   // Such a group moves a rate by half of the most that its standard deviation can be.
-  const double heaviest = std::max(1.0, std::sqrt(ListGroups(leaders).size()) / 4);
+  const double heaviest = std::max(1.0, std::sqrt(ListGroups(group_of).size()) / 4);
   for (Row row = 0; row < parts.size(); ++row) {
-    weights[row] *= std::min(1.0, heaviest / group_weights[leaders[row]]);
+    weights[row] *= std::min(1.0, heaviest / group_weights[group_of[row]]);
   }
   return weights;
 }

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <optional>
 
-#include "server/table/random.h"
+#include "common/random.h"
 
 namespace forewarn {
 namespace {

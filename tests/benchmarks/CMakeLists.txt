@@ -1,4 +1,8 @@
 forewarn_program(learner_benchmark SOURCES against_weka.cc learner_benchmark.cc scaling.cc
-  DEPS forewarn_forecast forewarn_simulator forewarn_weka)
+  DEPS forewarn_calibration forewarn_simulator forewarn_weka)
 target_compile_definitions(learner_benchmark PRIVATE FOREWARN_CLI="$<TARGET_FILE:forewarn>")
 add_dependencies(learner_benchmark forewarn)
+
+forewarn_program(load-benchmark
+  SOURCES load_calls.cc load_limits.cc load_main.cc load_plant.cc
+  DEPS forewarn_rpc forewarn_simulator forewarn_test_api)

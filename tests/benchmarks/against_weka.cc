@@ -55,7 +55,7 @@ void CompareWithWeka(const Benchmark& benchmark) {
   for (size_t set = 0; set < jobs.size(); ++set) {
     const Workload& workload = workloads[set];
     double weka_total = 0;
-    for (const LearnerKind& learner : StandardLearners()) {
+    for (const LearnerKind& learner : ClassicLearners()) {
       Trials trials;
       const double ours = TypicalTime([&] { trials = workload.Run({&learner, 1})[0]; }).cpu_seconds;
       const double weka = ReadWekaResult(jobs[set], learner.name).cpu_seconds;
@@ -79,7 +79,7 @@ void CompareWithWeka(const Benchmark& benchmark) {
   fmt::print(
       "| Learner | WEKA, ms | Forewarn, ms | Speed-up, geometric mean | Least |\n"
       "|---|--:|--:|--:|--:|\n");
-  for (const LearnerKind& learner : StandardLearners()) {
+  for (const LearnerKind& learner : ClassicLearners()) {
     PrintLearner(learner.name, times[learner.name], benchmark.sets);
   }
 }

@@ -15,7 +15,7 @@
 namespace forewarn {
 
 Workload::Workload(Table rows)
-    : table(std::move(rows)), splits(BlockSplits(FindGroupLeaders(table), /*seed=*/0)) {}
+    : table(std::move(rows)), splits(BlockSplits(FindGroups(table), /*seed=*/0)) {}
 
 Workload::Workload(const Benchmark& benchmark, const std::string& set)
     : Workload(MakeTable(ReadShuffledSet(benchmark.corpus, set, kBenchmarkRows).value())) {}

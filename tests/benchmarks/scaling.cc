@@ -2,9 +2,9 @@
 
 #include "client/simulator/simulator.h"
 #include "fmt/format.h"
-#include "server/forecast/calibrate.h"
-#include "server/forecast/forecast.h"
-#include "server/forecast/measure.h"
+#include "server/calibration/calibrate.h"
+#include "server/measure/measure.h"
+#include "server/verdict/checkpoint.h"
 #include "tests/benchmarks/learner_benchmark.h"
 #include "tests/weka/corpus.h"
 #include "tests/weka/weka.h"
@@ -33,7 +33,7 @@ void CompareWorkloads(const Workload& small, const Workload& large, int threads)
   fmt::print("|---|--:|--:|--:|\n");
   double small_total = 0;
   double large_total = 0;
-  for (const LearnerKind& learner : StandardLearners()) {
+  for (const LearnerKind& learner : ClassicLearners()) {
     const double small_seconds = Time([&] { small.Run({&learner, 1}, threads); }).cpu_seconds;
     const double large_seconds = Time([&] { large.Run({&learner, 1}, threads); }).cpu_seconds;
     print(fmt::format("`{}`", learner.name), small_seconds, large_seconds);
@@ -47,7 +47,7 @@ void ComputeCheckpoints(const DataFile& data, const v1::Calibration& calibration
   Table table(data.features);
   std::vector<v1::Measurement> history;
   while (table.row_count() < kBenchmarkRows) {
-    table.Append(std::span(data.samples).subspan(table.row_count(), kBlockSize));
+    table.Append(std::span(data.samples).subspan(table.row_count(), kCheckpointStep));
     history.push_back(Measure(table, {}, {}).value());
     static_cast<void>(Forecast(history, {}, calibration).value());
   }
@@ -65,7 +65,7 @@ void CompareThreads(const Benchmark& benchmark) {
     const Workload workload(benchmark, set);
     const std::string file = WriteFile(benchmark, workload);
     const auto learners = [&](int threads) {
-      return TypicalTime([&] { workload.Run(StandardLearners(), threads); }).wall_seconds;
+      return TypicalTime([&] { workload.Run(ClassicLearners(), threads); }).wall_seconds;
     };
     const auto command = [&](const std::string& threads) {
       return Typical([&] {
@@ -107,10 +107,10 @@ void CompareCheckpoints(const Benchmark& benchmark) {
     const std::string file = WriteFile(benchmark, Workload(MakeTable(data)));
     double decompositions = 0;
     double commands = 0;
-    for (int rows = kBlockSize; rows <= kBenchmarkRows; rows += kBlockSize) {
+    for (int rows = kCheckpointStep; rows <= kBenchmarkRows; rows += kCheckpointStep) {
       const auto samples = std::span(data.samples).first(rows);
       decompositions += Time([&] {
-                          Workload(MakeTable(data.features, samples)).Run(StandardLearners());
+                          Workload(MakeTable(data.features, samples)).Run(ClassicLearners());
                         }).cpu_seconds;
       commands += TimeCli({"decompose", file, "--first", std::to_string(rows), "--threads", "1"})
                       .cpu_seconds;
@@ -136,8 +136,8 @@ void CompareAppending(const Benchmark& /*benchmark*/) {
       const double anew = TypicalTime([&] { MakeTable(data.features, samples); }).cpu_seconds;
       const double appended = Typical([&] {
                                 Table table =
-                                    MakeTable(data.features, samples.first(rows - kBlockSize));
-                                return Time([&] { table.Append(samples.last(kBlockSize)); });
+                                    MakeTable(data.features, samples.first(rows - kCheckpointStep));
+                                return Time([&] { table.Append(samples.last(kCheckpointStep)); });
                               }).cpu_seconds;
       const Table table = MakeTable(data.features, samples);
       const double measuring =

@@ -1,6 +1,3 @@
-# Debian's, which has Selenium.
-find_program(FOREWARN_PYTHON python3 HINTS /usr/bin REQUIRED)
-
 foreach(name browser commands offline)
   add_test(NAME cli.${name} COMMAND ${FOREWARN_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py)
   set_tests_properties(cli.${name} PROPERTIES TIMEOUT 600

@@ -5,8 +5,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 CONTAINER_ENGINE=podman
-source tests/container/engine.sh
-source tests/container/expect.sh
+source tests/deploy/container/engine.sh
+source tests/deploy/container/expect.sh
 source tests/deploy/free_port.sh
 
 root=$PWD

@@ -1,4 +1,4 @@
-#include "server/table/random.h"
+#include "common/random.h"
 #include "tests/files/reading.h"
 
 namespace forewarn {

@@ -9,7 +9,7 @@
 #include <set>
 
 #include "client/files/export_writer.h"
-#include "client/report/terminal.h"
+#include "client/views/terminal.h"
 #include "proto/rules.h"
 #include "tests/files/as_file.h"
 
@@ -30,8 +30,8 @@ std::string Exported(const DataFile& file) {
 }
 
 void Check(std::string_view text) {
-  const std::string printable = report::Printable(text);
-  Require(report::Printable(printable) == printable, "printable text stays as it is");
+  const std::string printable = views::Printable(text);
+  Require(views::Printable(printable) == printable, "printable text stays as it is");
   const absl::StatusOr<DataFile> file = ReadAsFile(text);
   if (!file.ok() || file->samples.empty() || !CheckFeatures(file->features).ok()) return;
   const Columns columns = Columns::Of(file->features);

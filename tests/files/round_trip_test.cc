@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "client/files/export_writer.h"
-#include "server/table/random.h"
+#include "common/random.h"
 #include "tests/files/reading.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size);

@@ -1,12 +1,12 @@
-#include "server/forecast/forecast.h"
-
 #include <gmock/gmock.h>
 
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "proto/settings.h"
 #include "server/forecast/inputs.h"
-#include "tests/forecast/fixtures.h"
+#include "server/verdict/checkpoint.h"
+#include "tests/support/fixtures.h"
 
 namespace forewarn {
 namespace {
@@ -47,7 +47,7 @@ TEST(Forecast, TheOutlookRunsFromTheSamplesAtHandToThePlan) {
   const v1::OutlookPoint& last = *checkpoint.outlook().rbegin();
   EXPECT_EQ(first.sample_count(), 300);
   EXPECT_EQ(first.best_error().upper(), checkpoint.current_error().upper());
-  EXPECT_EQ(last.sample_count(), kDefaultPlannedSamples);
+  EXPECT_EQ(last.sample_count(), PlannedSamples({}));
   EXPECT_EQ(last.best_error().lower(), checkpoint.best_error().lower());
   EXPECT_LT(last.best_error().predicted(), first.best_error().predicted() - 0.03);
 }

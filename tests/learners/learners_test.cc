@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
+#include "common/random.h"
 #include "gtest/gtest.h"
-#include "server/table/random.h"
-#include "tests/learners/random_table.h"
+#include "tests/support/random_table.h"
 
 namespace forewarn {
 

@@ -8,11 +8,11 @@
 #include <map>
 #include <numeric>
 
+#include "common/random.h"
 #include "gtest/gtest.h"
 #include "server/learners/score_sheet.h"
-#include "server/learners/split_scanner.h"
-#include "server/table/random.h"
-#include "tests/learners/random_table.h"
+#include "server/learners/trees/split_scanner.h"
+#include "tests/support/random_table.h"
 
 namespace forewarn {
 namespace {

@@ -7,9 +7,9 @@
 #include <numbers>
 
 #include "gtest/gtest.h"
-#include "server/learners/margin_solver.h"
-#include "server/learners/vector_math.h"
-#include "tests/learners/random_table.h"
+#include "server/learners/kernels/margin_solver.h"
+#include "server/learners/simd/vector_math.h"
+#include "tests/support/random_table.h"
 
 namespace forewarn {
 namespace {

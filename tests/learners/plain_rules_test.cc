@@ -6,16 +6,16 @@
 
 #include "gtest/gtest.h"
 #include "server/learners/discretiser.h"
-#include "server/learners/rule_grower.h"
+#include "server/learners/rules/rule_grower.h"
 #include "server/learners/score_sheet.h"
-#include "tests/learners/random_table.h"
+#include "tests/support/random_table.h"
 
 namespace forewarn {
 namespace {
 
-using Scores = std::vector<double>;
+using RuleScores = std::vector<double>;
 using Subset = std::vector<uint32_t>;
-using Rows = std::vector<WeightedRow>;
+using RuleRows = std::vector<WeightedRow>;
 
 class PlainTable {
  public:
@@ -30,8 +30,8 @@ class PlainTable {
   }
 
   // The classes of the other training rows in the row's cell, or else of all the others.
-  Scores Look(const Subset& subset, Row row) const {
-    Scores counts(fold_.class_count());
+  RuleScores Look(const Subset& subset, Row row) const {
+    RuleScores counts(fold_.class_count());
     for (const Row other : fold_.train()) {
       const auto agrees = [&](uint32_t feature) {
         return bins_[feature][other] == bins_[feature][row];
@@ -79,16 +79,16 @@ TEST(PlainRulesTest, DecisionTable) {
     const Halves halves(RandomSamples(seed, 240));
     const PlainTable table(halves.fold);
     const Subset subset = table.Search();
-    std::vector<Scores> scores;
+    std::vector<RuleScores> scores;
     scores.reserve(halves.split.test.size());
     for (const Row row : halves.split.test) scores.push_back(table.Look(subset, row));
     ExpectScores(halves.Predict("decision_table"), scores);
   }
 }
 
-// Rows, and exceptions among them, that meet a condition.
+// RuleRows, and exceptions among them, that meet a condition.
 struct Coverage {
-  Coverage(const Fold& fold, const Rows& rows, const Condition& condition) {
+  Coverage(const Fold& fold, const RuleRows& rows, const Condition& condition) {
     for (const WeightedRow& row : rows) {
       count += condition.Holds(row.row);
       exceptions += condition.Holds(row.row) && fold.label(row.row) != 0;
@@ -100,7 +100,7 @@ struct Coverage {
 };
 
 // With class 0 as the default. Without a condition, the gain to be had from any.
-double PlainGain(const Fold& fold, const Rows& rows, const Condition* chosen) {
+double PlainGain(const Fold& fold, const RuleRows& rows, const Condition* chosen) {
   const double accuracy =
       std::ranges::count_if(rows, [&](WeightedRow row) { return fold.label(row.row) != 0; }) /
       static_cast<double>(rows.size());
@@ -131,11 +131,11 @@ TEST(PlainRulesTest, EachConditionHasTheMostGain) {
   ForEachInstructionSet([] {
     for (int seed = 0; seed < 24; ++seed) {
       const Halves halves(RandomSamples(seed, 500));
-      Rows rows;
+      RuleRows rows;
       WeighByClass(halves.fold, rows);
       RuleGrower grower;
       grower.SetFold(halves.fold);
-      Rows reordered = rows;
+      RuleRows reordered = rows;
       for (const Condition& condition : grower.Grow(reordered, 0).conditions) {
         ASSERT_NEAR(PlainGain(halves.fold, rows, &condition), PlainGain(halves.fold, rows, nullptr),
                     1e-6)
@@ -149,8 +149,8 @@ TEST(PlainRulesTest, EachConditionHasTheMostGain) {
 
 // Learns every default class to the end, and every child whether or not a test row needs it.
 struct PlainRidor {
-  PlainRidor(const Fold& fold, RuleGrower& grower, uint64_t seed, Rows rows) {
-    Scores sizes(fold.class_count());
+  PlainRidor(const Fold& fold, RuleGrower& grower, uint64_t seed, RuleRows rows) {
+    RuleScores sizes(fold.class_count());
     for (const WeightedRow& row : rows) ++sizes[fold.label(row.row)];
     default_class = Majority(sizes);
     double best = sizes[default_class];
@@ -159,7 +159,7 @@ struct PlainRidor {
       if (sizes[label] < 3) continue;
       const auto is_default = [&](WeightedRow row) { return fold.label(row.row) == label; };
       Random random(DeriveSeed(seed, label));
-      Rows uncovered = rows;
+      RuleRows uncovered = rows;
       std::vector<Rule> trial;
       double score = 0;
       while (std::ssize(uncovered) - std::ranges::count_if(uncovered, is_default) >= 3) {
@@ -175,15 +175,15 @@ struct PlainRidor {
       rules = trial;
     }
     for (const Rule& rule : rules) {
-      Rows covered = TakeCovered(rule, rows);
+      RuleRows covered = TakeCovered(rule, rows);
       std::erase_if(covered, [&](WeightedRow row) { return fold.label(row.row) == default_class; });
       children.emplace_back(fold, grower, DeriveSeed(seed, kMaxClasses + children.size()), covered);
     }
   }
 
-  static Rows TakeCovered(const Rule& rule, Rows& rows) {
+  static RuleRows TakeCovered(const Rule& rule, RuleRows& rows) {
     const auto end = rows.begin() + rule.MoveCoveredFirst(rows);
-    Rows covered(rows.begin(), end);
+    RuleRows covered(rows.begin(), end);
     rows.erase(rows.begin(), end);
     return covered;
   }
@@ -204,7 +204,7 @@ struct PlainRidor {
 TEST(PlainRulesTest, Ridor) {
   for (int seed = 0; seed < 24; ++seed) {
     const Halves halves(RandomSamples(seed, 400));
-    Rows rows;
+    RuleRows rows;
     WeighEqually(halves.split.train, rows);
     RuleGrower grower;
     grower.SetFold(halves.fold);

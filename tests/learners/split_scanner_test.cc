@@ -1,6 +1,6 @@
 // The screened, sorted and tabulated search against trying every split.
 
-#include "server/learners/split_scanner.h"
+#include "server/learners/trees/split_scanner.h"
 
 #include <cmath>
 #include <limits>
@@ -8,9 +8,9 @@
 #include <numeric>
 #include <set>
 
+#include "common/random.h"
 #include "gtest/gtest.h"
-#include "server/table/random.h"
-#include "tests/learners/random_table.h"
+#include "tests/support/random_table.h"
 
 namespace forewarn {
 namespace {
@@ -32,7 +32,7 @@ double Entropy(const Counts& counts) {
   return entropy;
 }
 
-struct PlainNode {
+struct PlainSplitNode {
   struct Score {
     double known = 0;
     double all = 0;
@@ -94,7 +94,7 @@ std::vector<WeightedRow> DrawRows(const Fold& fold, uint32_t count, bool whole, 
   return rows;
 }
 
-void ExpectBestSplit(const PlainNode& node, SplitScanner& scanner) {
+void ExpectBestSplit(const PlainSplitNode& node, SplitScanner& scanner) {
   if (scanner.SetNode(node.rows).IsPure()) return;
   const std::optional<Candidate> best = scanner.Best(node.fold.all_features(), node.criterion);
   double least = kInfinity;

@@ -1,6 +1,3 @@
-# Debian's, which has grpcio.
-find_program(FOREWARN_PYTHON python3 HINTS /usr/bin REQUIRED)
-
 forewarn_library(forewarn_test_api
   SOURCES api.cc
   DEPS forewarn_server_process)
@@ -20,9 +17,9 @@ add_dependencies(service_test example-station)
 # These two are compiled again here, under ThreadSanitizer unless another sanitizer is on.
 forewarn_test(scheduler_test
   SOURCES memory_budget_test.cc scheduler_test.cc
-    ${PROJECT_SOURCE_DIR}/server/stations/memory_budget.cc
-    ${PROJECT_SOURCE_DIR}/server/stations/scheduler.cc
-  DEPS absl::statusor absl::strings Threads::Threads)
+    ${PROJECT_SOURCE_DIR}/server/stations/memory/memory_budget.cc
+    ${PROJECT_SOURCE_DIR}/server/stations/checkpoints/scheduler.cc
+  DEPS forewarn_messages absl::statusor absl::strings Threads::Threads)
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   target_compile_options(scheduler_test PRIVATE -fsanitize=thread)
   target_link_options(scheduler_test PRIVATE -fsanitize=thread)
@@ -32,7 +29,3 @@ if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
   forewarn_program(ingest-fuzzer SOURCES ingest_fuzzer.cc DEPS forewarn_rpc)
   target_link_options(ingest-fuzzer PRIVATE -fsanitize=fuzzer)
 endif()
-
-forewarn_program(load-benchmark
-  SOURCES load_calls.cc load_limits.cc load_main.cc load_plant.cc
-  DEPS forewarn_rpc forewarn_simulator forewarn_test_api)

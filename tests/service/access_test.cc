@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "proto/file.h"
+#include "common/file.h"
 #include "tests/service/fixture.h"
 
 namespace forewarn {

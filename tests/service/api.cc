@@ -6,8 +6,8 @@
 #include <random>
 
 #include "absl/strings/str_cat.h"
-#include "proto/file.h"
-#include "proto/status_macros.h"
+#include "common/file.h"
+#include "common/status_macros.h"
 
 namespace forewarn {
 

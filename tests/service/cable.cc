@@ -8,7 +8,7 @@
 #include <array>
 #include <stdexcept>
 
-#include "proto/address.h"
+#include "common/address.h"
 
 namespace forewarn {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <random>
 
-#include "server/forecast/calibrate.h"
-#include "server/forecast/forecast.h"
-#include "server/forecast/measure.h"
+#include "server/calibration/calibrate.h"
+#include "server/measure/measure.h"
 #include "server/rpc/server.h"
+#include "server/verdict/checkpoint.h"
 #include "storage/sql.h"
 #include "tests/service/fixture.h"
 

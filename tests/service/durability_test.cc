@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "proto/file.h"
+#include "common/file.h"
 #include "storage/sql.h"
 #include "tests/service/fixture.h"
 

@@ -6,7 +6,7 @@
 #include <atomic>
 #include <deque>
 
-#include "server/stations/footprint.h"
+#include "server/stations/memory/footprint.h"
 #include "storage/sql.h"
 #include "tests/service/fixture.h"
 

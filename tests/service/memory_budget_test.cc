@@ -1,4 +1,4 @@
-#include "server/stations/memory_budget.h"
+#include "server/stations/memory/memory_budget.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "server/stations/memory_limit.h"
+#include "server/stations/memory/memory_limit.h"
 
 #include <gtest/gtest.h>
 

@@ -1,6 +1,6 @@
 #include <random>
 
-#include "proto/file.h"
+#include "common/file.h"
 #include "tests/service/fixture.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size);

@@ -7,7 +7,7 @@
 #include <sstream>
 
 #include "absl/strings/str_replace.h"
-#include "proto/file.h"
+#include "common/file.h"
 #include "server/flags.h"
 #include "storage/sql.h"
 #include "tests/service/fixture.h"

@@ -1,4 +1,4 @@
-#include "server/stations/scheduler.h"
+#include "server/stations/checkpoints/scheduler.h"
 
 #include <gtest/gtest.h>
 #include <sys/resource.h>

@@ -5,7 +5,7 @@
 #include <atomic>
 
 #include "client/station/spool.h"
-#include "proto/file.h"
+#include "common/file.h"
 #include "tests/service/cable.h"
 #include "tests/service/fixture.h"
 

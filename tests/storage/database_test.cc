@@ -2,7 +2,7 @@
 
 #include <google/protobuf/text_format.h>
 
-#include "proto/file.h"
+#include "common/file.h"
 #include "storage/calibrations.h"
 #include "storage/checkpoints.h"
 #include "storage/samples.h"

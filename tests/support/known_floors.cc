@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "server/table/random.h"
+#include "common/random.h"
 
 namespace forewarn {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "server/forecast/calibrate.h"
+#include "server/calibration/calibrate.h"
 
 // Generated data sets whose lowest possible error is known.
 namespace forewarn {

@@ -9,7 +9,7 @@
 #include <thread>
 #include <utility>
 
-#include "proto/file.h"
+#include "common/file.h"
 
 namespace forewarn {
 namespace {

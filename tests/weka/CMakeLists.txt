@@ -13,7 +13,5 @@ target_compile_definitions(forewarn_weka PRIVATE
   FOREWARN_JAVA="${Java_JAVA_EXECUTABLE}" FOREWARN_WEKA_CLASS_PATH="${driver_jar}:${WEKA_JAR}")
 add_dependencies(forewarn_weka weka_driver)
 
-forewarn_program(weka_agreement SOURCES weka_agreement_main.cc DEPS forewarn_weka)
-
 forewarn_test(weka_test SOURCES weka_test.cc DEPS forewarn_weka)
 target_compile_definitions(weka_test PRIVATE FOREWARN_WEKA_CACHE="${CMAKE_CURRENT_BINARY_DIR}/jobs")

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "server/table/random.h"
+#include "common/random.h"
 
 namespace forewarn {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "server/table/random.h"
+#include "common/random.h"
 
 namespace forewarn {
 

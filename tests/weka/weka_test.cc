@@ -9,9 +9,9 @@
 #include <string>
 #include <vector>
 
+#include "common/random.h"
 #include "forewarn/v1/sample.pb.h"
 #include "gtest/gtest.h"
-#include "server/table/random.h"
 #include "tests/weka/agreement.h"
 #include "tests/weka/corpus.h"
 
@@ -107,7 +107,7 @@ TEST_P(WekaTest, EachLearnerAgrees) {
                            WriteWekaJob(FOREWARN_WEKA_CACHE, table, reversed)};
   ASSERT_EQ(RunWekaJobs(jobs), absl::OkStatus());
 
-  for (const LearnerKind& learner : StandardLearners()) {
+  for (const LearnerKind& learner : ClassicLearners()) {
     SCOPED_TRACE(learner.name);
     const Trials ours = RunTrials(table, splits, {&learner, 1}, {}, {}).value()[0];
     const Trials weka = ReadWekaResult(jobs[0], learner.name).trials;

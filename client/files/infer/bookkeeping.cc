@@ -1,0 +1,113 @@
+#include "client/files/infer/bookkeeping.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <span>
+#include <unordered_set>
+
+#include "client/files/parse/names.h"
+
+namespace forewarn::files {
+namespace {
+
+constexpr std::string_view kRowNumbers = "row numbers";
+constexpr std::string_view kSerialNumbers = "serial numbers";
+
+// With fewer rows, a measurement can look like anything.
+constexpr size_t kRowsForPattern = 10;
+
+bool IsWhole(double value) { return std::abs(value) < 0x1p53 && value == std::floor(value); }
+
+bool HasConstantStep(std::span<const double> values) {
+  const double step = values[1] - values[0];
+  const auto differs = [step](double a, double b) {
+    return !(std::abs(b - a - step) < 1e-6 * std::abs(step));
+  };
+  return std::ranges::adjacent_find(values, differs) == values.end();
+}
+
+bool AreDistinct(std::span<const double> values) {
+  std::unordered_set<double> seen;
+  return std::ranges::all_of(values, [&seen](double value) { return seen.insert(value).second; });
+}
+
+// Unix time in seconds or milliseconds, from 2001 to 2096, or a date written as 20240131.
+bool IsClockReading(double value) {
+  return (value > 1e9 && value < 4e9) || (value > 1e12 && value < 4e12) ||
+         (value > 2e7 && value < 2.1e7) || (value > 2e13 && value < 2.1e13);
+}
+
+// Days since 1900, from 2009 to 2064.
+bool IsSpreadsheetDate(double value) { return value > 40'000 && value < 60'000; }
+
+std::string_view FindInNumbers(const ProfiledSheet& table, size_t column) {
+  std::vector<double> values = table.profile(column).values;
+  std::erase_if(values, [](double value) { return std::isnan(value); });
+  const std::string& name = table.name(column);
+  const size_t count = values.size();
+  const bool whole = std::ranges::all_of(values, IsWhole);
+  if (whole && NamesIdentifier(name) && IdentifiesRows(table.CountDistinct(column, count), count)) {
+    return kSerialNumbers;
+  }
+  if (count < 3 || count * 2 < table.row_count()) return {};
+  const bool counter = NamesCounter(name);
+  if ((counter || count >= kRowsForPattern) && HasConstantStep(values)) return kRowNumbers;
+  if (count < kRowsForPattern) return {};
+
+  const bool ordered =
+      values.front() != values.back() &&
+      (std::ranges::is_sorted(values) || std::ranges::is_sorted(values, std::greater<>()));
+  const bool dated = Words(name).ends_with("date") || Words(name).ends_with("timestamp");
+  if ((ordered || dated) && std::ranges::all_of(values, IsClockReading)) return kTimestamps;
+  // Sorted areas and codes fall in this range too, but they have no hours of the day.
+  if ((dated || (ordered && (counter || !whole))) &&
+      std::ranges::all_of(values, IsSpreadsheetDate)) {
+    return kTimestamps;
+  }
+  if (ordered && counter && (dated || table.CountDistinct(column, count) * 2 > count)) {
+    return whole ? kSerialNumbers : kTimestamps;
+  }
+  if (!whole || !AreDistinct(values)) return {};
+  // Measurements drawn from so narrow a range would have repeated this often.
+  const auto [lowest, highest] = std::ranges::minmax(values);
+  const double expected_repeats = 0.5 * count * count / (highest - lowest + 1);
+  return expected_repeats > 15 || (counter && count >= 50) ? kSerialNumbers : std::string_view();
+}
+
+std::string_view FindInWords(const ProfiledSheet& table, size_t column) {
+  constexpr size_t kCellsToTry = 20;
+  size_t tried = 0;
+  size_t timestamps = 0;
+  for (size_t row = 0; row < table.row_count() && tried < kCellsToTry; ++row) {
+    const std::string_view text = table.Text(row, column);
+    tried += !text.empty();
+    timestamps += IsTimestamp(text);
+  }
+  if (timestamps * 5 >= tried * 4) return kTimestamps;
+
+  const Profile& profile = table.profile(column);
+  const size_t count = profile.filled();
+  const size_t distinct = table.CountDistinct(column, count);
+  if (NamesIdentifier(table.name(column)) && IdentifiesRows(distinct, count)) {
+    return kSerialNumbers;
+  }
+  const bool nearly_unique = count >= kRowsForPattern && distinct * 10 >= count * 9;
+  if (nearly_unique || (distinct > 50 && distinct * 4 > count)) return "serial numbers or remarks";
+  return {};
+}
+
+}  // namespace
+
+std::string_view FindBookkeeping(const ProfiledSheet& table, size_t column) {
+  const Profile& profile = table.profile(column);
+  const DeclaredType declared = table.sheet().headings[column].type;
+  if (declared == DeclaredType::kTime) return kTimestamps;
+  if (table.sheet().exported || profile.filled() == 0) return {};
+  if (profile.words.count > (NamesIdentifier(table.name(column)) ? 0 : 9 * profile.numbers)) {
+    return FindInWords(table, column);
+  }
+  return profile.all_numbers() ? FindInNumbers(table, column) : std::string_view();
+}
+
+}  // namespace forewarn::files

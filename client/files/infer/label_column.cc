@@ -1,0 +1,215 @@
+#include "client/files/infer/label_column.h"
+
+#include <algorithm>
+#include <iterator>
+#include <map>
+#include <optional>
+#include <unordered_map>
+
+#include "client/files/parse/names.h"
+#include "client/files/parse/text.h"
+#include "common/invalid.h"
+#include "common/status_macros.h"
+#include "proto/limits.h"
+#include "proto/rules.h"
+
+namespace forewarn::files {
+namespace {
+
+// The share of ones in a column of nothing but 0 and 1; otherwise -1.
+double ShareOfOnes(const Profile& profile) {
+  size_t ones = 0;
+  for (const double value : profile.values) {
+    if (value != 0 && value != 1) return -1;
+    ones += value == 1;
+  }
+  return static_cast<double>(ones) / profile.values.size();
+}
+
+// The shortest run of last columns that has exactly one 1 in every row; empty if there is none.
+// Fails if a run has that in all but a few rows, which may be unlabelled or of a further class.
+absl::StatusOr<std::vector<size_t>> FindOneHot(const ProfiledSheet& table,
+                                               std::span<const size_t> candidates) {
+  std::vector<double> sums(table.row_count());
+  absl::Status doubt;
+  for (size_t count = 1; count < candidates.size(); ++count) {
+    const size_t first = candidates[candidates.size() - count];
+    if (ShareOfOnes(table.profile(first)) < 0) break;
+    std::ranges::transform(sums, table.profile(first).values, sums.begin(), std::plus<>());
+    const auto [least, most] = std::ranges::minmax(sums);
+    if (most > 1 || (least == 1 && count == 1)) break;
+    if (least == 1) return std::vector(candidates.end() - count, candidates.end());
+    if (count == 1 || std::ranges::count(sums, 0) * 20 > std::ssize(sums)) continue;
+    doubt = Invalid(
+        "columns {0} to {1} look like a one-hot label, but line {2} has no 1 in them. Name the "
+        "label with --label, such as --label {0}-{1}",
+        first + 1, candidates.back() + 1,
+        table.sheet().rows[std::ranges::find(sums, 0) - sums.begin()].line);
+  }
+  FOREWARN_RETURN_IF_ERROR(doubt);
+  return std::vector<size_t>();
+}
+
+// Whether each value of one column always comes with the same value of the other.
+bool Determines(const ProfiledSheet& table, size_t from, size_t to) {
+  std::unordered_map<std::string_view, std::string_view> images;
+  for (size_t row = 0; row < table.row_count(); ++row) {
+    const std::string_view value = table.Text(row, from);
+    const std::string_view image = table.Text(row, to);
+    if (value.empty() || image.empty()) continue;
+    if (images.try_emplace(value, image).first->second != image) return false;
+  }
+  return images.size() > 1;
+}
+
+bool CouldBeClasses(const ProfiledSheet& table, size_t column) {
+  const size_t distinct = table.CountDistinct(column, kMaxLabels + 1);
+  return distinct > 1 && distinct <= kMaxLabels && distinct * 2 <= table.row_count();
+}
+
+// The first of the columns that has a label's name and could be one.
+std::optional<size_t> FindNamedLabel(const ProfiledSheet& table, std::span<const size_t> columns) {
+  const auto named = std::ranges::find_if(columns, [&table](size_t column) {
+    return NamesLabel(table.name(column)) && CouldBeClasses(table, column);
+  });
+  return named == columns.end() ? std::nullopt : std::optional(*named);
+}
+
+// Labelling may be under way. But a last column with many gaps may as well be remarks or the kind
+// of defect, after a label that has none.
+absl::Status CheckLastIsFilled(const ProfiledSheet& table, std::span<const size_t> candidates) {
+  const auto gappy = [&table](size_t column) {
+    return table.profile(column).filled() * 4 < table.row_count() * 3;
+  };
+  const size_t last = candidates.back();
+  if (!gappy(last) || table.CountDistinct(last, kMaxLabels + 1) > kMaxLabels)
+    return absl::OkStatus();
+  std::vector<size_t> rivals;
+  std::ranges::copy_if(candidates, std::back_inserter(rivals), [&](size_t column) {
+    return !gappy(column) && CouldBeClasses(table, column);
+  });
+  const std::optional<size_t> named = FindNamedLabel(table, rivals);
+  if (rivals.empty() || (!named && NamesLabel(table.name(last)))) return absl::OkStatus();
+  return Invalid(
+      "the last column, {}, is empty in {} of {} rows, so it may not be the label. Name the label "
+      "with --label, such as --label {}",
+      Quoted(table.name(last)), table.row_count() - table.profile(last).filled(), table.row_count(),
+      ShellWord(table.name(named.value_or(rivals.back()))));
+}
+
+// Measurements go missing, but outcomes do not. So if most columns have gaps and the last few have
+// none, those are all outcomes, and without names nothing says which is the label.
+absl::Status CheckOneOutcome(const ProfiledSheet& table, std::span<const size_t> candidates) {
+  const auto complete = [&table](size_t column) {
+    return table.profile(column).filled() == table.row_count();
+  };
+  if (2 * std::ranges::count_if(candidates, complete) >= std::ssize(candidates)) {
+    return absl::OkStatus();
+  }
+  std::vector<size_t> numbers;
+  for (auto column = candidates.rbegin(); complete(*column); ++column) {
+    if (CouldBeClasses(table, *column)) numbers.insert(numbers.begin(), *column + 1);
+  }
+  if (numbers.size() < 2) return absl::OkStatus();
+  return Invalid(
+      "the file has no header, and after columns with gaps it ends in several complete ones that "
+      "could each be the label: {}. Name it with --label, such as --label {}",
+      fmt::join(numbers, ", "), numbers.front());
+}
+
+absl::Status CheckLastIsLabel(const ProfiledSheet& table, std::span<const size_t> candidates,
+                              std::optional<size_t> named) {
+  constexpr size_t kRowsToJudge = 100;
+  const size_t last = candidates.back();
+  if (table.row_count() < kRowsToJudge || !table.profile(last).all_numbers()) {
+    return absl::OkStatus();
+  }
+  const double ones = ShareOfOnes(table.profile(last));
+  const size_t before = candidates[candidates.size() - 2];
+  if (ones >= 0 && ones < 0.01 && ShareOfOnes(table.profile(before)) >= 0) {
+    return Invalid(
+        "the file ends in several columns of 0 and 1, and the last, {}, is nearly always 0. Name "
+        "the label with --label{}, and leave out other annotations with --ignore",
+        Quoted(table.name(last)),
+        named ? ", such as --label " + ShellWord(table.name(*named)) : "");
+  }
+  if (!table.sheet().has_header) return CheckOneOutcome(table, candidates);
+  const size_t first = candidates.front();
+  if (table.profile(first).numbers > 0) return absl::OkStatus();
+  for (const size_t other : candidates.subspan(1, candidates.size() - 2)) {
+    if (Determines(table, last, other) && Determines(table, other, last)) {
+      return Invalid(
+          "the last column, {}, only repeats {} in other numbers, so it may not be the label. "
+          "Name the label with --label, such as --label {}",
+          Quoted(table.name(last)), Quoted(table.name(other)), ShellWord(table.name(first)));
+    }
+  }
+  return absl::OkStatus();
+}
+
+// Whether all rows of a common label, such as "ok", leave the column empty or say the same in it,
+// while rows of other labels have other words.
+bool DescribesDefects(const ProfiledSheet& table, size_t label, size_t column) {
+  constexpr size_t kFewestAlike = 20;
+  constexpr size_t kFewestOthers = 5;
+  if (table.profile(column).numbers > 0) return false;
+  std::map<std::string_view, std::map<std::string_view, size_t>> words_by_label;
+  std::map<std::string_view, size_t> totals;
+  for (size_t row = 0; row < table.row_count(); ++row) {
+    if (table.Text(row, label).empty()) continue;
+    ++words_by_label[table.Text(row, label)][table.Text(row, column)];
+    ++totals[table.Text(row, column)];
+  }
+  const size_t labelled = table.profile(label).filled();
+  return std::ranges::any_of(words_by_label, [&](const auto& entry) {
+    const auto& [word, count] = *entry.second.begin();
+    return entry.second.size() == 1 && count >= std::max(kFewestAlike, labelled / 3) &&
+           labelled - totals[word] >= kFewestOthers;
+  });
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<size_t>> FindLabelColumns(const ProfiledSheet& table,
+                                                     std::span<const size_t> candidates,
+                                                     std::vector<std::string>& notes) {
+  if (candidates.empty()) return Invalid("no column is left for the label; name it with --label");
+  const std::vector<size_t> last = {candidates.back()};
+  const std::string last_name = Words(table.name(last[0]));
+  if (last_name == "label") return last;
+  for (const size_t column : candidates) {
+    if (Words(table.name(column)) == "label") return std::vector{column};
+  }
+  if (candidates.size() == 1 || IsAnyOf(last_name, {"class", "target"})) return last;
+  // A label with no defect yet must not join one-hot features before it.
+  if (NamesLabel(last_name) && ShareOfOnes(table.profile(last[0])) == 0) return last;
+  absl::StatusOr<std::vector<size_t>> one_hot = FindOneHot(table, candidates);
+  if (!one_hot.ok() || !one_hot->empty()) return one_hot;
+  FOREWARN_RETURN_IF_ERROR(CheckLastIsFilled(table, candidates));
+  if (NamesLabel(last_name)) return last;
+  const std::optional<size_t> named = FindNamedLabel(table, candidates);
+  if (named) {
+    if (!CouldBeClasses(table, last[0])) return std::vector{*named};
+    notes.push_back(fmt::format("If the label is not the last column, pass --label {}.",
+                                ShellWord(table.name(*named))));
+  }
+  FOREWARN_RETURN_IF_ERROR(CheckLastIsLabel(table, candidates, named));
+  return last;
+}
+
+std::vector<size_t> FindAnnotations(const ProfiledSheet& table, std::span<const size_t> label,
+                                    std::span<const size_t> candidates) {
+  std::vector<size_t> after(std::ranges::upper_bound(candidates, label.back()), candidates.end());
+  const size_t before = candidates.size() - after.size();
+  const auto is_rare_flag = [&table](size_t column) {
+    const double ones = ShareOfOnes(table.profile(column));
+    return ones >= 0 && ones < 0.05;
+  };
+  if (before > 0 && std::ranges::all_of(after, is_rare_flag)) return after;
+  // Where the label comes early, its features follow it.
+  if (label.size() > 1 || after.size() > before) return {};
+  std::erase_if(after, [&](size_t column) { return !DescribesDefects(table, label[0], column); });
+  return after;
+}
+
+}  // namespace forewarn::files

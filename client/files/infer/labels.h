@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "client/files/infer/profile.h"
+
+namespace forewarn::files {
+
+// Each row's label, empty where it has none. Spellings of one label become the station's, or else
+// the commonest. Fails if the columns cannot be a label.
+absl::StatusOr<std::vector<std::string>> ReadLabels(const ProfiledSheet& table,
+                                                    std::span<const size_t> columns,
+                                                    std::span<const std::string> station_labels,
+                                                    std::vector<std::string>& notes);
+
+}  // namespace forewarn::files

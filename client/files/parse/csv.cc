@@ -1,0 +1,165 @@
+#include <csv.h>
+
+#include <algorithm>
+
+#include "absl/cleanup/cleanup.h"
+#include "client/files/export_writer.h"
+#include "client/files/parse/sheet.h"
+#include "client/files/parse/text.h"
+#include "common/invalid.h"
+#include "common/status_macros.h"
+
+namespace forewarn::files {
+namespace {
+
+// Enough to see past a title, and few enough to try every delimiter on.
+constexpr size_t kRowsToSniff = 100;
+constexpr size_t kBytesToSniff = 1 << 20;
+// Headers, titles and totals, which do not count against a limit on the rows.
+constexpr size_t kMostRowsAroundTable = 1000;
+
+// Receives libcsv's callbacks.
+struct Collector {
+  static void OnCell(void* data, size_t size, void* self) {
+    Collector& collector = *static_cast<Collector*>(self);
+    if (collector.sheet.cells.size() > kMaxCells) return;
+    const std::string_view cell = Trim({static_cast<const char*>(data), size});
+    collector.sheet.cells.Add(cell);
+    collector.filled |= !cell.empty();
+    ++collector.record.size;
+  }
+
+  static void OnRowEnd(int /*terminator*/, void* self) {
+    Collector& collector = *static_cast<Collector*>(self);
+    if (collector.filled) collector.sheet.rows.push_back(collector.record);
+    collector.record = {.first_cell = collector.sheet.cells.size()};
+    collector.filled = false;
+  }
+
+  Sheet sheet;
+  Record record;
+  bool filled = false;
+};
+
+enum class Extent { kStart, kAll };
+
+// Far quicker than cutting them out.
+size_t CountCells(std::string_view text, char delimiter) {
+  size_t count = 0;
+  bool quoted = false;
+  for (const char c : text) {
+    quoted ^= c == '"';
+    count += (c == delimiter || c == '\n') && !quoted;
+  }
+  return count;
+}
+
+absl::StatusOr<Sheet> Split(std::string_view text, char delimiter, Extent extent,
+                            const ReadOptions& options = {}) {
+  if (extent == Extent::kStart) text = text.substr(0, kBytesToSniff);
+  if (text.size() > kMaxCells) {
+    FOREWARN_RETURN_IF_ERROR(CheckSize(0, CountCells(text, delimiter), options));
+  }
+  csv_parser parser;
+  // Lenient about a quote within a cell, which is how people write inches.
+  csv_init(&parser, CSV_REPALL_NL);
+  const absl::Cleanup free = [&parser] { csv_free(&parser); };
+  csv_set_delim(&parser, delimiter);
+  csv_set_blk_size(&parser, 1 << 20);
+
+  Collector collector;
+  collector.sheet.delimiter = delimiter;
+  collector.sheet.cells.Reserve(text.size());
+  // libcsv does not count lines, so it is fed one at a time.
+  for (LineReader lines(text); !lines.done();) {
+    const std::string_view line = lines.Next();
+    if (collector.record.line == 0) collector.record.line = lines.number();
+    if (csv_parse(&parser, line.data(), line.size(), Collector::OnCell, Collector::OnRowEnd,
+                  &collector) != line.size()) {
+      return Invalid("line {}: {}", lines.number(), csv_strerror(csv_error(&parser)));
+    }
+    const size_t rows = collector.sheet.rows.size();
+    if (extent == Extent::kStart && rows >= kRowsToSniff) break;
+    FOREWARN_RETURN_IF_ERROR(CheckSize(rows - std::min(rows, kMostRowsAroundTable),
+                                       collector.sheet.cells.size(), options));
+  }
+  if (extent == Extent::kAll) csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
+  if (csv_fini(&parser, Collector::OnCell, Collector::OnRowEnd, &collector) != 0) {
+    return Invalid("line {}, column {}: a quotation mark is never closed", collector.record.line,
+                   collector.record.size + 1);
+  }
+  return std::move(collector.sheet);
+}
+
+// A wrong delimiter cuts through quoted cells and leaves their quotes behind.
+bool HasQuotes(const Cells& cells, const Record& row) {
+  for (size_t column = 0; column < row.size; ++column) {
+    if (cells.at(row, column).find('"') != std::string_view::npos) return true;
+  }
+  return false;
+}
+
+// The delimiter that gives the most rows one width. The comma loses ties, because it is also a
+// decimal mark.
+std::optional<char> FindDelimiter(std::string_view text) {
+  if (text.starts_with(fmt::format("{},", kExportedId))) return ',';
+  std::optional<char> best;
+  int best_score = 0;
+  for (const char delimiter : {'\t', ';', '|', ','}) {
+    absl::StatusOr<Sheet> start = Split(text, delimiter, Extent::kStart);
+    if (!start.ok()) continue;
+    std::erase_if(start->rows, [](const Record& row) { return row.size < 2; });
+    const uint32_t width = CommonestWidth(start->rows);
+    int score = 0;
+    for (const Record& row : start->rows) {
+      if (row.size == width) score += HasQuotes(start->cells, row) ? 1 : 2;
+    }
+    if (score > best_score) {
+      best = delimiter;
+      best_score = score;
+    }
+  }
+  return best;
+}
+
+// A spreadsheet that took each line for one cell saves it in quotes. Lines keep their numbers.
+std::string Unwrap(const Sheet& sheet) {
+  std::string text;
+  int line = 1;
+  for (const Record& row : sheet.rows) {
+    text.append(row.line - line, '\n').append(sheet.cells.at(row, 0));
+    line = row.line;
+  }
+  return text;
+}
+
+std::string DescribeFormat(char delimiter) {
+  if (delimiter == ',') return "CSV";
+  if (delimiter == '\t') return "TSV";
+  if (delimiter == ';') return "CSV with semicolons";
+  return fmt::format("CSV with \"{}\"", delimiter);
+}
+
+}  // namespace
+
+absl::StatusOr<Sheet> SplitCsv(std::string_view text, const ReadOptions& options) {
+  std::optional<char> delimiter = options.delimiter ? options.delimiter : FindDelimiter(text);
+  absl::StatusOr<Sheet> sheet = Split(text, delimiter.value_or(','), Extent::kAll, options);
+  if (!sheet.ok()) return sheet;
+  if (sheet->rows.empty()) return Invalid("the file is empty");
+  if (std::ranges::all_of(sheet->rows, [](const Record& row) { return row.size == 1; })) {
+    const std::string inner = Unwrap(*sheet);
+    if (!options.delimiter) delimiter = FindDelimiter(inner);
+    if (delimiter) sheet = Split(inner, *delimiter, Extent::kAll, options);
+    if (!sheet.ok()) return sheet;
+  }
+  if (CommonestWidth(sheet->rows) < 2) {
+    return Invalid(
+        "most lines have a single column, but a sample needs a feature and a label. If the "
+        "columns are not separated by commas, semicolons or tabs, pass --delimiter");
+  }
+  sheet->format = DescribeFormat(sheet->delimiter);
+  return sheet;
+}
+
+}  // namespace forewarn::files

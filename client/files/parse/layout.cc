@@ -1,0 +1,203 @@
+#include <algorithm>
+#include <unordered_set>
+
+#include "client/files/export_writer.h"
+#include "client/files/parse/sheet.h"
+#include "client/files/parse/text.h"
+#include "client/files/parse/values.h"
+#include "common/invalid.h"
+#include "common/status_macros.h"
+
+namespace forewarn::files {
+namespace {
+
+constexpr size_t kRowsToCompare = 200;
+
+// How many of a row's cells resemble the rest of their column, and how many stand out.
+struct Resemblance {
+  int alike = 0;
+  int unlike = 0;
+  // The part of the latter that stands above numbers.
+  int above_numbers = 0;
+};
+
+// Finds where a table starts, and its header.
+class TableFinder {
+ public:
+  TableFinder(Sheet& sheet, const ReadOptions& options)
+      : sheet_(sheet), options_(options), width_(CommonestWidth(sheet.rows)) {}
+
+  absl::Status Run() {
+    DropEmptyLastColumns();
+    size_t first = 0;
+    while (first < std::min(sheet_.rows.size(), kRowsToCompare) && IsTitle(first)) ++first;
+    if (first == std::min(sheet_.rows.size(), kRowsToCompare)) first = 0;
+
+    const absl::StatusOr<bool> has_header = IsHeader(first);
+    if (!has_header.ok()) return has_header.status();
+    sheet_.has_header = *has_header;
+    sheet_.headings.resize(width_);
+    size_t body = first;
+    if (*has_header) {
+      // Group names may stand above the column names, and units below them.
+      for (++body; body < first + 3 && IsFurtherHeader(body); ++body) {
+        if (!header_ && DistinctCells(body) > DistinctCells(first)) header_ = sheet_.rows[body];
+      }
+      if (!header_) header_ = sheet_.rows[first];
+      FOREWARN_RETURN_IF_ERROR(ReadHeadings(body));
+    }
+    return KeepBody(sheet_, body, header_, options_);
+  }
+
+ private:
+  void DropEmptyLastColumns() {
+    size_t widest = 0;
+    for (const Record& row : sheet_.rows) widest = std::max(widest, sheet_.cells.FilledWidth(row));
+    width_ = std::min(width_, widest);
+  }
+
+  size_t FilledCells(size_t row) const {
+    size_t count = 0;
+    for (size_t column = 0; column < width_; ++column) count += !sheet_.at(row, column).empty();
+    return count;
+  }
+
+  size_t DistinctCells(size_t row) const {
+    std::unordered_set<std::string_view> cells = {""};
+    for (size_t column = 0; column < width_; ++column) cells.insert(sheet_.at(row, column));
+    return cells.size() - 1;
+  }
+
+  Resemblance Compare(size_t row) const {
+    // R writes no name above its row names.
+    const size_t shift = sheet_.rows[row].size + 1 == width_ ? 1 : 0;
+    // Rows from all over the file, which may be sorted.
+    const size_t step = (sheet_.rows.size() - row) / kRowsToCompare + 1;
+    Resemblance result;
+    for (size_t column = shift; column < width_; ++column) {
+      const std::string_view cell = sheet_.at(row, column - shift);
+      if (IsMissing(cell, options_.missing)) continue;
+      size_t numbers = 0;
+      size_t words = 0;
+      std::unordered_set<std::string> distinct;
+      const size_t end = sheet_.rows.size();
+      for (size_t other = row + 1; other < end; other += other < row + 10 ? 1 : step) {
+        const std::string_view value = sheet_.at(other, column);
+        if (IsMissing(value, options_.missing)) continue;
+        const bool number = IsQuantity(value);
+        ++(number ? numbers : words);
+        if (!number) distinct.insert(FoldCase(value));
+      }
+      if (numbers > 0 && numbers >= words) {
+        const bool quantity = IsQuantity(cell);
+        ++(quantity ? result.alike : result.unlike);
+        result.above_numbers += !quantity;
+      } else if (distinct.contains(FoldCase(cell))) {
+        ++result.alike;
+      } else if (words > 0 && distinct.size() * 2 <= words) {
+        ++result.unlike;
+      }
+    }
+    return result;
+  }
+
+  static bool IsQuantity(std::string_view cell) {
+    return ReadNumber(cell).any() || IsTimestamp(cell) || !FindUnit(cell).empty();
+  }
+
+  bool IsTitle(size_t row) const {
+    const size_t size = sheet_.rows[row].size;
+    if (size + 1 >= width_ && FilledCells(row) * 2 > width_) return false;
+    if (size < width_) return true;
+    const Resemblance resemblance = Compare(row);
+    return resemblance.unlike > 0 || resemblance.alike == 0;
+  }
+
+  // Whether the row has a name that the caller expects, or the 0, 1, 2 that pandas makes up.
+  bool HasKnownNames(size_t row) const {
+    std::unordered_set<std::string> names = {"label", "class", "target", FoldCase(options_.id)};
+    for (const std::string& name : options_.label) names.insert(FoldCase(name));
+    for (const v1::Feature& feature : options_.station_features) {
+      names.insert(FoldCase(feature.name()));
+    }
+    const size_t start = sheet_.at(row, 0).empty() ? 1 : 0;
+    bool counts_up = width_ > 3;
+    bool known = false;
+    for (size_t column = start; column < width_; ++column) {
+      const std::string_view cell = sheet_.at(row, column);
+      if (column + 1 < width_) counts_up &= cell == std::to_string(column - start);
+      known |= !cell.empty() && !ReadNumber(cell).any() && names.contains(FoldCase(cell));
+    }
+    return counts_up || (known && (row + 1 == sheet_.rows.size() || Compare(row).unlike > 0));
+  }
+
+  // Whether a word of the row comes back in its column, in a row that is no copy of this one.
+  // Unlike Compare, it finds rare words too.
+  bool HasRecurringWord(size_t row) const {
+    for (size_t column = 0; column < width_; ++column) {
+      const std::string_view cell = sheet_.at(row, column);
+      if (IsMissing(cell, options_.missing) || IsQuantity(cell)) continue;
+      for (size_t other = row + 1; other < sheet_.rows.size(); ++other) {
+        if (sheet_.at(other, column) != cell) continue;
+        if (!sheet_.cells.Equal(sheet_.rows[row], sheet_.rows[other])) return true;
+      }
+    }
+    return false;
+  }
+
+  absl::StatusOr<bool> IsHeader(size_t row) const {
+    if (options_.header) return *options_.header;
+    if (sheet_.at(row, 0) == kExportedId || HasKnownNames(row)) return true;
+    const Resemblance resemblance = Compare(row);
+    if (resemblance.unlike > resemblance.alike) return true;
+    if (resemblance.unlike == 0) {
+      bool has_number = false;
+      for (size_t i = 0; i < width_; ++i) has_number |= ReadNumber(sheet_.at(row, i)).any();
+      return resemblance.alike == 0 && !has_number;
+    }
+    if (resemblance.above_numbers == 0 && HasRecurringWord(row)) return false;
+    return Invalid(
+        "line {} could be the column names or a sample; say which with --header or --no-header",
+        sheet_.rows[row].line);
+  }
+
+  bool IsFurtherHeader(size_t row) const {
+    if (row + 1 >= sheet_.rows.size() || sheet_.at(0, 0) == kExportedId) return false;
+    for (size_t column = 0; column < width_; ++column) {
+      if (ReadNumber(sheet_.at(row, column)).any()) return false;
+    }
+    const Resemblance resemblance = Compare(row);
+    return resemblance.alike == 0 && resemblance.unlike >= 2;
+  }
+
+  absl::Status ReadHeadings(size_t body) {
+    const size_t shift = header_->size + 1 == width_ ? 1 : 0;
+    std::unordered_set<std::string_view> row_names;
+    for (size_t row = body; shift == 1 && row < sheet_.rows.size(); ++row) {
+      row_names.insert(sheet_.at(row, 0));
+    }
+    const bool names_rows = row_names.size() == sheet_.rows.size() - body;
+    if ((header_->size < width_ && !(shift == 1 && names_rows)) ||
+        sheet_.cells.FilledWidth(*header_) > width_) {
+      return Invalid("line {} names {} columns, but most rows have {} cells; check --delimiter",
+                     header_->line, sheet_.cells.FilledWidth(*header_), width_);
+    }
+    for (size_t column = shift; column < width_; ++column) {
+      sheet_.headings[column].name = sheet_.cells.at(*header_, column - shift);
+    }
+    return absl::OkStatus();
+  }
+
+  Sheet& sheet_;
+  const ReadOptions& options_;
+  size_t width_;
+  std::optional<Record> header_;
+};
+
+}  // namespace
+
+absl::Status FindTable(Sheet& sheet, const ReadOptions& options) {
+  return TableFinder(sheet, options).Run();
+}
+
+}  // namespace forewarn::files

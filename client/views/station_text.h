@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "client/views/terminal.h"
+#include "forewarn/v1/station.pb.h"
+
+namespace forewarn::views {
+
+// The name, the verdict and its reason on one line.
+std::string VerdictLine(const v1::Station& station, const Terminal& terminal);
+
+// One station in full, with a chart.
+std::string StationText(const v1::Station& station, const Terminal& terminal);
+
+}  // namespace forewarn::views

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "common/number_format.h"
+#include "forewarn/v1/station.pb.h"
+#include "proto/settings.h"
+
+// How figures and verdicts are worded, alike in the terminal and in HTML.
+namespace forewarn::views {
+
+// "21.3%", for columns that are compared down the page.
+std::string FixedPercent(double rate);
+
+// "21% (17-25)".
+std::string WithBounds(const v1::Bounded& rate);
+
+// "45 s", "12 min", "5 h", "3 d".
+std::string Age(int64_t seconds);
+
+// "2024-01-31 14:05 UTC".
+std::string Moment(int64_t unix_seconds);
+
+// Most urgent first.
+enum class Tone { kBad, kDoubtful, kNeutral, kGood, kPlain };
+
+struct Badge {
+  // "STOP", "ON_TRACK" and so on.
+  std::string word;
+  Tone tone = Tone::kPlain;
+};
+
+Badge BadgeOf(v1::Verdict verdict);
+
+// The verdict, unless a failed or overdue checkpoint makes it unreliable.
+Badge BadgeOf(const v1::Station& station);
+
+// A verdict's line without the verdict that it begins with.
+std::string Reason(std::string_view message);
+
+// The station's reason, saying so if it predates a change. Where a failed or overdue checkpoint
+// makes its advice unreliable, that stands instead.
+std::string Reason(const v1::Station& station);
+
+// The same without the forecast and the target, for where those stand beside it.
+std::string ShortReason(const v1::Station& station);
+
+// "5%, escapes 1%", or "none".
+std::string Targets(const v1::Settings& settings);
+
+// "1,200 of 5,000".
+std::string SamplesOfPlan(const v1::Station& station);
+
+// The checkpoint behind the verdict, or null if the station came without it.
+const v1::Checkpoint* VerdictCheckpoint(const v1::Station& station);
+
+}  // namespace forewarn::views

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "common/statistics.h"
+#include "forewarn/v1/diagnosis.pb.h"
+
+namespace forewarn {
+
+// What more training does to an escape or overkill rate that cross-validation measured.
+struct Growth {
+  // The planned samples over those at hand, at least 1.
+  double plan_ratio = 1;
+  // The error forecast's lower and upper bounds, as shares of today's cross-validated error and of
+  // its upper bound.
+  double lowest_error_ratio = 1;
+  double highest_error_ratio = 1;
+
+  // The least share of a rate that may be left after training on the planned samples.
+  double LowestShare() const;
+};
+
+// A rate as cross-validation measured it.
+struct MeasuredRate {
+  Tally tally;
+  // The counts that the lower and the upper bounds rest on.
+  double fewest = 0;
+  double most = 0;
+  // The bounds count this many parts as one.
+  double inflation = 1;
+};
+
+// The parts that a mistake befalls. At a fixed threshold, more training mostly helps the defective.
+enum class Side { kDefective, kGood };
+
+// The rate with its bounds, now and for the plan.
+v1::MistakeRate ForecastRate(const MeasuredRate& measured, Side side, const Growth& growth);
+
+}  // namespace forewarn

@@ -1,0 +1,223 @@
+// Decision table majority (Kohavi 1995). Rows that agree on a subset of the discretised features
+// form a cell, and best-first search finds the subset with the best leave-one-out accuracy.
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "server/learners/discretiser.h"
+#include "server/learners/makers.h"
+#include "server/learners/rules/cell_tallies.h"
+#include "server/learners/score_sheet.h"
+
+namespace forewarn {
+namespace {
+
+constexpr size_t kOpenListSize = 5;
+constexpr int kMostStaleExpansions = 5;
+
+struct SlottedFeature {
+  bool divides() const { return end_slot > first_slot; }
+
+  // Among a row's slots.
+  uint32_t place;
+  uint32_t first_slot;
+  uint32_t end_slot;
+};
+
+struct Subset {
+  std::vector<uint32_t> features;
+  // Training rows that leave-one-out gets right.
+  uint32_t merit = 0;
+};
+
+class DecisionTable : public Learner {
+ public:
+  void Predict(const Fold& fold, const FitOptions& options, Predictions& predictions) override {
+    fold_ = &fold;
+    FindLoneWinners();
+    AssignSlots(options.stop);
+    if (options.stop.stop_requested()) return;
+    ScoreTestRows(Search(options.stop));
+    sheet_.Publish(options, 0, predictions);
+  }
+
+ private:
+  void FindLoneWinners() {
+    std::vector<uint32_t> sizes(fold_->class_sizes().begin(), fold_->class_sizes().end());
+    right_when_alone_.fill(false);
+    for (uint32_t label = 0; label < sizes.size(); ++label) {
+      if (sizes[label] == 0) continue;
+      --sizes[label];
+      right_when_alone_[label] = Majority(sizes) == label;
+      ++sizes[label];
+    }
+  }
+
+  // A feature whose training rows all share a bin divides no cell, and gets no slots.
+  void AssignSlots(const std::stop_token& stop) {
+    const size_t stride = fold_->feature_count();
+    slots_.resize(fold_->train().size() * stride);
+    slotted_.resize(stride);
+    slotted_count_ = 0;
+    slot_count_ = 0;
+    for (uint32_t feature = 0; feature < stride && !stop.stop_requested(); ++feature) {
+      discretiser_.Fit(*fold_, feature);
+      discretiser_.Apply(fold_->train(), bins_);
+      const auto [lowest, highest] = std::ranges::minmax(bins_);
+      slotted_[feature] = {slotted_count_, slot_count_, slot_count_};
+      if (lowest == highest) continue;
+      for (size_t i = 0; i < bins_.size(); ++i) {
+        slots_[i * stride + slotted_count_] = slot_count_ + bins_[i];
+      }
+      ++slotted_count_;
+      slotted_[feature].end_slot = slot_count_ += highest + 1;
+    }
+  }
+
+  std::span<const uint32_t> SlotsOf(uint32_t index) const {
+    return {slots_.data() + size_t{index} * fold_->feature_count(), slotted_count_};
+  }
+
+  // Orders the training rows by their cell under the subset, and within a cell by class.
+  void SortIntoCells(const Subset& subset) {
+    order_.assign(fold_->class_order().begin(), fold_->class_order().end());
+    cell_keys_.clear();
+    for (const uint32_t feature : subset.features) {
+      const SlottedFeature& slotted = slotted_[feature];
+      if (!slotted.divides()) continue;
+      cell_keys_.push_back(slotted.place);
+      const auto bin_of = [&](uint32_t index) {
+        return SlotsOf(index)[slotted.place] - slotted.first_slot;
+      };
+      next_.assign(slotted.end_slot - slotted.first_slot, 0);
+      unsorted_ = order_;
+      for (const uint32_t index : unsorted_) ++next_[bin_of(index)];
+      std::exclusive_scan(next_.begin(), next_.end(), next_.begin(), 0U);
+      for (const uint32_t index : unsorted_) order_[next_[bin_of(index)]++] = index;
+    }
+  }
+
+  // Fills tallies_ with the merit of adding each feature to the subset. Rows that are alone in
+  // their cell stay so whatever is added; the number of those that are right is returned instead.
+  uint32_t TallyAdditions(const Subset& subset) {
+    SortIntoCells(subset);
+    tallies_.Reset(slot_count_);
+    const auto label_of = [this](size_t place) {
+      return fold_->label(fold_->train()[order_[place]]);
+    };
+    uint32_t right_alone = 0;
+    bool starts_cell = true;
+    for (size_t place = 0; place < order_.size(); ++place) {
+      const std::span<const uint32_t> slots = SlotsOf(order_[place]);
+      bool ends_cell = place + 1 == order_.size();
+      for (const uint32_t key : cell_keys_) {
+        ends_cell |= slots[key] != SlotsOf(order_[std::min(place + 1, order_.size() - 1)])[key];
+      }
+      const uint8_t label = label_of(place);
+      if (std::exchange(starts_cell, ends_cell) && ends_cell) {
+        right_alone += right_when_alone_[label];
+        continue;
+      }
+      tallies_.AddRow(slots);
+      if (ends_cell || label != label_of(place + 1))
+        tallies_.EndClass(label, right_when_alone_[label]);
+      if (ends_cell) tallies_.EndCell();
+    }
+    return right_alone;
+  }
+
+  Subset Search(const std::stop_token& stop) {
+    Subset best;
+    for (uint32_t label = 0; label < fold_->class_count(); ++label) {
+      best.merit += right_when_alone_[label] * fold_->class_sizes()[label];
+    }
+    std::vector<Subset> open = {best};
+    for (int stale = 0; stale < kMostStaleExpansions && !open.empty() && !stop.stop_requested();) {
+      const Subset parent = std::move(open.front());
+      open.erase(open.begin());
+      const uint32_t right_alone = TallyAdditions(parent);
+      ++stale;
+      for (uint32_t feature = 0; feature < fold_->feature_count(); ++feature) {
+        if (std::ranges::count(parent.features, feature) > 0) continue;
+        const SlottedFeature& slotted = slotted_[feature];
+        const auto right = tallies_.right().begin();
+        const uint32_t merit = slotted.divides()
+                                   ? right_alone + std::accumulate(right + slotted.first_slot,
+                                                                   right + slotted.end_slot, 0)
+                                   : parent.merit;
+        if (open.size() == kOpenListSize && merit <= open.back().merit) continue;
+        Subset child = {parent.features, merit};
+        child.features.push_back(feature);
+        if (merit > best.merit) {
+          best = child;
+          stale = 0;
+        }
+        if (open.size() == kOpenListSize) open.pop_back();
+        const auto place = std::ranges::upper_bound(open, merit, std::greater(), &Subset::merit);
+        open.insert(place, std::move(child));
+      }
+    }
+    return best;
+  }
+
+  // A test row gets its cell's class counts, or all the training rows' if its cell is new.
+  void ScoreTestRows(const Subset& subset) {
+    const size_t train_size = fold_->train().size();
+    all_rows_.assign(fold_->train().begin(), fold_->train().end());
+    all_rows_.insert(all_rows_.end(), fold_->test().begin(), fold_->test().end());
+    // Numbered by first appearance, so the training rows' cells come first.
+    cells_.assign(all_rows_.size(), 0);
+    absl::flat_hash_map<uint64_t, uint32_t> numbers;
+    for (const uint32_t feature : subset.features) {
+      discretiser_.Fit(*fold_, feature);
+      discretiser_.Apply(all_rows_, bins_);
+      numbers.clear();
+      for (size_t i = 0; i < cells_.size(); ++i) {
+        cells_[i] =
+            numbers.try_emplace(uint64_t{cells_[i]} << 32 | bins_[i], numbers.size()).first->second;
+      }
+    }
+    const size_t class_count = fold_->class_count();
+    const size_t cell_count = std::ranges::max(std::span(cells_).first(train_size)) + 1;
+    std::vector<uint32_t> counts(cell_count * class_count);
+    for (size_t i = 0; i < train_size; ++i) {
+      ++counts[cells_[i] * class_count + fold_->label(all_rows_[i])];
+    }
+    sheet_.Reset(*fold_);
+    for (size_t i = 0; i < fold_->test().size(); ++i) {
+      const uint32_t cell = cells_[train_size + i];
+      std::copy_n(cell < cell_count ? &counts[cell * class_count] : fold_->class_sizes().data(),
+                  class_count, sheet_.of(i).begin());
+    }
+  }
+
+  const Fold* fold_ = nullptr;
+  Discretiser discretiser_{Discretiser::CutCost::kDistinctValues};
+  ScoreSheet sheet_;
+  // By class: whether the majority of all rows but one of this class is this class too.
+  std::array<bool, kMaxClasses> right_when_alone_;
+  std::vector<SlottedFeature> slotted_;
+  uint32_t slotted_count_ = 0;
+  uint32_t slot_count_ = 0;
+  // For each training row in turn.
+  std::vector<uint32_t> slots_;
+  CellTallies tallies_;
+  std::vector<uint32_t> order_;
+  std::vector<uint32_t> unsorted_;
+  // The places of the slots that tell cells apart.
+  std::vector<uint32_t> cell_keys_;
+  std::vector<uint32_t> cells_;
+  std::vector<uint32_t> bins_;
+  std::vector<uint32_t> next_;
+  std::vector<Row> all_rows_;
+};
+
+}  // namespace
+
+std::unique_ptr<Learner> MakeDecisionTable() { return std::make_unique<DecisionTable>(); }
+
+}  // namespace forewarn

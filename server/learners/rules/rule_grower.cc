@@ -1,0 +1,186 @@
+#include "server/learners/rules/rule_grower.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <utility>
+
+#include "server/learners/thresholds.h"
+
+namespace forewarn {
+namespace {
+
+constexpr uint32_t kLeastCovered = 2;
+
+// The rows that move keep their order. Returns how many they are.
+size_t MoveHoldingFirst(const Condition& condition, std::span<WeightedRow> rows) {
+  size_t count = 0;
+  for (WeightedRow& row : rows) {
+    const bool holds = condition.Holds(row.row);
+    std::swap(row, rows[count]);
+    count += holds;
+  }
+  return count;
+}
+
+}  // namespace
+
+size_t Rule::MoveCoveredFirst(std::span<WeightedRow> rows) const {
+  for (const Condition& condition : conditions)
+    rows = rows.first(MoveHoldingFirst(condition, rows));
+  return rows.size();
+}
+
+void RuleGrower::SetFold(const Fold& fold) {
+  fold_ = &fold;
+  probes_.SetFold(fold);
+  for (std::vector<uint64_t>& bitmap : grows_) bitmap.assign(fold.table_rows() / 64 + 1, 0);
+  ceilings_.resize(fold.feature_count());
+}
+
+Rule RuleGrower::Learn(std::span<const WeightedRow> rows, uint8_t default_class, Random& random) {
+  default_class_ = default_class;
+  SplitRows(rows, random);
+  Rule rule = Grow(growing_, default_class);
+  Prune(rule);
+  return rule;
+}
+
+uint32_t RuleGrower::CountExceptions(std::span<const WeightedRow> rows) const {
+  return std::ranges::count_if(rows,
+                               [this](const WeightedRow& row) { return IsException(row.row); });
+}
+
+// Every third row prunes, counting the exceptions first, so both parts have their share of them.
+// The growing rows are listed with the exceptions last, and otherwise in the table's order, which
+// is by far the quickest to read.
+void RuleGrower::SplitRows(std::span<const WeightedRow> rows, Random& random) {
+  shuffled_.assign(rows.begin(), rows.end());
+  random.Shuffle(shuffled_);
+  pruning_.resize(rows.size());
+  std::array<uint32_t, 2> next = {CountExceptions(rows), 0};
+  size_t pruning_count = 0;
+  for (const WeightedRow row : shuffled_) {
+    const bool exception = IsException(row.row);
+    const bool prunes = next[exception]++ % 3 == 2;
+    pruning_[pruning_count] = row;
+    pruning_count += prunes;
+    grows_[exception][row.row / 64] |= uint64_t{!prunes} << (row.row % 64);
+  }
+  pruning_.resize(pruning_count);
+  growing_.resize(rows.size() - pruning_count);
+  auto growing = growing_.begin();
+  for (std::vector<uint64_t>& bitmap : grows_) {
+    for (Row word = 0; word < bitmap.size(); ++word) {
+      for (uint64_t bits = std::exchange(bitmap[word], 0); bits != 0; bits &= bits - 1) {
+        *growing++ = {word * 64 + std::countr_zero(bits), kOneRow};
+      }
+    }
+  }
+}
+
+Rule RuleGrower::Grow(std::span<WeightedRow> rows, uint8_t default_class) {
+  default_class_ = default_class;
+  Rule rule;
+  std::span<WeightedRow> covered = rows;
+  while (true) {
+    covered_.Set(covered, [this](Row row) { return IsException(row); });
+    if (covered_.class_count() < 2) return rule;
+    const Best best = ChooseCondition();
+    if (!best.condition) return rule;
+    rule.conditions.push_back(*best.condition);
+    covered = covered.first(MoveHoldingFirst(*best.condition, covered));
+  }
+}
+
+RuleGrower::Best RuleGrower::ChooseCondition() {
+  const size_t count = covered_.rows().size();
+  exceptions_ = covered_.rows(1).size();
+  log2_accuracy_ = fold_->entropy().Log2(exceptions_) - fold_->entropy().Log2(count);
+  const auto least_side = std::clamp<uint32_t>((count + 19) / 20, kLeastCovered, 25);
+  const float assured = ScreenConditions(covered_, probes_.Count(covered_, fold_->all_features()),
+                                         least_side, ceilings_);
+  // No condition can do better than to keep every exception and nothing else.
+  const double most_gain = Gain(exceptions_, exceptions_);
+  sorter_.SetRows(covered_, [](Row) { return true; });
+  Best best;
+  best.gain = std::max<double>(best.gain, assured);
+  for (uint32_t feature = 0; feature < fold_->feature_count() && best.gain < most_gain; ++feature) {
+    if (ceilings_[feature] <= best.gain) continue;
+    const Column& column = fold_->features()[feature];
+    column.numeric() ? ScanNumeric(column, least_side, best) : ScanNominal(column, best);
+  }
+  return best;
+}
+
+void RuleGrower::ScanNumeric(const Column& column, uint32_t least_side, Best& best) {
+  const auto [sorted, missing] = sorter_.Sort(column);
+  const uint32_t count = sorted.size();
+  if (count < 2 * least_side || sorted.front().code() == sorted.back().code()) return;
+  uint32_t exceptions = exceptions_;
+  for (const Entry entry : missing) exceptions -= entry.label();
+
+  uint32_t left_exceptions = 0;
+  for (const Entry entry : sorted.first(least_side - 1)) left_exceptions += entry.label();
+  double to_beat = best.gain + kNoise;
+  uint32_t best_left = 0;
+  bool keeps_left = false;
+  for (uint32_t left = least_side; left <= count - least_side; ++left) {
+    left_exceptions += sorted[left - 1].label();
+    const double left_gain = Gain(left_exceptions, left);
+    const double right_gain = Gain(exceptions - left_exceptions, count - left);
+    if (std::max(left_gain, right_gain) > to_beat &&
+        sorted[left - 1].code() != sorted[left].code()) {
+      keeps_left = left_gain >= right_gain;
+      best.gain = std::max(left_gain, right_gain);
+      to_beat = best.gain + kNoise;
+      best_left = left;
+    }
+  }
+  if (best_left == 0) return;
+  const uint32_t limit = MidpointLimit(column, sorted[best_left - 1].code(),
+                                       sorted[best_left].code(), MidpointGoes::kLeft);
+  best.condition = keeps_left ? Condition{&column, 0, limit} : Condition{&column, limit, kMissing};
+}
+
+// A feature that the rule has used has one value left, and so is not used again.
+void RuleGrower::ScanNominal(const Column& column, Best& best) {
+  const uint32_t value_count = column.cardinality();
+  counts_.assign(2 * (size_t{value_count} + 1), 0);
+  for (size_t node_class = 0; node_class < 2; ++node_class) {
+    for (const WeightedRow& row : covered_.rows(node_class)) {
+      ++counts_[2 * std::min(column.codes()[row.row], value_count) + node_class];
+    }
+  }
+  Best own = best;
+  int big_values = 0;
+  for (uint32_t value = 0; value < value_count; ++value) {
+    const uint32_t exceptions = counts_[2 * value + 1];
+    const uint32_t covered = counts_[2 * value] + exceptions;
+    if (covered < kLeastCovered) continue;
+    ++big_values;
+    const double gain = Gain(exceptions, covered);
+    if (gain > own.gain + kNoise) own = {gain, Condition{&column, value, value + 1}};
+  }
+  if (big_values >= 2) best = own;
+}
+
+void RuleGrower::Prune(Rule& rule) {
+  // Indexed by the number of conditions kept.
+  std::vector<double> accuracies;
+  std::span<WeightedRow> covered = pruning_;
+  const auto measure = [&] {
+    accuracies.push_back(CountExceptions(covered) / std::max<double>(covered.size(), 1));
+  };
+  measure();
+  for (const Condition& condition : rule.conditions) {
+    covered = covered.first(MoveHoldingFirst(condition, covered));
+    measure();
+  }
+  size_t kept = rule.conditions.size();
+  while (kept > 0 && accuracies[kept - 1] > accuracies[kept]) --kept;
+  rule.conditions.resize(kept);
+  rule.accuracy = accuracies[kept];
+}
+
+}  // namespace forewarn

@@ -1,0 +1,57 @@
+// Rough arithmetic on probes. Highway includes this once for each instruction set.
+
+#if defined(FOREWARN_LANE_MATH_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef FOREWARN_LANE_MATH_INL_H_
+#undef FOREWARN_LANE_MATH_INL_H_
+#else
+#define FOREWARN_LANE_MATH_INL_H_
+#endif
+
+#include <hwy/highway.h>
+
+#include "server/learners/simd/probes.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace forewarn::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+using Tag = hn::CappedTag<float, kMostLanes>;
+using IntTag = hn::RebindToSigned<Tag>;
+using Floats = hn::Vec<Tag>;
+using Ints = hn::Vec<IntTag>;
+
+// Within 2e-5, and finite at 0.
+HWY_INLINE Floats Log2(Floats x) {
+  const Tag tag;
+  const Ints bits = hn::BitCast(IntTag(), x);
+  const Floats mantissa = hn::BitCast(
+      tag, hn::OrAnd(hn::Set(IntTag(), 0x3f800000), bits, hn::Set(IntTag(), 0x007fffff)));
+  const Floats exponent =
+      hn::ConvertTo(tag, hn::Sub(hn::ShiftRight<23>(bits), hn::Set(IntTag(), 127)));
+  Floats sum = hn::MulAdd(mantissa, hn::Set(tag, 0.04300496F), hn::Set(tag, -0.40251339F));
+  sum = hn::MulAdd(mantissa, sum, hn::Set(tag, 1.58947429F));
+  sum = hn::MulAdd(mantissa, sum, hn::Set(tag, -3.48987855F));
+  sum = hn::MulAdd(mantissa, sum, hn::Set(tag, 5.04785541F));
+  return hn::MulAdd(mantissa, sum, hn::Add(exponent, hn::Set(tag, -2.78792621F)));
+}
+
+HWY_INLINE Floats XLogX(Floats x) { return hn::Mul(x, Log2(x)); }
+HWY_INLINE Floats ToFloats(Ints x) { return hn::ConvertTo(Tag(), x); }
+HWY_INLINE float Least(Floats x) { return hn::GetLane(hn::MinOfLanes(Tag(), x)); }
+
+// Each lane's left neighbour; the first lane keeps its own value.
+HWY_INLINE Floats Previous(Floats x) {
+  static constexpr Lanes<int32_t> kIndexes = {
+      {0, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14}};
+  return hn::TableLookupLanes(x, hn::SetTableIndices(Tag(), kIndexes.data()));
+}
+
+// Which lanes end a bucket that has room for just one code.
+HWY_INLINE hn::Mask<Tag> HoldsOneValue(const Probes::Feature& feature, size_t probe) {
+  const Floats limits = ToFloats(hn::LoadU(IntTag(), feature.limits + probe * hn::Lanes(IntTag())));
+  return hn::Le(hn::Sub(limits, Previous(limits)), hn::Set(Tag(), 1));
+}
+
+}  // namespace forewarn::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "server/learners/cut_scanner.h"
+#include "server/learners/fold.h"
+#include "server/learners/node_rows.h"
+#include "server/learners/row_sorter.h"
+#include "server/learners/simd/probes.h"
+
+namespace forewarn {
+
+// The best way that one feature divides a node's rows.
+struct Candidate {
+  uint32_t feature = 0;
+  // For a numeric feature, the codes below this go left. For a stump on a nominal one, this value.
+  uint32_t limit = 0;
+  // If the scan came across it, the highest code that goes left. The limit is then the lowest that
+  // goes right.
+  uint32_t below = kMissing;
+  // The branches' entropy, counting only rows that have a value.
+  double entropy = 0;
+};
+
+// Finds one feature's best split exactly. A scan is empty if the feature has no cut, or no value.
+// Class weights are indexed by node class.
+class FeatureScan {
+ public:
+  // Both must outlive this, and the probes must have counted the node's current rows.
+  FeatureScan(const NodeRows& node, const Probes& probes) : node_(node), probes_(probes) {}
+
+  void SetFold(const Fold& fold);
+
+  // To be called whenever the node's rows change.
+  void ForgetRows() { sorter_has_all_ = false; }
+
+  // Limits on the cuts of a numeric feature.
+  struct CutRules {
+    // If set, the least weight of a side, given the weight of the rows that have a value.
+    Weight (*least_side)(Weight known, uint32_t class_count) = nullptr;
+    // By how many bits per row a cut must beat an earlier one.
+    double tolerance = kNoise;
+  };
+
+  // Every cut that the rules allow.
+  std::optional<Candidate> AllCuts(uint32_t feature, const CutRules& rules);
+
+  // Only the cuts at some lanes' limits. The probes must be exact.
+  std::optional<Candidate> Limits(uint32_t feature, const Probes::Feature& probed, uint64_t lanes);
+
+  // At least the cuts within some lanes' buckets.
+  std::optional<Candidate> Buckets(uint32_t feature, const Probes::Feature& probed, uint64_t lanes);
+
+  // A nominal feature's branch per value.
+  std::optional<Candidate> Values(uint32_t feature, const Probes::Feature& probed);
+
+  // The rest describe the last scan that gave a candidate.
+
+  // After AllCuts: how many the rules allowed, and the weight left of the best.
+  uint32_t CutCount() const { return CountCuts(sorted_, range_); }
+  Weight LeftWeight() const;
+
+  // Class weights of the rows with a value, and of those without.
+  std::span<const Weight> known() const { return {known_.data(), node_.class_count()}; }
+  std::span<const Weight> missing() const { return {missing_.data(), node_.class_count()}; }
+  Weight missing_weight() const { return missing_weight_; }
+
+  // Calls visit(value, class weights) for each branch that holds rows. A cut's are values 0 and 1,
+  // and are counted only if some rows have no value.
+  template <typename Visit>
+  void ForEachBranch(Visit visit) const {
+    for (size_t i = 0; i < branch_count_; ++i) {
+      visit(branch_values_[i], std::span(&counts_[i * node_.class_count()], node_.class_count()));
+    }
+  }
+
+ private:
+  std::optional<Candidate> FindCut(uint32_t feature, ClassWeights& left, double tolerance,
+                                   double bar);
+  void WeighBelow(const Column& column, const Probes::Feature& probed, int lane,
+                  ClassWeights& left);
+  void ReadValues(const Probes::Feature& probed, uint32_t value_count);
+  void CountValues(const Column& column);
+  void ReadMissing(const Probes::Feature& probed);
+  void SubtractMissing();
+  void ReserveBranches(size_t count);
+  void SetSides(const ClassWeights& left);
+
+  const Fold* fold_ = nullptr;
+  const NodeRows& node_;
+  const Probes& probes_;
+  RowSorter sorter_;
+  bool sorter_has_all_ = false;
+  CutScanner cut_scanner_;
+
+  ClassWeights known_;
+  ClassWeights missing_;
+  Weight missing_weight_ = 0;
+  std::span<const Entry> sorted_;
+  CutRange range_ = {};
+  uint32_t left_count_ = 0;
+  size_t branch_count_ = 0;
+  std::vector<uint32_t> branch_values_;
+  std::vector<Weight> counts_;
+  // By nominal value, one more than its branch; all zero between scans.
+  std::vector<uint32_t> branch_of_value_;
+};
+
+}  // namespace forewarn

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "server/learners/fold.h"
+#include "server/learners/score_sheet.h"
+#include "server/learners/trees/branches.h"
+
+namespace forewarn {
+
+// A stored decision tree, for the learners that prune. Nodes are known by number, and adding some
+// invalidates references to the others.
+class Tree {
+ public:
+  static constexpr uint32_t kRoot = 0;
+
+  struct Node {
+    bool is_leaf() const { return question.column == nullptr; }
+
+    Question question;
+    // The children are consecutive.
+    uint32_t first_child = 0;
+    // How much of a row that cannot answer the parent's question comes here.
+    double share = 0;
+  };
+
+  // Leaves just an empty root. The fold must outlive the tree's use.
+  void Reset(const Fold& fold);
+
+  Node& node(uint32_t id) { return nodes_[id]; }
+
+  std::span<Weight> class_weights(uint32_t id) {
+    return {&class_weights_[size_t{id} * fold_->class_count()], fold_->class_count()};
+  }
+
+  // Adds training rows to the node's class weights.
+  void Count(uint32_t id, std::span<const WeightedRow> rows);
+
+  // Gives a leaf a question and empty children, and returns the first of them.
+  uint32_t Split(uint32_t id, const Question& question);
+
+  // Undoes the node's Split, which must be the last but for those below it.
+  void Unsplit(uint32_t id);
+
+  Branches Divide(uint32_t id, std::span<WeightedRow> rows) {
+    return {*fold_, nodes_[id].question, rows, scratch_};
+  }
+
+  // Adds each test row's class frequencies. An empty leaf gives its parent's.
+  void AddScores(ScoreSheet& sheet);
+
+ private:
+  void AddScores(uint32_t id, uint32_t parent, std::span<WeightedRow> rows, ScoreSheet& sheet);
+
+  const Fold* fold_ = nullptr;
+  std::vector<Node> nodes_;
+  std::vector<Weight> class_weights_;
+  std::vector<WeightedRow> test_rows_;
+  std::vector<WeightedRow> scratch_;
+};
+
+}  // namespace forewarn

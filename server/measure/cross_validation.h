@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "server/estimation/splits.h"
+#include "server/estimation/trials.h"
+#include "server/learners/learner.h"
+#include "server/table/table.h"
+
+namespace forewarn {
+
+// A checkpoint's finished cross-validation, by reference.
+struct CrossValidation {
+  const Table& table;
+  // FindGroups' result.
+  std::span<const Row> group_of;
+  // Empty, or testing every row equally often.
+  std::span<const Split> splits;
+  std::span<const LearnerKind> learners;
+  // One for each learner, run with ScoredClasses.
+  std::span<const Trials> trials;
+};
+
+// Each row's share of a part: the rows of one group and label weigh 1 together.
+std::vector<double> PartWeights(const CrossValidation& validation);
+
+// The sum of each class's rows' weights. With PartWeights, that is how many parts carry the label.
+std::vector<double> WeighClasses(const Table& table, std::span<const double> weights);
+
+}  // namespace forewarn

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "absl/status/statusor.h"
+#include "forewarn/v1/measurement.pb.h"
+#include "forewarn/v1/settings.pb.h"
+#include "server/estimation/effort.h"
+#include "server/table/table.h"
+
+namespace forewarn {
+
+// Names what Measure does. Whatever changes a measured value needs a new name and new records.
+inline constexpr char kProtocol[] = "10x2-fold/2";
+
+// Whether the checkpoint at this multiple of kCheckpointStep must be measured even by a server that
+// has fallen behind.
+bool IsNeverSkipped(int sample_count);
+
+// Measures the checkpoint of all the table's rows. Fails only by being cancelled.
+absl::StatusOr<v1::Measurement> Measure(const Table& table, const v1::Settings& settings,
+                                        const Effort& effort);
+
+// The same less the evidence, which no regression reads.
+absl::StatusOr<v1::Measurement> MeasureForCalibration(const Table& table,
+                                                      const v1::Settings& settings,
+                                                      const Effort& effort);
+
+}  // namespace forewarn

@@ -1,0 +1,131 @@
+#include "server/stations/api/sample_calls.h"
+
+#include <google/protobuf/util/time_util.h>
+
+#include <climits>
+
+#include "common/invalid.h"
+#include "common/status_macros.h"
+#include "proto/limits.h"
+#include "proto/rules.h"
+#include "server/stations/api/page.h"
+#include "server/stations/ingest/vocabulary.h"
+#include "server/stations/plant.h"
+#include "storage/checkpoints.h"
+#include "storage/samples.h"
+
+namespace forewarn {
+namespace {
+
+constexpr int kPageSamples = 10'000;
+
+absl::Status About(const std::string& id, const absl::Status& status) {
+  if (status.ok()) return status;
+  return {status.code(), absl::StrCat("nothing was corrected, because of sample ", Quoted(id), ": ",
+                                      status.message())};
+}
+
+absl::StatusOr<v1::StoredSample> Corrected(v1::StoredSample stored,
+                                           const v1::Correction& correction) {
+  stored.set_retracted(correction.retracted());
+  if (correction.has_label()) {
+    stored.mutable_sample()->set_label(correction.label());
+  } else if (correction.has_replacement()) {
+    *stored.mutable_sample() = correction.replacement();
+    stored.mutable_sample()->set_id(correction.sample_id());
+  } else if (!correction.has_retracted()) {
+    return About(correction.sample_id(), Invalid("no change is given"));
+  }
+  return stored;
+}
+
+}  // namespace
+
+absl::Status CorrectSamples(Plant& plant, const v1::CorrectSamplesRequest& request,
+                            v1::CorrectSamplesResponse& response, const std::string& author) {
+  if (request.corrections_size() > kMaxBatchSamples) {
+    return Invalid("there are {} corrections; the limit is {}", request.corrections_size(),
+                   kMaxBatchSamples);
+  }
+  FOREWARN_RETURN_IF_ERROR(CheckText("the reason", request.reason()));
+  v1::SampleChange change;
+  change.set_author(author);
+  change.set_reason(request.reason());
+  *change.mutable_time() = google::protobuf::util::TimeUtil::GetCurrentTime();
+  StationRow row;
+  // Counted among the samples in use.
+  int first_changed = INT_MAX;
+  const auto correct = [&](Sql& sql) -> absl::Status {
+    FOREWARN_ASSIGN_OR_RETURN(row, FindStation(sql, request.station()));
+    const Columns columns = Columns::Of(ReadFeatures(sql, row.id));
+    Vocabulary vocabulary(sql, row);
+    change.set_revision(row.revision + 1);
+    int first_position = INT_MAX;
+    for (const v1::Correction& correction : request.corrections()) {
+      const std::string& id = correction.sample_id();
+      v1::StoredSample& before = *change.mutable_before();
+      FOREWARN_ASSIGN_OR_RETURN(before, RequireSample(sql, row, id));
+      FOREWARN_ASSIGN_OR_RETURN(const v1::StoredSample after, Corrected(before, correction));
+      FOREWARN_RETURN_IF_ERROR(About(id, CheckSample(columns, after.sample())));
+      if (before.retracted() == after.retracted() && SameContent(before.sample(), after.sample())) {
+        continue;
+      }
+      FOREWARN_RETURN_IF_ERROR(About(id, vocabulary.Admit(after.sample())));
+      vocabulary.Release(before.sample().label());
+      change.set_label(after.sample().label());
+      change.set_retracted(after.retracted());
+      ChangeSample(sql, row.id, change, after.sample());
+      response.set_changed_count(response.changed_count() + 1);
+      if (before.position() >= row.baseline_position) {
+        first_position = std::min(first_position, before.position());
+      }
+    }
+    if (response.changed_count() == 0) return absl::OkStatus();
+    vocabulary.Save();
+    ++row.revision;
+    row.sample_count = CountUsedBefore(sql, row, row.stored_sample_count + 1);
+    SaveStation(sql, row);
+    if (first_position != INT_MAX) {
+      first_changed = CountUsedBefore(sql, row, first_position) + 1;
+      DeleteCheckpointsFrom(sql, row.id, first_changed);
+    }
+    return absl::OkStatus();
+  };
+  FOREWARN_RETURN_IF_ERROR(plant.database->Write(
+      correct, [&] { plant.checkpointer.Invalidate(row.id, first_changed); }));
+  response.set_revision(row.revision);
+  return absl::OkStatus();
+}
+
+absl::Status ListSamples(Plant& plant, const v1::ListSamplesRequest& request,
+                         v1::ListSamplesResponse& response) {
+  FOREWARN_ASSIGN_OR_RETURN(const int after, NumberAfter(request.page_token()));
+  Page page(request, response, response.mutable_samples(), kPageSamples);
+  return plant.database->Read([&](Sql& sql) -> absl::Status {
+    FOREWARN_ASSIGN_OR_RETURN(const StationRow row, FindStation(sql, request.station()));
+    const bool all = request.include_unused();
+    ScanSamples(sql, row.id, std::max(after + 1, all ? 1 : row.baseline_position),
+                [&](v1::StoredSample& sample) {
+                  return (sample.retracted() && !all) || page.Add(sample.position(), sample);
+                });
+    return absl::OkStatus();
+  });
+}
+
+absl::Status ListSampleChanges(Plant& plant, const v1::ListSampleChangesRequest& request,
+                               v1::ListSampleChangesResponse& response) {
+  FOREWARN_ASSIGN_OR_RETURN(const int after, NumberAfter(request.page_token()));
+  Page page(request, response, response.mutable_changes());
+  return plant.database->Read([&](Sql& sql) -> absl::Status {
+    FOREWARN_ASSIGN_OR_RETURN(const StationRow row, FindStation(sql, request.station()));
+    if (!request.sample_id().empty()) {
+      FOREWARN_RETURN_IF_ERROR(RequireSample(sql, row, request.sample_id()).status());
+    }
+    ScanSampleChanges(
+        sql, row.id, request.sample_id(), after,
+        [&](int number, v1::SampleChange& change) { return page.Add(number, change); });
+    return absl::OkStatus();
+  });
+}
+
+}  // namespace forewarn

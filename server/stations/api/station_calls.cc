@@ -1,0 +1,212 @@
+#include "server/stations/api/station_calls.h"
+
+#include <google/protobuf/util/message_differencer.h>
+#include <google/protobuf/util/time_util.h>
+
+#include "common/invalid.h"
+#include "common/status_macros.h"
+#include "proto/limits.h"
+#include "proto/rules.h"
+#include "proto/settings.h"
+#include "server/measure/measure.h"
+#include "server/stations/api/page.h"
+#include "server/stations/api/progress.h"
+#include "server/stations/checkpoints/standing.h"
+#include "server/stations/plant.h"
+#include "storage/checkpoints.h"
+#include "storage/samples.h"
+
+namespace forewarn {
+namespace {
+
+// A new target needs no training, so its verdict is worth this wait.
+constexpr double kReforecastSeconds = 2;
+
+std::string Line(const StationRow& row, const Standing& standing) {
+  if (standing.verdict.sample_count() > 0) return standing.verdict.message();
+  if (row.sample_count >= kCheckpointStep) return "TOO_EARLY: the first checkpoint is under way.";
+  return absl::StrCat("TOO_EARLY: ", row.sample_count, " of the ", kCheckpointStep,
+                      " samples that the first checkpoint needs. Keep labelling.");
+}
+
+v1::Station Summarize(Plant& plant, Sql& sql, const StationRow& row) {
+  const Standing standing = Standing::Of(sql, row);
+  const v1::IssuedVerdict& verdict = standing.verdict;
+  v1::Station station;
+  station.set_name(row.name);
+  station.set_sample_count(row.sample_count);
+  station.set_stored_sample_count(row.stored_sample_count);
+  station.set_baseline_position(row.baseline_position);
+  station.set_revision(row.revision);
+  *station.mutable_create_time() = row.create_time;
+  *station.mutable_settings() = ReadSettings(sql, row.id);
+  station.set_calibration_version(standing.calibration_version);
+  station.set_verdict(verdict.verdict());
+  station.set_message(Line(row, standing));
+  station.set_verdict_sample_count(verdict.sample_count());
+  station.set_verdict_outdated(standing.outdated);
+  *station.mutable_verdict_time() = verdict.time();
+  const int64_t age =
+      google::protobuf::util::TimeUtil::GetCurrentTime().seconds() - verdict.time().seconds();
+  station.set_verdict_age_seconds(static_cast<int>(std::max<int64_t>(0, age)));
+  station.set_best_learner(verdict.best_learner());
+  if (verdict.has_best_error()) *station.mutable_best_error() = verdict.best_error();
+
+  const Checkpointer::Health health = plant.checkpointer.HealthOf(row.id);
+  if (!health.failure.empty()) {
+    station.set_checkpoint_state(v1::CHECKPOINT_STATE_FAILED);
+    station.set_failure(health.failure);
+    absl::StrAppend(station.mutable_message(), " (A checkpoint failed: ", health.failure, ".)");
+  } else if (standing.Covers(DueSize(row.sample_count))) {
+    station.set_checkpoint_state(v1::CHECKPOINT_STATE_CURRENT);
+  } else if (health.overdue) {
+    station.set_checkpoint_state(v1::CHECKPOINT_STATE_OVERDUE);
+    absl::StrAppend(station.mutable_message(), " (A newer checkpoint is overdue.)");
+  } else {
+    station.set_checkpoint_state(v1::CHECKPOINT_STATE_PENDING);
+  }
+  return station;
+}
+
+absl::StatusOr<v1::Settings> UpdatedSettings(v1::Settings settings,
+                                             const v1::UpdateStationRequest& request) {
+  for (const std::string& name : request.clear_settings()) {
+    const auto* field = v1::Settings::descriptor()->FindFieldByName(name);
+    if (field == nullptr) return Invalid("there is no setting {}", Quoted(name));
+    v1::Settings::GetReflection()->ClearField(&settings, field);
+  }
+  settings.MergeFrom(request.settings());
+  settings.DiscardUnknownFields();
+  FOREWARN_RETURN_IF_ERROR(CheckSettings(settings));
+  return settings;
+}
+
+absl::StatusOr<int> UpdatedBaseline(Sql& sql, const StationRow& row,
+                                    const v1::UpdateStationRequest& request) {
+  if (request.has_baseline_sample_id()) {
+    FOREWARN_ASSIGN_OR_RETURN(const v1::StoredSample sample,
+                              RequireSample(sql, row, request.baseline_sample_id()));
+    return sample.position();
+  }
+  if (!request.has_baseline_position()) return row.baseline_position;
+  if (request.baseline_position() < 1 ||
+      request.baseline_position() > row.stored_sample_count + 1) {
+    return Invalid("baseline_position must be from 1 to {}", row.stored_sample_count + 1);
+  }
+  return request.baseline_position();
+}
+
+}  // namespace
+
+absl::Status CreateStation(Plant& plant, const v1::CreateStationRequest& request,
+                           v1::CreateStationResponse& response) {
+  FOREWARN_RETURN_IF_ERROR(CheckName("the station's name", request.station()));
+  const std::vector<v1::Feature> features(request.features().begin(), request.features().end());
+  FOREWARN_RETURN_IF_ERROR(CheckFeatures(features));
+  v1::Settings settings = request.settings();
+  settings.DiscardUnknownFields();
+  FOREWARN_RETURN_IF_ERROR(CheckSettings(settings));
+  FOREWARN_RETURN_IF_ERROR(plant.database->Write([&](Sql& sql) {
+    if (FindStation(sql, request.station()).ok()) {
+      return absl::AlreadyExistsError("there is already a station " + Quoted(request.station()));
+    }
+    if (CountStations(sql) >= kMaxStations) {
+      return absl::ResourceExhaustedError(absl::StrCat(
+          "the server has ", kMaxStations, " stations, which is the limit; delete a finished one"));
+    }
+    InsertStation(sql, request.station(), features, settings);
+    return absl::OkStatus();
+  }));
+  return GetStation(plant, request.station(), *response.mutable_station());
+}
+
+absl::Status UpdateStation(Plant& plant, const v1::UpdateStationRequest& request,
+                           v1::UpdateStationResponse& response) {
+  StationRow row;
+  bool changed = false;
+  bool restart = false;
+  bool measure_again = false;
+  const v1::Checkpoint fresh_start = FreshStart();
+  const auto update = [&](Sql& sql) -> absl::Status {
+    FOREWARN_ASSIGN_OR_RETURN(row, FindStation(sql, request.station()));
+    const v1::Settings before = ReadSettings(sql, row.id);
+    FOREWARN_ASSIGN_OR_RETURN(const v1::Settings settings, UpdatedSettings(before, request));
+    FOREWARN_ASSIGN_OR_RETURN(const int baseline, UpdatedBaseline(sql, row, request));
+    restart = baseline != row.baseline_position;
+    changed = restart || !google::protobuf::util::MessageDifferencer::Equals(before, settings);
+    if (!changed) return absl::OkStatus();
+    measure_again = restart || !MeasuresAlike(before, settings);
+    ++row.revision;
+    row.baseline_position = baseline;
+    row.sample_count = CountUsedBefore(sql, row, row.stored_sample_count + 1);
+    SaveStation(sql, row);
+    SaveSettings(sql, row.id, settings);
+    DeleteForecasts(sql, row.id);
+    if (measure_again) DeleteCheckpointsFrom(sql, row.id, 1);
+    if (restart) IssueVerdict(sql, row, fresh_start);
+    return absl::OkStatus();
+  };
+  FOREWARN_RETURN_IF_ERROR(plant.database->Write(update, [&] {
+    if (measure_again) plant.checkpointer.Invalidate(row.id, 1);
+  }));
+  // Before any checkpoint of the new baseline is started.
+  if (restart) plant.feed.Publish(row.name, &fresh_start);
+  if (changed) plant.checkpointer.Wake(row.id);
+  if (changed && !measure_again) {
+    AwaitCheckpoints(plant, row.name, 0, kReforecastSeconds, [] { return false; }).IgnoreError();
+  }
+  return GetStation(plant, request.station(), *response.mutable_station());
+}
+
+absl::Status DeleteStation(Plant& plant, const std::string& name) {
+  StationRow row;
+  const auto hide = [&](Sql& sql) -> absl::Status {
+    FOREWARN_ASSIGN_OR_RETURN(row, FindStation(sql, name));
+    HideStation(sql, row.id);
+    return absl::OkStatus();
+  };
+  FOREWARN_RETURN_IF_ERROR(
+      plant.database->Write(hide, [&] { plant.checkpointer.Invalidate(row.id, 0); }));
+  plant.feed.Publish(name, nullptr);
+  // The station is gone either way, and the next deletion or start removes what is left.
+  plant.PurgeDeleted().IgnoreError();
+  return absl::OkStatus();
+}
+
+absl::Status ListStations(Plant& plant, const v1::ListStationsRequest& request,
+                          v1::ListStationsResponse& response) {
+  Page page(request, response, response.mutable_stations());
+  return plant.database->Read([&](Sql& sql) {
+    for (const StationRow& row : ReadStations(sql, request.page_token(), page.capacity() + 1)) {
+      v1::Station station = Summarize(plant, sql, row);
+      if (!page.Add(row.name, station)) break;
+    }
+    return absl::OkStatus();
+  });
+}
+
+absl::Status GetStationSummary(Plant& plant, const std::string& name, v1::Station& station) {
+  return plant.database->Read([&](Sql& sql) -> absl::Status {
+    FOREWARN_ASSIGN_OR_RETURN(const StationRow row, FindStation(sql, name));
+    station = Summarize(plant, sql, row);
+    return absl::OkStatus();
+  });
+}
+
+absl::Status GetStation(Plant& plant, const std::string& name, v1::Station& station) {
+  return plant.database->Read([&](Sql& sql) -> absl::Status {
+    FOREWARN_ASSIGN_OR_RETURN(const StationRow row, FindStation(sql, name));
+    station = Summarize(plant, sql, row);
+    for (v1::Feature& feature : ReadFeatures(sql, row.id)) {
+      *station.add_features() = std::move(feature);
+    }
+    for (std::string& label : ReadLabels(sql, row.id)) station.add_labels(std::move(label));
+    if (std::optional<v1::Checkpoint> checkpoint = FindForecast(
+            sql, row.id, station.calibration_version(), station.verdict_sample_count())) {
+      *station.add_checkpoints() = *std::move(checkpoint);
+    }
+    return absl::OkStatus();
+  });
+}
+
+}  // namespace forewarn

@@ -1,0 +1,111 @@
+#include "server/stations/checkpoints/checkpointer.h"
+
+#include "absl/strings/str_cat.h"
+#include "common/status_macros.h"
+#include "proto/rules.h"
+#include "server/stations/log.h"
+#include "storage/database.h"
+#include "storage/stations.h"
+
+namespace forewarn {
+namespace {
+
+constexpr std::chrono::milliseconds kLongestRetryDelay = std::chrono::seconds(30);
+
+}  // namespace
+
+Checkpointer::Checkpointer(Database& database, VerdictIssuer& issuer, Feed& feed,
+                           MemoryBudget& memory, const Options& options)
+    : database_(database),
+      issuer_(issuer),
+      feed_(feed),
+      options_(options),
+      measurer_(database, memory),
+      scheduler_(options.scheduler, [this](int station_id) { Advance(station_id); }) {}
+
+void Checkpointer::Wake(int station_id) {
+  {
+    const std::lock_guard lock(mutex_);
+    backlogs_.try_emplace(station_id);
+  }
+  scheduler_.Wake(station_id);
+}
+
+absl::Status Checkpointer::WakeAll() {
+  return database_.Read([&](Sql& sql) {
+    for (const StationRow& station : ReadAllStations(sql)) Wake(station.id);
+    return absl::OkStatus();
+  });
+}
+
+void Checkpointer::Invalidate(int station_id, int first_changed) {
+  measurer_.Invalidate(station_id, first_changed);
+  {
+    // The change may have been the cure.
+    const std::lock_guard lock(mutex_);
+    backlogs_[station_id].failure.clear();
+  }
+  scheduler_.Wake(station_id);
+}
+
+Checkpointer::Health Checkpointer::HealthOf(int station_id) {
+  const std::lock_guard lock(mutex_);
+  const auto entry = backlogs_.find(station_id);
+  if (entry == backlogs_.end()) return {};
+  return {.failure = entry->second.failure,
+          .overdue = Clock::now() - entry->second.last_progress >= options_.overdue_after};
+}
+
+void Checkpointer::Advance(int station_id) {
+  absl::Status status;
+  try {
+    status = TryToAdvance(station_id);
+  } catch (const std::exception& error) {
+    status = absl::InternalError(error.what());
+  }
+  if (status.ok()) return;
+
+  std::string name;
+  const auto read_name = [&](Sql& sql) {
+    name = FindStation(sql, station_id).value_or(StationRow{}).name;
+    return absl::OkStatus();
+  };
+  database_.Read(read_name).IgnoreError();
+  std::unique_lock lock(mutex_);
+  Backlog& backlog = backlogs_[station_id];
+  const bool news = backlog.failure != status.message();
+  backlog.failure = std::string{status.message()};
+  backlog.retry_delay = std::min(2 * backlog.retry_delay, kLongestRetryDelay);
+  scheduler_.WakeAfter(station_id, backlog.retry_delay);
+  lock.unlock();
+  if (news) {
+    LogWarning(absl::StrCat("a checkpoint of ", Quoted(name), " failed: ", status.message()));
+  }
+  feed_.Publish(name, nullptr);
+}
+
+absl::Status Checkpointer::TryToAdvance(int station_id) {
+  FOREWARN_ASSIGN_OR_RETURN(const bool measured, measurer_.StoreFinished(station_id));
+  const absl::StatusOr<bool> measuring = measurer_.StartNext(station_id, scheduler_);
+  // What has been measured gets its verdict even if the next measurement cannot start.
+  FOREWARN_ASSIGN_OR_RETURN(const VerdictIssuer::Outcome outcome, issuer_.Advance(station_id));
+  if (measuring.ok()) {
+    const std::lock_guard lock(mutex_);
+    if (measured || outcome.stored) backlogs_.erase(station_id);
+    if (*measuring || outcome.more) {
+      backlogs_.try_emplace(station_id);
+    } else {
+      backlogs_.erase(station_id);
+    }
+  }
+  if (outcome.more) scheduler_.Wake(station_id);
+  if (outcome.issued && options_.log_verdicts) {
+    LogInfo(absl::StrCat("station ", Quoted(outcome.station), " at ",
+                         outcome.issued->sample_count(),
+                         " samples: ", v1::Verdict_Name(outcome.issued->verdict())));
+  }
+  feed_.Publish(outcome.station, outcome.issued ? &*outcome.issued : nullptr);
+  return measuring.status();
+}
+
+}  // namespace forewarn

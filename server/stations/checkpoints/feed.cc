@@ -1,0 +1,25 @@
+#include "server/stations/checkpoints/feed.h"
+
+namespace forewarn {
+
+Feed::Subscription Feed::Subscribe(const std::string& station, Listener listener) {
+  const std::lock_guard lock(mutex_);
+  const auto entry = listeners_.try_emplace(station).first;
+  const auto place = entry->second.insert(entry->second.end(), std::move(listener));
+  return Subscription(this, [this, entry, place](void*) {
+    const std::lock_guard ending(mutex_);
+    entry->second.erase(place);
+    if (entry->second.empty()) listeners_.erase(entry);
+  });
+}
+
+void Feed::Publish(const std::string& station, const v1::Checkpoint* checkpoint) {
+  std::unique_lock lock(mutex_);
+  const auto entry = listeners_.find(station);
+  if (entry == listeners_.end()) return;
+  const std::list<Listener> listeners = entry->second;
+  lock.unlock();
+  for (const Listener& listener : listeners) listener(checkpoint);
+}
+
+}  // namespace forewarn

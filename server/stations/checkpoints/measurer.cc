@@ -1,0 +1,199 @@
+#include "server/stations/checkpoints/measurer.h"
+
+#include <algorithm>
+#include <climits>
+#include <optional>
+
+#include "absl/strings/str_cat.h"
+#include "common/status_macros.h"
+#include "server/measure/measure.h"
+#include "server/stations/checkpoints/scheduler.h"
+#include "server/stations/checkpoints/standing.h"
+#include "server/stations/checkpoints/station_table.h"
+#include "storage/checkpoints.h"
+#include "storage/database.h"
+
+namespace forewarn {
+namespace {
+
+// 0 if all are stored.
+int NextSize(int sample_count, int largest_measured) {
+  const int due = DueSize(sample_count);
+  for (int size = largest_measured + kCheckpointStep; size <= due; size += kCheckpointStep) {
+    if (size == due || IsNeverSkipped(size)) return size;
+  }
+  return 0;
+}
+
+}  // namespace
+
+struct Measurer::Plan {
+  int size = 0;
+  int features = 0;
+  v1::Settings settings;
+  MemoryBudget::Offer memory;
+};
+
+struct Measurer::Workspace {
+  absl::StatusOr<v1::Measurement> Run(Database& database, const Plan& plan, int threads);
+
+  // Only whoever set `busy` touches these two. The claim comes first, to outlast the table.
+  MemoryBudget::Claim claim;
+  std::optional<StationTable> samples;
+
+  std::stop_source stop;
+  bool busy = false;
+  // The last sample that the table or the work under way may rest on.
+  int reach = 0;
+  std::optional<absl::StatusOr<v1::Measurement>> finished;
+  size_t bytes = 0;
+  uint64_t last_used = 0;
+};
+
+absl::StatusOr<v1::Measurement> Measurer::Workspace::Run(Database& database, const Plan& plan,
+                                                         int threads) {
+  try {
+    FOREWARN_RETURN_IF_ERROR(samples->GrowTo(database, plan.size, stop.get_token()));
+    return Measure(samples->table(), plan.settings,
+                   {.threads = std::min(threads, plan.memory.threads), .stop = stop.get_token()});
+  } catch (const std::bad_alloc&) {
+    return absl::ResourceExhaustedError(
+        absl::StrCat("the server lacks the memory to measure ", plan.size, " samples"));
+  } catch (const std::exception& error) {
+    return absl::InternalError(absl::StrCat("measuring ", plan.size, " samples: ", error.what()));
+  }
+}
+
+absl::StatusOr<bool> Measurer::StoreFinished(int station_id) {
+  std::unique_lock lock(mutex_);
+  const auto entry = workspaces_.find(station_id);
+  if (entry == workspaces_.end() || !entry->second->finished) return false;
+  const std::shared_ptr<Workspace> workspace = entry->second;
+  lock.unlock();
+
+  const absl::StatusOr<v1::Measurement>& measurement = *workspace->finished;
+  bool stored = false;
+  // If this fails, the measurement is kept for the next try.
+  FOREWARN_RETURN_IF_ERROR(database_.Write([&](Sql& sql) {
+    // Within a write, every change so far has had its turn to cancel the work.
+    stored = measurement.ok() && !workspace->stop.stop_requested();
+    if (stored) InsertMeasurement(sql, station_id, *measurement);
+    return absl::OkStatus();
+  }));
+  if (!measurement.ok() && !workspace->stop.stop_requested()) {
+    Invalidate(station_id, 0);
+    return measurement.status();
+  }
+  workspace->claim.reset();
+  lock.lock();
+  workspace->finished.reset();
+  workspace->busy = false;
+  return stored;
+}
+
+absl::StatusOr<bool> Measurer::StartNext(int station_id, Scheduler& scheduler) {
+  std::unique_lock lock(mutex_);
+  if (stopped_) return false;
+  std::shared_ptr<Workspace>& slot = workspaces_[station_id];
+  if (slot == nullptr) slot = std::make_shared<Workspace>();
+  const std::shared_ptr<Workspace> workspace = slot;
+  if (workspace->busy) return true;
+  workspace->busy = true;
+  // Until the plan is known, any change may concern it.
+  workspace->reach = INT_MAX;
+  lock.unlock();
+
+  const absl::StatusOr<Plan> plan = PlanNext(station_id, *workspace, scheduler.threads());
+  if (!plan.ok() || !workspace->samples) {
+    Invalidate(station_id, 0);
+    FOREWARN_RETURN_IF_ERROR(plan.status());
+    return false;
+  }
+  const Table& table = workspace->samples->table();
+  const size_t bytes = plan->size == 0 ? table.MemoryBytes() : 0;
+  const size_t cache_bytes = plan->size == 0 ? memory_.CacheBytes() : 0;
+
+  lock.lock();
+  workspace->reach = std::max<int>(plan->size, table.row_count());
+  if (plan->size == 0) {
+    workspace->busy = false;
+    workspace->bytes = bytes;
+    workspace->last_used = ++clock_;
+    EvictLocked(cache_bytes);
+    return false;
+  }
+  lock.unlock();
+  const std::weak_ptr<Workspace> weak = workspace;
+  workspace->claim = memory_.Accept(plan->memory, [this, &scheduler, station_id, weak, plan] {
+    const std::shared_ptr<Workspace> granted = weak.lock();
+    // Once all work is stopped, the scheduler may be gone.
+    if (granted == nullptr || granted->stop.stop_requested()) return;
+    // Work that is cancelled in the queue gives its memory back at once.
+    scheduler.Compute(station_id, plan->size, plan->features, [this, weak, plan](int threads) {
+      const std::shared_ptr<Workspace> running = weak.lock();
+      if (running == nullptr || running->stop.stop_requested()) return;
+      auto result = running->Run(database_, *plan, threads);
+      const std::lock_guard finishing(mutex_);
+      running->finished = std::move(result);
+    });
+  });
+  return true;
+}
+
+absl::StatusOr<Measurer::Plan> Measurer::PlanNext(int station_id, Workspace& workspace,
+                                                  int threads) {
+  Plan plan;
+  FOREWARN_RETURN_IF_ERROR(database_.Read([&](Sql& sql) -> absl::Status {
+    const std::optional<StationRow> station = FindStation(sql, station_id);
+    if (!station) return absl::OkStatus();
+    const std::vector<int> measured = MeasuredSizes(sql, station_id);
+    plan.size = NextSize(station->sample_count, measured.empty() ? 0 : measured.back());
+    if (plan.size == 0) return absl::OkStatus();
+    plan.settings = ReadSettings(sql, station_id);
+    const Shape shape = Shape::Of(sql, *station, plan.size);
+    plan.features = shape.numeric_features + shape.nominal_features;
+    FOREWARN_ASSIGN_OR_RETURN(plan.memory,
+                              memory_.MakeOffer(Footprint::OfCheckpoint(shape), threads));
+    // A station that waits for memory must hold none meanwhile.
+    if (!workspace.samples || plan.memory.waits ||
+        static_cast<int>(workspace.samples->table().row_count()) > plan.size) {
+      workspace.samples.emplace(*station, ReadFeatures(sql, station_id));
+    }
+    return absl::OkStatus();
+  }));
+  return plan;
+}
+
+void Measurer::Invalidate(int station_id, int first_changed) {
+  // Freed after the lock is.
+  std::shared_ptr<Workspace> cancelled;
+  const std::lock_guard lock(mutex_);
+  const auto entry = workspaces_.find(station_id);
+  if (entry == workspaces_.end() || entry->second->reach < first_changed) return;
+  cancelled = entry->second;
+  cancelled->stop.request_stop();
+  workspaces_.erase(entry);
+}
+
+void Measurer::Stop() {
+  const std::lock_guard lock(mutex_);
+  stopped_ = true;
+  for (const auto& [id, workspace] : workspaces_) workspace->stop.request_stop();
+}
+
+void Measurer::EvictLocked(size_t cache_bytes) {
+  std::vector<std::pair<uint64_t, int>> idle;
+  size_t bytes = 0;
+  for (const auto& [id, workspace] : workspaces_) {
+    if (workspace->busy) continue;
+    idle.emplace_back(workspace->last_used, id);
+    bytes += workspace->bytes;
+  }
+  if (bytes <= cache_bytes) return;
+  std::ranges::sort(idle);
+  for (auto oldest = idle.begin(); bytes > cache_bytes; ++oldest) {
+    bytes -= workspaces_.extract(oldest->second).mapped()->bytes;
+  }
+}
+
+}  // namespace forewarn

@@ -1,0 +1,46 @@
+#include "server/stations/checkpoints/standing.h"
+
+#include <google/protobuf/util/time_util.h>
+
+#include "server/estimation/splits.h"
+#include "storage/calibrations.h"
+#include "storage/checkpoints.h"
+
+namespace forewarn {
+
+Standing Standing::Of(Sql& sql, const StationRow& station) {
+  Standing standing;
+  standing.calibration_version = ActiveCalibrationVersion(sql);
+  if (std::optional<v1::IssuedVerdict> last = FindLastVerdict(sql, station.id)) {
+    standing.verdict = *std::move(last);
+    standing.outdated = standing.verdict.sample_count() > 0 &&
+                        (standing.verdict.outdated() ||
+                         standing.verdict.calibration_version() != standing.calibration_version);
+  } else {
+    standing.verdict.set_verdict(v1::VERDICT_TOO_EARLY);
+    *standing.verdict.mutable_time() = station.create_time;
+  }
+  return standing;
+}
+
+v1::Checkpoint FreshStart() {
+  v1::Checkpoint checkpoint;
+  checkpoint.set_verdict(v1::VERDICT_TOO_EARLY);
+  checkpoint.set_message("TOO_EARLY: the checkpoints start afresh.");
+  return checkpoint;
+}
+
+void IssueVerdict(Sql& sql, const StationRow& station, const v1::Checkpoint& checkpoint) {
+  v1::IssuedVerdict verdict;
+  verdict.set_sample_count(checkpoint.sample_count());
+  verdict.set_verdict(checkpoint.verdict());
+  verdict.set_message(checkpoint.message());
+  verdict.set_best_learner(checkpoint.best_learner());
+  if (checkpoint.has_best_error()) *verdict.mutable_best_error() = checkpoint.best_error();
+  verdict.set_revision(station.revision);
+  verdict.set_calibration_version(ActiveCalibrationVersion(sql));
+  *verdict.mutable_time() = google::protobuf::util::TimeUtil::GetCurrentTime();
+  AppendVerdict(sql, station.id, verdict);
+}
+
+}  // namespace forewarn

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "forewarn/v1/station.pb.h"
+#include "proto/limits.h"
+#include "storage/stations.h"
+
+namespace forewarn {
+
+// The size of the newest checkpoint that this many samples allow.
+inline int DueSize(int sample_count) { return sample_count / kCheckpointStep * kCheckpointStep; }
+
+// A station's verdict, which is the last in its log. After a change the verdict stands, marked as
+// outdated, until the checkpoints made again have reached its size: were it to follow them up from
+// 100 samples, a STOP would vanish for a while with every correction.
+struct Standing {
+  static Standing Of(Sql& sql, const StationRow& station);
+
+  // Whether it rests on a valid checkpoint of at least this size.
+  bool Covers(int size) const { return !outdated && verdict.sample_count() >= size; }
+
+  // TOO_EARLY, of size 0, if the station has no checkpoint.
+  v1::IssuedVerdict verdict;
+  bool outdated = false;
+  int calibration_version = 0;
+};
+
+// Stands in, with size 0, once a station has lost its checkpoints.
+v1::Checkpoint FreshStart();
+
+// Makes the checkpoint the station's verdict.
+void IssueVerdict(Sql& sql, const StationRow& station, const v1::Checkpoint& checkpoint);
+
+}  // namespace forewarn

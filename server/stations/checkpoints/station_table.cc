@@ -1,0 +1,65 @@
+#include "server/stations/checkpoints/station_table.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "common/status_macros.h"
+#include "proto/limits.h"
+#include "storage/database.h"
+#include "storage/samples.h"
+
+namespace forewarn {
+namespace {
+
+static_assert(kMaxLabels <= kMaxClasses);
+
+// Samples are read in pieces of about this size, so that no snapshot lasts long.
+constexpr size_t kPieceBytes = 16 << 20;
+
+// Appending takes time for each row that is already there, so it waits for this share of them.
+constexpr size_t kGrowthDivisor = 4;
+
+absl::Status Changed() { return absl::AbortedError("the samples changed while they were read"); }
+
+}  // namespace
+
+absl::Status StationTable::GrowTo(Database& database, size_t rows, const std::stop_token& stop) {
+  while (table_.row_count() < rows) {
+    const size_t wanted = rows - table_.row_count();
+    std::vector<v1::Sample> samples;
+    do {
+      if (stop.stop_requested()) return Changed();
+      FOREWARN_RETURN_IF_ERROR(ReadPiece(database, wanted, samples));
+    } while (samples.size() < std::min(wanted, table_.row_count() / kGrowthDivisor));
+    table_.Append(samples);
+    if (table_.class_count() > kMaxClasses) return Changed();
+  }
+  return absl::OkStatus();
+}
+
+absl::Status StationTable::ReadPiece(Database& database, size_t wanted,
+                                     std::vector<v1::Sample>& samples) {
+  const size_t first = samples.size();
+  size_t bytes = 0;
+  FOREWARN_RETURN_IF_ERROR(database.Read([&](Sql& sql) {
+    ScanSamples(sql, station_id_, next_position_, [&](v1::StoredSample& stored) {
+      next_position_ = stored.position() + 1;
+      if (stored.retracted()) return true;
+      bytes += sizeof(v1::Sample) + stored.ByteSizeLong() +
+               stored.sample().categories_size() * sizeof(std::string);
+      samples.push_back(std::move(*stored.mutable_sample()));
+      return samples.size() < wanted && bytes < kPieceBytes;
+    });
+    return absl::OkStatus();
+  }));
+  for (const v1::Sample& sample : std::span(samples).subspan(first)) {
+    // SQLite's own check does not look inside a row.
+    if (!CheckSample(columns_, sample).ok()) {
+      return absl::DataLossError(absl::StrCat("sample ", Quoted(sample.id()),
+                                              " is damaged; replace it with a correction"));
+    }
+  }
+  return samples.size() > first ? absl::OkStatus() : Changed();
+}
+
+}  // namespace forewarn

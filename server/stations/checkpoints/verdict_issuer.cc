@@ -1,0 +1,121 @@
+#include "server/stations/checkpoints/verdict_issuer.h"
+
+#include <algorithm>
+
+#include "common/status_macros.h"
+#include "server/measure/measure.h"
+#include "server/stations/checkpoints/standing.h"
+#include "server/verdict/checkpoint.h"
+#include "storage/calibrations.h"
+#include "storage/checkpoints.h"
+#include "storage/database.h"
+
+namespace forewarn {
+namespace {
+
+// Keeps a station with thousands of checkpoints from holding up the others.
+constexpr size_t kForecastsPerTurn = 8;
+
+// What a turn's forecasts rest on, from one snapshot.
+struct Inputs {
+  StationRow station;
+  v1::Settings settings;
+  Standing standing;
+  std::shared_ptr<const v1::Calibration> calibration;
+  std::vector<v1::Measurement> history;
+  // The measurements to forecast, largest first.
+  std::vector<v1::Measurement> own;
+};
+
+absl::StatusOr<std::vector<v1::Checkpoint>> ForecastAll(Inputs& inputs) {
+  std::vector<v1::Checkpoint> checkpoints;
+  std::vector<v1::Measurement>& history = inputs.history;
+  for (v1::Measurement& own : inputs.own) {
+    while (!history.empty() && history.back().sample_count() >= own.sample_count()) {
+      history.pop_back();
+    }
+    history.push_back(std::move(own));
+    FOREWARN_ASSIGN_OR_RETURN(checkpoints.emplace_back(),
+                              Forecast(history, inputs.settings, *inputs.calibration));
+  }
+  return checkpoints;
+}
+
+// Gives the new verdict's checkpoint, if there is one.
+std::optional<v1::Checkpoint> IssueIfDue(Sql& sql, const StationRow& station) {
+  const Standing standing = Standing::Of(sql, station);
+  const std::vector<int> sizes = ForecastSizes(sql, station.id, standing.calibration_version);
+  const int newest = sizes.empty() ? 0 : sizes.back();
+  const int current = standing.verdict.sample_count();
+  const bool due = standing.outdated ? newest >= std::min(current, DueSize(station.sample_count))
+                                     : newest > current;
+  if (!due) return std::nullopt;
+  v1::Checkpoint checkpoint =
+      FindForecast(sql, station.id, standing.calibration_version, newest).value_or(FreshStart());
+  IssueVerdict(sql, station, checkpoint);
+  return checkpoint;
+}
+
+}  // namespace
+
+std::vector<v1::Measurement> ReadHistory(Sql& sql, int station_id, int size) {
+  std::vector<v1::Measurement> history;
+  for (int earlier = kCheckpointStep; earlier < size; earlier += kCheckpointStep) {
+    if (IsNeverSkipped(earlier)) history.push_back(ReadMeasurement(sql, station_id, earlier));
+  }
+  history.push_back(ReadMeasurement(sql, station_id, size));
+  return history;
+}
+
+std::vector<int> MissingForecasts(Sql& sql, int station_id, int calibration_version) {
+  std::vector<int> missing;
+  std::ranges::set_difference(MeasuredSizes(sql, station_id),
+                              ForecastSizes(sql, station_id, calibration_version),
+                              std::back_inserter(missing));
+  return missing;
+}
+
+absl::StatusOr<VerdictIssuer::Outcome> VerdictIssuer::Advance(int station_id) {
+  Outcome outcome;
+  Inputs inputs;
+  FOREWARN_RETURN_IF_ERROR(database_.Read([&](Sql& sql) -> absl::Status {
+    const std::optional<StationRow> station = FindStation(sql, station_id);
+    if (!station) return absl::OkStatus();
+    outcome.station = station->name;
+    inputs.station = *station;
+    inputs.standing = Standing::Of(sql, *station);
+    const int version = inputs.standing.calibration_version;
+    const std::vector<int> missing = MissingForecasts(sql, station_id, version);
+    if (missing.empty()) return absl::OkStatus();
+    outcome.more = missing.size() > kForecastsPerTurn;
+    inputs.settings = ReadSettings(sql, station_id);
+    inputs.history = ReadHistory(sql, station_id, missing.back());
+    inputs.own.push_back(inputs.history.back());
+    for (size_t i = 2; i <= std::min(missing.size(), kForecastsPerTurn); ++i) {
+      inputs.own.push_back(ReadMeasurement(sql, station_id, missing[missing.size() - i]));
+    }
+    FOREWARN_ASSIGN_OR_RETURN(inputs.calibration, calibrations_.Get(sql, version));
+    return absl::OkStatus();
+  }));
+  if (inputs.own.empty() && !inputs.standing.outdated) return outcome;
+
+  FOREWARN_ASSIGN_OR_RETURN(const std::vector<v1::Checkpoint> checkpoints, ForecastAll(inputs));
+  FOREWARN_RETURN_IF_ERROR(database_.Write([&](Sql& sql) {
+    const std::optional<StationRow> station = FindStation(sql, station_id);
+    const int version = inputs.standing.calibration_version;
+    if (!station || station->revision != inputs.station.revision ||
+        ActiveCalibrationVersion(sql) != version) {
+      outcome.more = true;
+      return absl::OkStatus();
+    }
+    for (const v1::Checkpoint& checkpoint : checkpoints) {
+      SaveForecast(sql, station_id, version, checkpoint);
+    }
+    outcome.stored = !checkpoints.empty();
+    outcome.issued = IssueIfDue(sql, *station);
+    return absl::OkStatus();
+  }));
+  return outcome;
+}
+
+}  // namespace forewarn

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "forewarn/v1/checkpoint.pb.h"
+#include "forewarn/v1/measurement.pb.h"
+#include "server/stations/checkpoints/calibration_cache.h"
+
+namespace forewarn {
+
+// Turns stored measurements into forecasts and verdicts. Thread-safe.
+class VerdictIssuer {
+ public:
+  struct Outcome {
+    // Empty if the station is gone.
+    std::string station;
+    // The checkpoint of a new verdict.
+    std::optional<v1::Checkpoint> issued;
+    bool stored = false;
+    // Whether another call has work to do.
+    bool more = false;
+  };
+
+  VerdictIssuer(Database& database, CalibrationCache& calibrations)
+      : database_(database), calibrations_(calibrations) {}
+
+  // Makes a few of the station's missing forecasts, newest first, and issues the verdict due.
+  absl::StatusOr<Outcome> Advance(int station_id);
+
+ private:
+  Database& database_;
+  CalibrationCache& calibrations_;
+};
+
+// What the forecast of this measured size reads: the never-skipped measurements and its own.
+std::vector<v1::Measurement> ReadHistory(Sql& sql, int station_id, int size);
+
+// The sizes that have a measurement but no forecast under this calibration, ascending.
+std::vector<int> MissingForecasts(Sql& sql, int station_id, int calibration_version);
+
+}  // namespace forewarn

@@ -1,0 +1,168 @@
+#include "server/stations/ingest/batch.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "absl/strings/str_cat.h"
+#include "common/invalid.h"
+#include "common/status_macros.h"
+#include "proto/limits.h"
+#include "proto/rules.h"
+#include "server/stations/ingest/vocabulary.h"
+#include "storage/samples.h"
+
+namespace forewarn {
+namespace {
+
+// For each of the station's columns of one type, its place in the batch. Empty if they agree.
+absl::StatusOr<std::vector<int>> MatchColumns(const std::vector<std::string>& expected,
+                                              const std::vector<std::string>& given,
+                                              const char* type) {
+  if (given == expected) return std::vector<int>();
+  const absl::flat_hash_set<absl::string_view> known(expected.begin(), expected.end());
+  absl::flat_hash_map<absl::string_view, int> places;
+  for (const std::string& name : given) {
+    if (!known.contains(name)) {
+      return Invalid(
+          "the station has no {} feature {}; its columns and their types were fixed when it was "
+          "created",
+          type, Quoted(name));
+    }
+    if (!places.try_emplace(name, places.size()).second) {
+      return Invalid("the batch names {} twice", Quoted(name));
+    }
+  }
+  std::vector<int> order;
+  for (const std::string& name : expected) {
+    const auto place = places.find(name);
+    if (place == places.end()) {
+      return Invalid("the batch lacks the station's {} feature {}", type, Quoted(name));
+    }
+    order.push_back(place->second);
+  }
+  return order;
+}
+
+template <typename Values>
+void Reorder(const std::vector<int>& order, Values& values) {
+  if (order.empty()) return;
+  Values reordered;
+  reordered.Reserve(values.size());
+  for (const int place : order) *reordered.Add() = std::move(values[place]);
+  values.Swap(&reordered);
+}
+
+// Whether the sample has this content, or had it before a correction. Sending a file again must not
+// be an error, nor undo the corrections made since.
+bool IsOrWas(Sql& sql, int station_id, const v1::Sample& stored, const v1::Sample& sample) {
+  bool same = SameContent(stored, sample);
+  if (!same) {
+    ScanSampleChanges(sql, station_id, sample.id(), 0, [&](int, v1::SampleChange& change) {
+      same = SameContent(change.before().sample(), sample);
+      return !same;
+    });
+  }
+  return same;
+}
+
+class BatchWriter {
+ public:
+  BatchWriter(Sql& sql, StationRow& station, int feature_count)
+      : sql_(sql),
+        station_(station),
+        capacity_(StationCapacity(feature_count)),
+        vocabulary_(sql, station) {}
+
+  // The sample must be valid.
+  absl::Status Add(const v1::Sample& sample) {
+    if (const std::optional<v1::StoredSample> stored = FindSample(sql_, station_.id, sample.id())) {
+      if (!IsOrWas(sql_, station_.id, stored->sample(), sample)) {
+        return absl::AlreadyExistsError(
+            "this ID is stored with other content; send a correction to change it");
+      }
+      ack_.set_duplicate_count(ack_.duplicate_count() + 1);
+      return absl::OkStatus();
+    }
+    if (station_.stored_sample_count >= capacity_) {
+      return absl::ResourceExhaustedError(
+          absl::StrCat("the station is full: its limit is ", capacity_, " samples"));
+    }
+    FOREWARN_RETURN_IF_ERROR(vocabulary_.Admit(sample));
+    InsertSample(sql_, station_.id, ++station_.stored_sample_count, sample);
+    ++station_.sample_count;
+    ack_.set_accepted_count(ack_.accepted_count() + 1);
+    return absl::OkStatus();
+  }
+
+  void Reject(int index, const std::string& id, const absl::Status& why) {
+    v1::Rejection& rejection = *ack_.add_rejections();
+    rejection.set_index(index);
+    rejection.set_sample_id(CheckText("", id).ok() ? id : Quoted(id));
+    // Even with the longest IDs, the ack must fit in a message.
+    reason_bytes_ += why.message().size();
+    rejection.set_reason(reason_bytes_ < kMaxMessageBytes / 4 ? std::string{why.message()}
+                                                              : "send it alone for the reason");
+  }
+
+  v1::Ack Finish() {
+    if (ack_.accepted_count() > 0) {
+      vocabulary_.Save();
+      SaveStation(sql_, station_);
+    }
+    ack_.set_sample_count(station_.sample_count);
+    return std::move(ack_);
+  }
+
+ private:
+  Sql& sql_;
+  StationRow& station_;
+  const int capacity_;
+  Vocabulary vocabulary_;
+  v1::Ack ack_;
+  size_t reason_bytes_ = 0;
+};
+
+}  // namespace
+
+bool SameContent(const v1::Sample& first, const v1::Sample& second) {
+  const auto same_number = [](double a, double b) {
+    return a == b || (std::isnan(a) && std::isnan(b));
+  };
+  return first.label() == second.label() && first.part() == second.part() &&
+         first.operator_() == second.operator_() && first.lot() == second.lot() &&
+         first.time().seconds() == second.time().seconds() &&
+         first.time().nanos() == second.time().nanos() &&
+         std::ranges::equal(first.numbers(), second.numbers(), same_number) &&
+         std::ranges::equal(first.categories(), second.categories());
+}
+
+absl::StatusOr<Receipt> StoreBatch(Sql& sql, Delivery& delivery) {
+  v1::Batch& batch = delivery.batch;
+  FOREWARN_ASSIGN_OR_RETURN(StationRow station, FindStation(sql, batch.station()));
+  const std::vector<v1::Feature> features = ReadFeatures(sql, station.id);
+  const Columns expected = Columns::Of(features);
+  const Columns named{{batch.numeric_features().begin(), batch.numeric_features().end()},
+                      {batch.nominal_features().begin(), batch.nominal_features().end()}};
+  const Columns& given = named.numeric.empty() && named.nominal.empty() ? expected : named;
+  FOREWARN_ASSIGN_OR_RETURN(const std::vector<int> number_order,
+                            MatchColumns(expected.numeric, given.numeric, "numeric"));
+  FOREWARN_ASSIGN_OR_RETURN(const std::vector<int> category_order,
+                            MatchColumns(expected.nominal, given.nominal, "nominal"));
+
+  BatchWriter writer(sql, station, static_cast<int>(features.size()));
+  for (int i = 0; i < batch.samples_size(); ++i) {
+    v1::Sample& sample = *batch.mutable_samples(i);
+    absl::Status status = std::ranges::binary_search(delivery.undecodable, i)
+                              ? Invalid("it cannot be decoded; every text must be valid UTF-8")
+                              : CheckSample(given, sample);
+    if (status.ok()) {
+      Reorder(number_order, *sample.mutable_numbers());
+      Reorder(category_order, *sample.mutable_categories());
+      status = writer.Add(sample);
+    }
+    if (!status.ok()) writer.Reject(i, sample.id(), status);
+  }
+  return Receipt{station.id, writer.Finish()};
+}
+
+}  // namespace forewarn

@@ -1,0 +1,120 @@
+#include "server/stations/ingest/ingest.h"
+
+#include "absl/strings/str_cat.h"
+#include "server/stations/checkpoints/checkpointer.h"
+#include "server/stations/checkpoints/standing.h"
+#include "server/stations/log.h"
+#include "storage/database.h"
+
+namespace forewarn {
+namespace {
+
+// A commit takes no further batch past these, which bounds the wait for the next one.
+constexpr int kGroupSamples = 800;
+constexpr size_t kGroupBytes = 512 << 10;
+constexpr size_t kGroupBatches = 200;
+
+constexpr size_t kMaxWaitingBytes = 16 << 20;
+constexpr size_t kMaxWaitingBatches = 1024;
+
+}  // namespace
+
+Ingest::Ingest(Database& database, Checkpointer& checkpointer)
+    : database_(database), checkpointer_(checkpointer), thread_([this] { Run(); }) {}
+
+Ingest::~Ingest() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+  }
+  filled_.notify_one();
+  thread_.join();
+}
+
+absl::Status Ingest::Submit(Job job) {
+  const std::lock_guard lock(mutex_);
+  const auto [entry, added] = queues_.try_emplace(job.delivery.batch.station());
+  Queue& queue = entry->second;
+  if (job.chain == nullptr &&
+      (queue.bytes > kMaxWaitingBytes || queue.jobs.size() > kMaxWaitingBatches)) {
+    return absl::ResourceExhaustedError(
+        "the station sends faster than it can be stored; wait for the earlier calls and try again");
+  }
+  if (added) turns_.push_back(entry->first);
+  queue.bytes += job.bytes;
+  queue.jobs.push_back(std::move(job));
+  filled_.notify_one();
+  return absl::OkStatus();
+}
+
+void Ingest::Run() {
+  while (true) {
+    std::unique_lock lock(mutex_);
+    filled_.wait(lock, [&] { return stopping_ || !turns_.empty(); });
+    if (turns_.empty()) return;
+    std::vector<Job> group = TakeGroupLocked();
+    lock.unlock();
+    Store(group);
+  }
+}
+
+std::vector<Ingest::Job> Ingest::TakeGroupLocked() {
+  std::vector<Job> group;
+  int samples = 0;
+  size_t bytes = 0;
+  while (!turns_.empty() && samples < kGroupSamples && bytes < kGroupBytes &&
+         group.size() < kGroupBatches) {
+    const auto entry = queues_.find(turns_.front());
+    turns_.pop_front();
+    Queue& queue = entry->second;
+    const Job& job = group.emplace_back(std::move(queue.jobs.front()));
+    queue.jobs.pop_front();
+    queue.bytes -= job.bytes;
+    samples += job.delivery.batch.samples_size();
+    bytes += job.bytes;
+    if (queue.jobs.empty()) {
+      queues_.erase(entry);
+    } else {
+      turns_.push_back(entry->first);
+    }
+  }
+  return group;
+}
+
+void Ingest::Store(std::vector<Job>& group) {
+  std::vector<absl::StatusOr<Receipt>> receipts;
+  const absl::Status written = database_.Write([&](Sql& sql) {
+    for (Job& job : group) {
+      const bool broken = job.chain != nullptr && !job.chain->ok();
+      receipts.push_back(broken ? *job.chain : StoreBatch(sql, job.delivery));
+      if (job.chain != nullptr) job.chain->Update(receipts.back().status());
+    }
+    return absl::OkStatus();
+  });
+  if (!written.ok()) {
+    ++counters_.write_failures;
+    if (!failing_) LogWarning(absl::StrCat("samples are being refused: ", written.message()));
+    receipts.assign(group.size(), written);
+  }
+  for (size_t i = 0; i < group.size(); ++i) {
+    Job& job = group[i];
+    if (!receipts[i].ok()) {
+      if (job.chain != nullptr) job.chain->Update(receipts[i].status());
+      job.done(receipts[i].status());
+      continue;
+    }
+    v1::Ack& ack = receipts[i]->ack;
+    counters_.accepted += ack.accepted_count();
+    counters_.duplicates += ack.duplicate_count();
+    counters_.rejected += ack.rejections_size();
+    if (ack.accepted_count() > 0 && std::exchange(failing_, false)) {
+      LogInfo("samples are being stored again");
+    }
+    const bool due = DueSize(ack.sample_count()) > ack.sample_count() - ack.accepted_count();
+    job.done(std::move(ack));
+    if (due) checkpointer_.Wake(receipts[i]->station_id);
+  }
+  failing_ |= !written.ok();
+}
+
+}  // namespace forewarn

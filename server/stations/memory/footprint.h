@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+
+#include "forewarn/v1/settings.pb.h"
+
+namespace forewarn {
+
+class Sql;
+struct StationRow;
+
+// What the memory for measuring a station depends on.
+struct Shape {
+  // Of the station's first `rows` samples, at most.
+  static Shape Of(Sql& sql, const StationRow& station, int rows);
+
+  int rows = 0;
+  int numeric_features = 0;
+  int nominal_features = 0;
+  // Distinct ones, of all features together.
+  int nominal_values = 0;
+  int classes = 0;
+  v1::Settings settings = {};
+};
+
+// An allowance of memory. `load-benchmark memory` compares it with the peaks of real checkpoints,
+// which a change to a learner can move.
+struct Footprint {
+  // Of the table and its checkpoint.
+  static Footprint OfCheckpoint(const Shape& shape);
+  // Of the samples and all that a calibration measures on them.
+  static Footprint OfCalibration(const Shape& shape);
+  // Of fitting a calibration to records with this many checkpoints in all.
+  static Footprint OfFit(uint64_t checkpoint_count);
+
+  uint64_t Bytes(int threads) const { return shared_bytes + threads * thread_bytes; }
+
+  uint64_t shared_bytes = 0;
+  uint64_t thread_bytes = 0;
+};
+
+}  // namespace forewarn

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <list>
+#include <memory>
+#include <mutex>
+
+#include "absl/status/statusor.h"
+#include "server/stations/memory/footprint.h"
+
+namespace forewarn {
+
+// Keeps all training together within the memory of the process. Going past it would get the server
+// killed, and again after each restart. Thread-safe.
+//
+// Small and large work have a pool each, so that a huge station delays no ordinary one. Within a
+// pool, claims are granted in their order.
+class MemoryBudget {
+ public:
+  // What the budget will give a piece of work.
+  struct Offer {
+    uint64_t bytes = 0;
+    int threads = 0;
+    bool large = false;
+    // Whether a claim would have had to wait when the offer was made.
+    bool waits = false;
+  };
+
+  // Holds its memory, or its place in the queue, until it is dropped.
+  using Claim = std::shared_ptr<void>;
+
+  // `limit` tells the memory of the process, which can change. `cache_bytes` of it are spoken for.
+  MemoryBudget(std::function<uint64_t()> limit, uint64_t cache_bytes)
+      : limit_(std::move(limit)), cache_bytes_(cache_bytes) {}
+
+  // What idle tables may take: `cache_bytes`, unless memory is short.
+  uint64_t CacheBytes() const;
+
+  // Offers fewer threads if memory is short. Fails if even one can never fit.
+  absl::StatusOr<Offer> MakeOffer(const Footprint& need, int threads);
+
+  // `granted` is called once the memory is free: within this call, or on the thread that drops
+  // another claim. It must not block, and may come just after its own claim was dropped.
+  Claim Accept(const Offer& offer, std::function<void()> granted);
+
+ private:
+  struct Request {
+    uint64_t bytes;
+    // Null once it is granted.
+    std::function<void()> granted;
+  };
+
+  // The granted requests come first.
+  struct Pool {
+    uint64_t capacity = 0;
+    uint64_t requested = 0;
+    std::list<Request> requests;
+  };
+
+  static void Grant(Pool& pool, std::unique_lock<std::mutex> lock);
+
+  const std::function<uint64_t()> limit_;
+  const uint64_t cache_bytes_;
+
+  std::mutex mutex_;  // Guards the pools.
+  Pool small_;
+  Pool large_;
+};
+
+}  // namespace forewarn

@@ -1,0 +1,93 @@
+#include "server/verdict/verdict.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "absl/strings/strip.h"
+#include "common/number_format.h"
+#include "proto/settings.h"
+
+namespace forewarn {
+namespace {
+
+constexpr int kLeastOtherParts = 20;
+
+// Without a target, a classifier is worth having if it makes at most this share of the guess's
+// errors.
+constexpr double kShareOfGuess = 0.8;
+
+// Limits on escapes or overkill replace the comparison with the guess: where defects are rare, a
+// useful threshold need not beat it.
+std::optional<double> ErrorTarget(const v1::Settings& settings, const v1::Checkpoint& checkpoint) {
+  if (settings.has_target_error()) return settings.target_error();
+  if (checkpoint.diagnosis().limit_status() != v1::LIMIT_STATUS_UNSPECIFIED) return std::nullopt;
+  return kShareOfGuess * checkpoint.guess_error();
+}
+
+std::string Range(const v1::Bounded& error) {
+  return fmt::format("{} ({}-{})", Percent(error.predicted()), PercentNumber(error.lower()),
+                     PercentNumber(error.upper()));
+}
+
+}  // namespace
+
+int PlannedSamples(const v1::Measurement& measurement, const v1::Settings& settings) {
+  return std::max(measurement.sample_count(), PlannedSamples(settings));
+}
+
+int MissingParts(const v1::Measurement& measurement) {
+  int all = 0;
+  int commonest = 0;
+  for (const v1::ClassCount& count : measurement.classes()) {
+    all += count.part_count();
+    commonest = std::max(commonest, count.part_count());
+  }
+  // A part with several labels counts for each of them, but is still one part.
+  return std::max(0, kLeastOtherParts - std::min(all - commonest, measurement.part_count()));
+}
+
+v1::Verdict Judge(const v1::Measurement& measurement, const v1::Settings& settings,
+                  const v1::Checkpoint& checkpoint) {
+  if (MissingParts(measurement) > 0) return v1::VERDICT_TOO_EARLY;
+  const std::optional<double> target = ErrorTarget(settings, checkpoint);
+  const v1::LimitStatus limits = checkpoint.diagnosis().limit_status();
+  if (limits == v1::LIMIT_STATUS_OUT_OF_REACH ||
+      (target && checkpoint.best_error().lower() > *target)) {
+    return v1::VERDICT_STOP;
+  }
+  const auto meets = [&](const v1::Bounded& error) { return !target || error.upper() <= *target; };
+  const bool limits_met = limits == v1::LIMIT_STATUS_UNSPECIFIED || limits == v1::LIMIT_STATUS_MET;
+  const bool met = limits_met && meets(checkpoint.current_error());
+  const bool on_track =
+      (limits_met || limits == v1::LIMIT_STATUS_ON_TRACK) && meets(checkpoint.best_error());
+  // Beating the guess is a reason to go on, but only the user can say what is good enough.
+  const bool has_aim = settings.has_target_error() || limits != v1::LIMIT_STATUS_UNSPECIFIED;
+  if (has_aim && (met || on_track)) {
+    if (checkpoint.diagnosis().doubt() != v1::DOUBT_UNSPECIFIED) return v1::VERDICT_NEEDS_REVIEW;
+    return met ? v1::VERDICT_TARGET_MET : v1::VERDICT_ON_TRACK;
+  }
+  return PlannedSamples(measurement, settings) == measurement.sample_count()
+             ? v1::VERDICT_NEEDS_REVIEW
+             : v1::VERDICT_KEEP_LABELLING;
+}
+
+std::string Headline(const v1::Measurement& measurement, const v1::Settings& settings,
+                     const v1::Checkpoint& checkpoint) {
+  const std::string name(absl::StripPrefix(v1::Verdict_Name(checkpoint.verdict()), "VERDICT_"));
+  if (checkpoint.verdict() == v1::VERDICT_TOO_EARLY) {
+    const int missing = MissingParts(measurement);
+    return fmt::format("{}: a verdict needs {} more part{} outside the commonest label.", name,
+                       missing, missing == 1 ? "" : "s");
+  }
+  const std::string error = checkpoint.verdict() == v1::VERDICT_TARGET_MET
+                                ? "best error now " + Range(checkpoint.current_error())
+                                : "best reachable error " + Range(checkpoint.best_error());
+  const std::string aim = settings.has_target_error()
+                              ? "target " + Percent(settings.target_error())
+                              : "guessing gives " + Percent(checkpoint.guess_error());
+  return fmt::format("{}: {}, {}.", name, error, aim);
+}
+
+}  // namespace forewarn

@@ -1,0 +1,1 @@
+forewarn_test(calibration_test DEPS forewarn_campaigns)

@@ -1,0 +1,1 @@
+forewarn_test(common_test DEPS forewarn_common forewarn_statistics)

@@ -1,0 +1,1 @@
+forewarn_test(estimation_test DEPS forewarn_random_table)

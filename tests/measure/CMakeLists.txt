@@ -1,0 +1,1 @@
+forewarn_test(measure_test DEPS forewarn_campaigns)

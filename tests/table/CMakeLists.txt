@@ -1,0 +1,1 @@
+forewarn_test(table_test DEPS forewarn_random_table)

@@ -1,0 +1,1 @@
+forewarn_test(verdict_test DEPS forewarn_campaigns)
