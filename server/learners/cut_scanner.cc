@@ -9,10 +9,11 @@ namespace forewarn {
 
 CutRange CutsLeaving(std::span<const Entry> sorted, Weight least_side) {
   CutRange range = {0, static_cast<uint32_t>(sorted.size())};
-  for (Weight left = 0; range.first < sorted.size() && !Reaches(left, least_side); ++range.first) {
+  for (Weight left = 0; range.first < sorted.size() && !WeighsAtLeast(left, least_side);
+       ++range.first) {
     left += sorted[range.first].weight;
   }
-  for (Weight right = 0; range.last > 0 && !Reaches(right, least_side); --range.last) {
+  for (Weight right = 0; range.last > 0 && !WeighsAtLeast(right, least_side); --range.last) {
     right += sorted[range.last - 1].weight;
   }
   return range.last == 0 ? CutRange{1, 0} : range;
@@ -81,7 +82,7 @@ Cut CutScanner::FindByLogarithms(const EntropyTable& table, const Job& job) {
   const std::span<const Entry> sorted = job.sorted;
   if (steps_.size() < sorted.size()) {
     steps_.resize(sorted.size());
-    parts_.resize(2 * sorted.size() + kVectorOverhang);
+    parts_.resize(2 * sorted.size() + kVectorPadding);
     totals_.resize(parts_.size());
   }
   ClassWeights class_left;

@@ -60,7 +60,7 @@ void Discretiser::Divide(std::span<const Entry> sorted, std::span<const Weight> 
 
   Divide(left, left_weights);
   limits_.push_back(
-      MidpointLimit(*column_, left.back().code(), right.front().code(), MidpointGoes::kLeft));
+      MidpointThreshold(*column_, left.back().code(), right.front().code(), MidpointGoes::kLeft));
   Divide(right, right_weights);
 }
 

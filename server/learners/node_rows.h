@@ -53,7 +53,7 @@ class NodeRows {
 
   bool IsPure() const {
     for (size_t i = 0; !whole_ && i < class_count_; ++i) {
-      if (Reaches(weight(i), weight())) return true;
+      if (WeighsAtLeast(weight(i), weight())) return true;
     }
     return class_count_ <= 1;
   }

@@ -64,12 +64,12 @@ namespace forewarn {
 HWY_EXPORT(FindPlaces);
 
 void RowSorter::Reserve(size_t count) {
-  constexpr size_t kVectorOverhang = 32;
+  constexpr size_t kVectorPadding = 32;
   rows_.resize(count);
   unsorted_.resize(count);
   sorted_.resize(count);
-  positions_.resize(count + kVectorOverhang);
-  places_.resize(count + kVectorOverhang);
+  positions_.resize(count + kVectorPadding);
+  places_.resize(count + kVectorPadding);
 }
 
 RowSorter::Sorted RowSorter::Sort(const Column& column) {

@@ -11,8 +11,8 @@ enum class MidpointGoes { kLeft, kRight };
 
 // The first code to the right of the midpoint between a numeric column's values with codes `below`
 // and `above`. "Exactly" allows for rounding, so that a column's unit cannot move a value across.
-inline uint32_t MidpointLimit(const Column& column, uint32_t below, uint32_t above,
-                              MidpointGoes side) {
+inline uint32_t MidpointThreshold(const Column& column, uint32_t below, uint32_t above,
+                                  MidpointGoes side) {
   constexpr double kSlack = 1e-7;
   const double* numbers = column.numbers().data();
   const double share = side == MidpointGoes::kLeft ? 0.5 + kSlack : 0.5 - kSlack;

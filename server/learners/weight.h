@@ -24,7 +24,7 @@ inline constexpr double kNoise = 1e-9;
 
 inline double InRows(Weight weight) { return static_cast<double>(weight) / kOneRow; }
 inline bool IsWhole(Weight weight) { return (weight & (kOneRow - 1)) == 0; }
-inline bool Reaches(Weight weight, Weight least) { return weight > least - kWeightEpsilon; }
+inline bool WeighsAtLeast(Weight weight, Weight least) { return weight > least - kWeightEpsilon; }
 
 struct WeightedRow {
   Row row;

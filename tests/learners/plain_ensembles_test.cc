@@ -10,7 +10,7 @@
 
 #include "common/random.h"
 #include "gtest/gtest.h"
-#include "server/learners/score_sheet.h"
+#include "server/learners/class_scores.h"
 #include "server/learners/trees/split_scanner.h"
 #include "tests/support/random_table.h"
 
@@ -117,7 +117,7 @@ class PlainGrower {
 
   void GrowRandom(PlainNode& node, const Rows& rows, uint64_t seed) {
     node.Count(fold_, rows);
-    if (scanner_.SetNode(rows).IsPure() || !Reaches(TotalWeight(rows), 2 * kOneRow)) return;
+    if (scanner_.SetNode(rows).IsPure() || !WeighsAtLeast(TotalWeight(rows), 2 * kOneRow)) return;
     std::vector<uint32_t> deck(fold_.all_features().begin(), fold_.all_features().end());
     Random random(seed);
     for (size_t i = 0; i < deck.size(); ++i)
@@ -135,7 +135,7 @@ class PlainGrower {
 
   void GrowFull(PlainNode& node, const Rows& rows) {
     node.Count(fold_, rows);
-    if (scanner_.SetNode(rows).IsPure() || !Reaches(TotalWeight(rows), 4 * kOneRow)) return;
+    if (scanner_.SetNode(rows).IsPure() || !WeighsAtLeast(TotalWeight(rows), 4 * kOneRow)) return;
     const std::optional<Candidate> best = scanner_.Best(fold_.all_features(), kGain);
     if (!best) return;
     node.Split(scanner_.Ask(*best, MidpointGoes::kRight), rows);
@@ -158,7 +158,7 @@ class PlainGrower {
     for (uint32_t branch = 0; branch < node.children.size(); ++branch) {
       as_subtree += Prune(node.children[branch], node.Select(rows, branch), majority);
     }
-    if (Reaches(as_subtree, as_leaf)) node.children.clear();
+    if (WeighsAtLeast(as_subtree, as_leaf)) node.children.clear();
     return node.children.empty() ? as_leaf : as_subtree;
   }
 

@@ -71,7 +71,7 @@ TEST(PlainNumericTest, NormalMasses) {
       return std::erfc(z / std::numbers::sqrt2_v<long double>) / 2;
     };
     for (const double deviation : {1.0 / 6, 0.9, 14.0, 3e4}) {
-      std::vector<double> values(120 + kVectorOverhang);
+      std::vector<double> values(120 + kVectorPadding);
       for (int i = 0; i < 120; ++i) values[i] = std::round((i - 60) * 0.4 * deviation);
       std::vector<double> log_masses(values.size());
       LogNormalMasses(values.data(), 120, 0.3, deviation, log_masses.data());

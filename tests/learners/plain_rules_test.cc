@@ -5,9 +5,9 @@
 #include <numeric>
 
 #include "gtest/gtest.h"
+#include "server/learners/class_scores.h"
 #include "server/learners/discretiser.h"
 #include "server/learners/rules/rule_grower.h"
-#include "server/learners/score_sheet.h"
 #include "tests/support/random_table.h"
 
 namespace forewarn {

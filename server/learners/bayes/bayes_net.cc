@@ -46,7 +46,7 @@ class BayesNet : public Learner {
 
   Discretiser discretiser_{Discretiser::CutCost::kRows};
   BinLikelihoods likelihoods_;
-  ScoreSheet sheet_;
+  ClassScores sheet_;
   std::vector<uint32_t> train_bins_;
   std::vector<uint32_t> test_bins_;
   std::vector<uint32_t> bin_sizes_;

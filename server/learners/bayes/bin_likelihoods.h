@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "server/learners/class_scores.h"
 #include "server/learners/fold.h"
-#include "server/learners/score_sheet.h"
 
 namespace forewarn {
 
@@ -15,7 +15,7 @@ namespace forewarn {
 class BinLikelihoods {
  public:
   // Starts each test row at the log prior, with `smoothing` added to each class's count.
-  static void SetPriors(const Fold& fold, double smoothing, ScoreSheet& sheet) {
+  static void SetPriors(const Fold& fold, double smoothing, ClassScores& sheet) {
     sheet.Reset(fold);
     for (uint32_t label = 0; label < fold.class_count(); ++label) {
       const double prior = std::log(fold.class_sizes()[label] + smoothing);
@@ -47,7 +47,7 @@ class BinLikelihoods {
     }
   }
 
-  void AddTo(ScoreSheet& sheet, std::span<const uint32_t> test_bins) {
+  void AddTo(ClassScores& sheet, std::span<const uint32_t> test_bins) {
     for (size_t i = 0; i < test_bins.size(); ++i) {
       double* scores = sheet.of(i).data();
       const double* logarithms = &at(test_bins[i], 0);

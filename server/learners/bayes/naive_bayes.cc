@@ -112,7 +112,7 @@ class NaiveBayes : public Learner {
 
   // Values that round alike share a bin, so that each mass is computed once.
   void BinBySteps(const Column& column, double precision) {
-    steps_.resize(column.cardinality() + kVectorOverhang);
+    steps_.resize(column.cardinality() + kVectorPadding);
     bin_of_code_.resize(column.cardinality());
     uint32_t count = 0;
     double previous = kInfinity;
@@ -128,7 +128,7 @@ class NaiveBayes : public Learner {
   // Never given a numeric feature, so the cost of a cut plays no part.
   Discretiser nominal_bins_{Discretiser::CutCost::kRows};
   BinLikelihoods likelihoods_;
-  ScoreSheet sheet_;
+  ClassScores sheet_;
   std::vector<uint32_t> bins_;
   std::vector<Moments> moments_;
   uint32_t bin_count_ = 0;

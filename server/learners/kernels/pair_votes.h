@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <span>
 
+#include "server/learners/class_scores.h"
 #include "server/learners/learner.h"
-#include "server/learners/score_sheet.h"
 
 namespace forewarn {
 
@@ -50,8 +50,8 @@ class PairVotes {
 
  private:
   const FitOptions* options_ = nullptr;
-  ScoreSheet votes_;
-  ScoreSheet leanings_;
+  ClassScores votes_;
+  ClassScores leanings_;
 };
 
 }  // namespace forewarn

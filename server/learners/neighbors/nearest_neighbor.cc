@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "server/learners/class_scores.h"
 #include "server/learners/makers.h"
 #include "server/learners/neighbors/neighbor_index.h"
-#include "server/learners/score_sheet.h"
 
 namespace forewarn {
 namespace {
@@ -149,7 +149,7 @@ class NearestNeighbor : public Learner {
 
   const Fold* fold_ = nullptr;
   NeighborIndex index_;
-  ScoreSheet sheet_;
+  ClassScores sheet_;
   std::vector<Axis> axes_;
   std::vector<uint64_t> hashes_;
   absl::flat_hash_map<uint64_t, uint32_t> point_of_hash_;

@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "server/learners/class_scores.h"
 #include "server/learners/discretiser.h"
 #include "server/learners/makers.h"
 #include "server/learners/rules/cell_tallies.h"
-#include "server/learners/score_sheet.h"
 
 namespace forewarn {
 namespace {
@@ -197,7 +197,7 @@ class DecisionTable : public Learner {
 
   const Fold* fold_ = nullptr;
   Discretiser discretiser_{Discretiser::CutCost::kDistinctValues};
-  ScoreSheet sheet_;
+  ClassScores sheet_;
   // By class: whether the majority of all rows but one of this class is this class too.
   std::array<bool, kMaxClasses> right_when_alone_;
   std::vector<SlottedFeature> slotted_;

@@ -8,9 +8,9 @@
 #include <optional>
 #include <vector>
 
+#include "server/learners/class_scores.h"
 #include "server/learners/makers.h"
 #include "server/learners/rules/rule_grower.h"
-#include "server/learners/score_sheet.h"
 
 namespace forewarn {
 namespace {
@@ -112,7 +112,7 @@ class Ridor : public Learner {
   const Fold* fold_ = nullptr;
   const FitOptions* options_ = nullptr;
   RuleGrower grower_;
-  ScoreSheet sheet_;
+  ClassScores sheet_;
   std::vector<WeightedRow> train_;
   std::vector<WeightedRow> test_;
   std::vector<WeightedRow> trial_rows_;

@@ -138,8 +138,8 @@ void RuleGrower::ScanNumeric(const Column& column, uint32_t least_side, Best& be
     }
   }
   if (best_left == 0) return;
-  const uint32_t limit = MidpointLimit(column, sorted[best_left - 1].code(),
-                                       sorted[best_left].code(), MidpointGoes::kLeft);
+  const uint32_t limit = MidpointThreshold(column, sorted[best_left - 1].code(),
+                                           sorted[best_left].code(), MidpointGoes::kLeft);
   best.condition = keeps_left ? Condition{&column, 0, limit} : Condition{&column, limit, kMissing};
 }
 

@@ -15,7 +15,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace forewarn::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
-using Tag = hn::CappedTag<double, kVectorOverhang>;
+using Tag = hn::CappedTag<double, kVectorPadding>;
 using Vector = hn::Vec<Tag>;
 
 size_t FloatsPerVector() { return hn::Lanes(hn::ScalableTag<float>()); }

@@ -3,10 +3,10 @@
 #include <cstddef>
 
 // Costly functions, evaluated with the widest vectors that the processor has. Each array must have
-// room for kVectorOverhang values beyond `count`.
+// room for kVectorPadding values beyond `count`.
 namespace forewarn {
 
-inline constexpr size_t kVectorOverhang = 8;
+inline constexpr size_t kVectorPadding = 8;
 
 size_t FloatsPerVector();
 

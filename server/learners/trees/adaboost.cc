@@ -8,8 +8,8 @@
 #include <optional>
 #include <vector>
 
+#include "server/learners/class_scores.h"
 #include "server/learners/makers.h"
-#include "server/learners/score_sheet.h"
 #include "server/learners/trees/split_scanner.h"
 
 namespace forewarn {
@@ -110,7 +110,7 @@ class AdaBoost : public Learner {
 
   const Fold* fold_ = nullptr;
   SplitScanner scanner_;
-  ScoreSheet sheet_;
+  ClassScores sheet_;
   Stump stump_;
   std::vector<WeightedRow> rows_;
   // The rows' exact weights, which sum to 1.

@@ -75,7 +75,7 @@ class Bagging : public Learner {
 
     const NodeRows& node = scanner_.SetNode(growing);
     const Weight weight = node.weight();
-    if (!Reaches(weight, 2 * kLeastLeafWeight) || node.IsPure()) return leaf_errors;
+    if (!WeighsAtLeast(weight, 2 * kLeastLeafWeight) || node.IsPure()) return leaf_errors;
     const std::optional<Candidate> candidate =
         scanner_.Best(fold_->all_features(), SplitScanner::Criterion::kGain);
     if (!candidate) return leaf_errors;
@@ -87,17 +87,17 @@ class Bagging : public Learner {
     for (uint32_t branch = 0; branch < question.branch_count(); ++branch) {
       const double share = tree_.node(first_child + branch).share = growing_branches.Share(branch);
       big_branches +=
-          Reaches(static_cast<Weight>(share * static_cast<double>(weight)), kLeastLeafWeight);
+          WeighsAtLeast(static_cast<Weight>(share * static_cast<double>(weight)), kLeastLeafWeight);
     }
     Weight errors = big_branches < 2 ? leaf_errors : 0;
     Branches pruning_branches = tree_.Divide(id, pruning);
-    for (uint32_t branch = 0; branch < question.branch_count() && !Reaches(errors, leaf_errors);
-         ++branch) {
+    for (uint32_t branch = 0;
+         branch < question.branch_count() && !WeighsAtLeast(errors, leaf_errors); ++branch) {
       const double share = tree_.node(first_child + branch).share;
       errors += Grow(first_child + branch, growing_branches.Take(branch, share),
                      pruning_branches.Take(branch, share), majority);
     }
-    if (!Reaches(errors, leaf_errors)) return errors;
+    if (!WeighsAtLeast(errors, leaf_errors)) return errors;
     tree_.Unsplit(id);
     return leaf_errors;
   }
@@ -106,7 +106,7 @@ class Bagging : public Learner {
   const FitOptions* options_ = nullptr;
   SplitScanner scanner_;
   Tree tree_;
-  ScoreSheet sheet_;
+  ClassScores sheet_;
   std::vector<uint32_t> bag_;
   std::vector<uint32_t> next_of_class_;
   std::vector<uint32_t> growing_draws_;

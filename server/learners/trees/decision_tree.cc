@@ -91,7 +91,7 @@ class DecisionTree : public Learner {
     } else {
       int big_branches = 0;
       scan.ForEachBranch([&](uint32_t, std::span<const Weight> weights) {
-        big_branches += Reaches(TotalWeight(weights), kLeastBranch);
+        big_branches += WeighsAtLeast(TotalWeight(weights), kLeastBranch);
         split_information -= table.XLogX(TotalWeight(weights));
       });
       if (big_branches < 2) return std::nullopt;
@@ -142,7 +142,7 @@ class DecisionTree : public Learner {
     tree_.Count(id, rows);
     const double leaf_errors = LeafTally(tree_.class_weights(id)).errors;
     const NodeRows& node = scanner_.SetNode(rows);
-    if (!Reaches(node.weight(), 2 * kLeastBranch) || node.IsPure() ||
+    if (!WeighsAtLeast(node.weight(), 2 * kLeastBranch) || node.IsPure() ||
         options_->stop.stop_requested()) {
       return leaf_errors;
     }
@@ -213,7 +213,7 @@ class DecisionTree : public Learner {
   bool averages_all_ = false;
   SplitScanner scanner_;
   Tree tree_;
-  ScoreSheet sheet_;
+  ClassScores sheet_;
   std::vector<WeightedRow> rows_;
   std::vector<Rated> rated_;
   std::vector<Weight> leaf_weights_;

@@ -10,8 +10,8 @@
 
 #include "absl/container/fixed_array.h"
 #include "common/random.h"
+#include "server/learners/class_scores.h"
 #include "server/learners/makers.h"
-#include "server/learners/score_sheet.h"
 #include "server/learners/trees/split_scanner.h"
 
 namespace forewarn {
@@ -103,7 +103,7 @@ class RandomForest : public Learner {
     }
     const NodeRows& node = scanner_.SetNode(train);
     std::optional<Candidate> candidate;
-    if (!node.IsPure() && Reaches(node.weight(), kLeastSplitWeight)) {
+    if (!node.IsPure() && WeighsAtLeast(node.weight(), kLeastSplitWeight)) {
       candidate = Choose(Random(seed));
     }
     if (!candidate) {
@@ -141,7 +141,7 @@ class RandomForest : public Learner {
 
   const Fold* fold_ = nullptr;
   SplitScanner scanner_;
-  ScoreSheet sheet_;
+  ClassScores sheet_;
   // All features, in order between nodes.
   std::vector<uint32_t> deck_;
   std::vector<uint32_t> swaps_;

@@ -119,7 +119,7 @@ Question SplitScanner::Ask(const Candidate& candidate, MidpointGoes side) const 
   const Column& column = fold_->features()[candidate.feature];
   if (!column.numeric()) return {&column};
   if (candidate.below != kMissing) {
-    return {&column, MidpointLimit(column, candidate.below, candidate.limit, side)};
+    return {&column, MidpointThreshold(column, candidate.below, candidate.limit, side)};
   }
   // Measured from the limit, codes below it wrap around to the top, and missing ones lie between.
   const uint32_t* codes = column.codes().data();
@@ -129,7 +129,8 @@ Question SplitScanner::Ask(const Candidate& candidate, MidpointGoes side) const 
     above = std::min(above, codes[row.row] - candidate.limit);
     below = std::max(below, codes[row.row] - candidate.limit);
   }
-  return {&column, MidpointLimit(column, below + candidate.limit, above + candidate.limit, side)};
+  return {&column,
+          MidpointThreshold(column, below + candidate.limit, above + candidate.limit, side)};
 }
 
 double SplitScanner::SpreadEntropy() const {

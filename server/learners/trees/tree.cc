@@ -29,12 +29,13 @@ void Tree::Unsplit(uint32_t id) {
   class_weights_.resize(nodes_.size() * fold_->class_count());
 }
 
-void Tree::AddScores(ScoreSheet& sheet) {
+void Tree::AddScores(ClassScores& sheet) {
   WeighEqually(fold_->test(), test_rows_);
   AddScores(kRoot, kRoot, test_rows_, sheet);
 }
 
-void Tree::AddScores(uint32_t id, uint32_t parent, std::span<WeightedRow> rows, ScoreSheet& sheet) {
+void Tree::AddScores(uint32_t id, uint32_t parent, std::span<WeightedRow> rows,
+                     ClassScores& sheet) {
   if (rows.empty()) return;
   const Node& here = nodes_[id];
   if (!here.is_leaf()) {

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "server/learners/class_scores.h"
 #include "server/learners/fold.h"
-#include "server/learners/score_sheet.h"
 #include "server/learners/trees/branches.h"
 
 namespace forewarn {
@@ -49,10 +49,10 @@ class Tree {
   }
 
   // Adds each test row's class frequencies. An empty leaf gives its parent's.
-  void AddScores(ScoreSheet& sheet);
+  void AddScores(ClassScores& sheet);
 
  private:
-  void AddScores(uint32_t id, uint32_t parent, std::span<WeightedRow> rows, ScoreSheet& sheet);
+  void AddScores(uint32_t id, uint32_t parent, std::span<WeightedRow> rows, ClassScores& sheet);
 
   const Fold* fold_ = nullptr;
   std::vector<Node> nodes_;

@@ -1,16 +1,16 @@
-#include "server/learners/score_sheet.h"
+#include "server/learners/class_scores.h"
 
 #include <cmath>
 #include <numeric>
 
 namespace forewarn {
 
-void ScoreSheet::Publish(const FitOptions& options, double tolerance, Predictions& predictions) {
+void ClassScores::Publish(const FitOptions& options, double tolerance, Predictions& predictions) {
   PickClasses(tolerance, predictions);
   CopyScores(options, predictions);
 }
 
-void ScoreSheet::PublishLogarithms(const FitOptions& options, Predictions& predictions) {
+void ClassScores::PublishLogarithms(const FitOptions& options, Predictions& predictions) {
   PickClasses(kNoise, predictions);
   if (options.scores) {
     for (size_t i = 0; i < predictions.classes.size(); ++i) {
@@ -21,7 +21,7 @@ void ScoreSheet::PublishLogarithms(const FitOptions& options, Predictions& predi
   CopyScores(options, predictions);
 }
 
-void ScoreSheet::PickClasses(double tolerance, Predictions& predictions) {
+void ClassScores::PickClasses(double tolerance, Predictions& predictions) {
   predictions.classes.resize(scores_.size() / class_count_);
   for (size_t i = 0; i < predictions.classes.size(); ++i) {
     const std::span<const double> scores = of(i);
@@ -33,7 +33,7 @@ void ScoreSheet::PickClasses(double tolerance, Predictions& predictions) {
   }
 }
 
-void ScoreSheet::CopyScores(const FitOptions& options, Predictions& predictions) {
+void ClassScores::CopyScores(const FitOptions& options, Predictions& predictions) {
   predictions.scores.clear();
   if (!options.scores) return;
   predictions.scores.reserve(scores_.size());

@@ -18,7 +18,7 @@ uint8_t Majority(const Counts& counts) {
 }
 
 // A score for each test row and class, which a learner fills and then turns into Predictions.
-class ScoreSheet {
+class ClassScores {
  public:
   // Sets all scores to zero.
   void Reset(const Fold& fold) {
