@@ -1,3 +1,5 @@
+#include <gmock/gmock.h>
+
 #include <cmath>
 
 #include "tests/service/fixture.h"
@@ -45,8 +47,25 @@ TEST_F(IngestTest, RejectsBadSamplesAndKeepsTheRest) {
     EXPECT_EQ(ack.rejections(i).index(), i + 1);
     EXPECT_EQ(ack.rejections(i).sample_id(), samples[i + 1].id());
     EXPECT_TRUE(Mentions(ack.rejections(i).reason(), reasons[i]));
+    EXPECT_EQ(ack.rejections(i).code(), samples[i + 1].id() == "s0"
+                                            ? v1::REJECTION_CODE_CONFLICT
+                                            : v1::REJECTION_CODE_INVALID_SAMPLE);
   }
   EXPECT_EQ(Bytes(api.Export("line")), Bytes({samples[0], samples[8]}));
+}
+
+TEST_F(IngestTest, NamesTheDuplicatesThatACorrectionHasSuperseded) {
+  Samples samples = ToySamples(4);
+  Must(api.Add("line", samples));
+  Must(api.Call(&Stub::CorrectSamples, R"(station: 'line'
+      corrections { sample_id: 's1' label: 'scratched' }
+      corrections { sample_id: 's2' retracted: true }
+      corrections { sample_id: 's3' label: 'scratched' })"));
+  samples[3].set_label("scratched");
+  const v1::Ack ack = Must(api.Add("line", samples));
+  EXPECT_EQ(ack.duplicate_count(), 4);
+  EXPECT_THAT(ack.superseded_indexes(), testing::ElementsAre(1));
+  EXPECT_EQ(api.Export("line")[1].label(), "scratched");
 }
 
 TEST_F(IngestTest, MatchesColumnsByName) {
@@ -77,6 +96,7 @@ TEST_F(IngestTest, InvalidUtf8SpoilsOnlyItsSample) {
   ASSERT_EQ(ack.rejections_size(), 2);
   EXPECT_EQ(ack.rejections(0).sample_id(), "s1");
   EXPECT_TRUE(Mentions(ack.rejections(0).reason(), "UTF-8"));
+  EXPECT_EQ(ack.rejections(0).code(), v1::REJECTION_CODE_UNDECODABLE);
   EXPECT_EQ(ack.rejections(1).sample_id(), "\"\\xff\"");
   EXPECT_EQ(Must(stream.NextAck()).sample_count(), 3);
   EXPECT_EQ(Must(api.Add("line", samples)).rejections_size(), 2);

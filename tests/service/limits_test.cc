@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 
 #include <atomic>
+#include <cmath>
 #include <deque>
 
 #include "server/stations/memory/footprint.h"
@@ -55,6 +56,7 @@ TEST_F(LimitsTest, LabelsAndNominalValues) {
   const v1::Ack ack = Must(api.Add("line", samples));
   ASSERT_EQ(ack.rejections_size(), 1);
   EXPECT_TRUE(Mentions(ack.rejections(0).reason(), "128 labels"));
+  EXPECT_EQ(ack.rejections(0).code(), v1::REJECTION_CODE_TOO_MANY_LABELS);
   EXPECT_EQ(api.Wait("line").verdict_sample_count(), 100);
   // A label that is corrected away makes room.
   Must(api.Call(&Stub::CorrectSamples,
@@ -70,6 +72,7 @@ TEST_F(LimitsTest, LabelsAndNominalValues) {
   const v1::Ack values = Must(api.Add("serials", samples));
   ASSERT_EQ(values.rejections_size(), 1);
   EXPECT_TRUE(Mentions(values.rejections(0).reason(), "\"b\" is new, and the limit is 100000"));
+  EXPECT_EQ(values.rejections(0).code(), v1::REJECTION_CODE_TOO_MANY_NOMINAL_VALUES);
 }
 
 TEST_F(LimitsTest, SamplesBatchesAndMessages) {
@@ -86,6 +89,22 @@ TEST_F(LimitsTest, SamplesBatchesAndMessages) {
   const v1::Ack ack = Must(api.Add("line", ToySamples(2)));
   ASSERT_EQ(ack.rejections_size(), 1);
   EXPECT_TRUE(Mentions(ack.rejections(0).reason(), "limit is 1000000 samples"));
+  EXPECT_EQ(ack.rejections(0).code(), v1::REJECTION_CODE_STATION_FULL);
+}
+
+TEST_F(LimitsTest, LargestAckFitsInAMessage) {
+  // Each rejection repeats the longest ID, and quotes a feature's name that takes the most escapes.
+  std::vector<v1::Feature> features = NumericFeatures(1);
+  features[0].set_name(std::string(kMaxTextBytes, '\x01'));
+  Must(api.Create("verbose", "", features));
+  v1::Sample sample;
+  sample.set_id(std::string(kMaxTextBytes, 'i'));
+  sample.set_label("good");
+  sample.add_numbers(INFINITY);
+  const v1::Ack ack = Must(api.Add("verbose", Samples(kMaxBatchSamples, sample)));
+  ASSERT_EQ(ack.rejections_size(), kMaxBatchSamples);
+  EXPECT_TRUE(Mentions(ack.rejections().rbegin()->reason(), "send it alone"));
+  EXPECT_EQ(ack.rejections().rbegin()->code(), v1::REJECTION_CODE_INVALID_SAMPLE);
 }
 
 TEST_F(LimitsTest, CheckpointTooLargeForTheMemoryFailsAlone) {

@@ -70,7 +70,9 @@ absl::Status CorrectSamples(Plant& plant, const v1::CorrectSamplesRequest& reque
       if (before.retracted() == after.retracted() && SameContent(before.sample(), after.sample())) {
         continue;
       }
-      FOREWARN_RETURN_IF_ERROR(About(id, vocabulary.Admit(after.sample())));
+      if (const std::optional<v1::Rejection> rejection = vocabulary.Admit(after.sample())) {
+        return About(id, absl::InvalidArgumentError(rejection->reason()));
+      }
       vocabulary.Release(before.sample().label());
       change.set_label(after.sample().label());
       change.set_retracted(after.retracted());

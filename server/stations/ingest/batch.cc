@@ -8,6 +8,7 @@
 #include "common/status_macros.h"
 #include "proto/limits.h"
 #include "proto/rules.h"
+#include "server/stations/ingest/rejection.h"
 #include "server/stations/ingest/vocabulary.h"
 #include "storage/samples.h"
 
@@ -52,19 +53,17 @@ void Reorder(const std::vector<int>& order, Values& values) {
   values.Swap(&reordered);
 }
 
-// Whether the sample has this content, or had it before a correction. Sending a file again must not
-// be an error, nor undo the corrections made since.
-bool IsOrWas(Sql& sql, int station_id, const v1::Sample& stored, const v1::Sample& sample) {
-  bool same = SameContent(stored, sample);
-  if (!same) {
-    ScanSampleChanges(sql, station_id, sample.id(), 0, [&](int, v1::SampleChange& change) {
-      same = SameContent(change.before().sample(), sample);
-      return !same;
-    });
-  }
+// Whether the stored sample of this ID had this content before a correction.
+bool MatchesEarlierVersion(Sql& sql, int station_id, const v1::Sample& sample) {
+  bool same = false;
+  ScanSampleChanges(sql, station_id, sample.id(), 0, [&](int, v1::SampleChange& change) {
+    same = SameContent(change.before().sample(), sample);
+    return !same;
+  });
   return same;
 }
 
+// Stores one batch's samples and builds its ack.
 class BatchWriter {
  public:
   BatchWriter(Sql& sql, StationRow& station, int feature_count)
@@ -73,35 +72,31 @@ class BatchWriter {
         capacity_(StationCapacity(feature_count)),
         vocabulary_(sql, station) {}
 
-  // The sample must be valid.
-  absl::Status Add(const v1::Sample& sample) {
+  // The sample must be valid. `index` is its place in the batch.
+  void Add(int index, const v1::Sample& sample) {
     if (const std::optional<v1::StoredSample> stored = FindSample(sql_, station_.id, sample.id())) {
-      if (!IsOrWas(sql_, station_.id, stored->sample(), sample)) {
-        return absl::AlreadyExistsError(
-            "this ID is stored with other content; send a correction to change it");
-      }
-      ack_.set_duplicate_count(ack_.duplicate_count() + 1);
-      return absl::OkStatus();
+      AddAgain(index, sample, stored->sample());
+    } else if (station_.stored_sample_count >= capacity_) {
+      Reject(
+          index, sample,
+          MakeRejection(v1::REJECTION_CODE_STATION_FULL,
+                        absl::StrCat("the station is full: its limit is ", capacity_, " samples")));
+    } else if (std::optional<v1::Rejection> rejection = vocabulary_.Admit(sample)) {
+      Reject(index, sample, *std::move(rejection));
+    } else {
+      InsertSample(sql_, station_.id, ++station_.stored_sample_count, sample);
+      ++station_.sample_count;
+      ack_.set_accepted_count(ack_.accepted_count() + 1);
     }
-    if (station_.stored_sample_count >= capacity_) {
-      return absl::ResourceExhaustedError(
-          absl::StrCat("the station is full: its limit is ", capacity_, " samples"));
-    }
-    FOREWARN_RETURN_IF_ERROR(vocabulary_.Admit(sample));
-    InsertSample(sql_, station_.id, ++station_.stored_sample_count, sample);
-    ++station_.sample_count;
-    ack_.set_accepted_count(ack_.accepted_count() + 1);
-    return absl::OkStatus();
   }
 
-  void Reject(int index, const std::string& id, const absl::Status& why) {
-    v1::Rejection& rejection = *ack_.add_rejections();
+  void Reject(int index, const v1::Sample& sample, v1::Rejection rejection) {
     rejection.set_index(index);
-    rejection.set_sample_id(CheckText("", id).ok() ? id : Quoted(id));
+    rejection.set_sample_id(CheckText("", sample.id()).ok() ? sample.id() : Quoted(sample.id()));
     // Even with the longest IDs, the ack must fit in a message.
-    reason_bytes_ += why.message().size();
-    rejection.set_reason(reason_bytes_ < kMaxMessageBytes / 4 ? std::string{why.message()}
-                                                              : "send it alone for the reason");
+    reason_bytes_ += rejection.reason().size();
+    if (reason_bytes_ >= kMaxMessageBytes / 4) rejection.set_reason("send it alone for the reason");
+    *ack_.add_rejections() = std::move(rejection);
   }
 
   v1::Ack Finish() {
@@ -114,6 +109,20 @@ class BatchWriter {
   }
 
  private:
+  // Sending a file again must not be an error, nor undo the corrections made since.
+  void AddAgain(int index, const v1::Sample& sample, const v1::Sample& stored) {
+    if (!SameContent(stored, sample)) {
+      if (!MatchesEarlierVersion(sql_, station_.id, sample)) {
+        return Reject(
+            index, sample,
+            MakeRejection(v1::REJECTION_CODE_CONFLICT,
+                          "this ID is stored with other content; send a correction to change it"));
+      }
+      ack_.add_superseded_indexes(index);
+    }
+    ack_.set_duplicate_count(ack_.duplicate_count() + 1);
+  }
+
   Sql& sql_;
   StationRow& station_;
   const int capacity_;
@@ -152,15 +161,18 @@ absl::StatusOr<Receipt> StoreBatch(Sql& sql, Delivery& delivery) {
   BatchWriter writer(sql, station, static_cast<int>(features.size()));
   for (int i = 0; i < batch.samples_size(); ++i) {
     v1::Sample& sample = *batch.mutable_samples(i);
-    absl::Status status = std::ranges::binary_search(delivery.undecodable, i)
-                              ? Invalid("it cannot be decoded; every text must be valid UTF-8")
-                              : CheckSample(given, sample);
-    if (status.ok()) {
+    if (std::ranges::binary_search(delivery.undecodable, i)) {
+      writer.Reject(i, sample,
+                    MakeRejection(v1::REJECTION_CODE_UNDECODABLE,
+                                  "it cannot be decoded; every text must be valid UTF-8"));
+    } else if (const absl::Status valid = CheckSample(given, sample); !valid.ok()) {
+      writer.Reject(i, sample,
+                    MakeRejection(v1::REJECTION_CODE_INVALID_SAMPLE, std::string{valid.message()}));
+    } else {
       Reorder(number_order, *sample.mutable_numbers());
       Reorder(category_order, *sample.mutable_categories());
-      status = writer.Add(sample);
+      writer.Add(i, sample);
     }
-    if (!status.ok()) writer.Reject(i, sample.id(), status);
   }
   return Receipt{station.id, writer.Finish()};
 }

@@ -1,8 +1,10 @@
 #include "server/stations/ingest/vocabulary.h"
 
-#include "common/invalid.h"
+#include <fmt/format.h>
+
 #include "proto/limits.h"
 #include "proto/rules.h"
+#include "server/stations/ingest/rejection.h"
 #include "storage/samples.h"
 
 namespace forewarn {
@@ -12,11 +14,12 @@ Vocabulary::Vocabulary(Sql& sql, StationRow& station)
   for (const std::string& label : labels_) label_changes_[label] = 0;
 }
 
-absl::Status Vocabulary::Admit(const v1::Sample& sample) {
+std::optional<v1::Rejection> Vocabulary::Admit(const v1::Sample& sample) {
   const bool new_label = !label_changes_.contains(sample.label());
   if (new_label && labels_.size() >= kMaxLabels) {
-    return Invalid("its label {} is new, and the limit is {} labels", Quoted(sample.label()),
-                   kMaxLabels);
+    return MakeRejection(v1::REJECTION_CODE_TOO_MANY_LABELS,
+                         fmt::format("its label {} is new, and the limit is {} labels",
+                                     Quoted(sample.label()), kMaxLabels));
   }
   known_values_.resize(sample.categories_size());
   std::vector<int> new_values;
@@ -30,14 +33,16 @@ absl::Status Vocabulary::Admit(const v1::Sample& sample) {
     }
   }
   if (station_.nominal_value_count + new_values.size() > kMaxNominalValues) {
-    return Invalid("its value {} is new, and the limit is {} distinct nominal values",
-                   Quoted(sample.categories(new_values.back())), kMaxNominalValues);
+    return MakeRejection(
+        v1::REJECTION_CODE_TOO_MANY_NOMINAL_VALUES,
+        fmt::format("its value {} is new, and the limit is {} distinct nominal values",
+                    Quoted(sample.categories(new_values.back())), kMaxNominalValues));
   }
   for (const int i : new_values) InsertNominalValue(sql_, station_.id, i, sample.categories(i));
   station_.nominal_value_count += static_cast<int>(new_values.size());
   if (new_label) labels_.push_back(sample.label());
   ++label_changes_[sample.label()];
-  return absl::OkStatus();
+  return std::nullopt;
 }
 
 void Vocabulary::Save() {

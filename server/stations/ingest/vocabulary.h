@@ -1,12 +1,13 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
-#include "absl/status/status.h"
+#include "forewarn/v1/ingest.pb.h"
 #include "storage/stations.h"
 
 namespace forewarn {
@@ -17,8 +18,8 @@ class Vocabulary {
   // Counts new nominal values in `station`, which the caller saves.
   Vocabulary(Sql& sql, StationRow& station);
 
-  // Counts a valid sample that is about to be stored, or refuses it and counts nothing.
-  absl::Status Admit(const v1::Sample& sample);
+  // Counts a valid sample that is about to be stored, or rejects it and counts nothing.
+  std::optional<v1::Rejection> Admit(const v1::Sample& sample);
 
   // Discounts a sample's label before it is replaced.
   void Release(const std::string& label) { --label_changes_[label]; }
