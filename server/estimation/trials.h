@@ -12,7 +12,8 @@
 
 namespace forewarn {
 
-// One learner's predictions for each split, in the order of the splits.
+// A trial is one learner's fit and predictions on one split. This holds one learner's trials, in
+// the order of the splits.
 using Trials = std::vector<Predictions>;
 
 struct TrialOptions {

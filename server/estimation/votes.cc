@@ -17,8 +17,8 @@ Votes::Votes(const Table& table, std::span<const Split> splits, const Trials& tr
   }
 }
 
-// Corrected, the variance is half the chance that two different votes disagree, and the bias is
-// what remains of the error.
+// With the correction for a finite number of votes, the variance is half the chance that two
+// different votes disagree. The bias is the rest of the error.
 Decomposition Votes::Decompose(std::span<const double> weights) const {
   Decomposition sums;
   double rows = 0;

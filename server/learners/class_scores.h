@@ -29,11 +29,11 @@ class ClassScores {
   // The scores of the test row with this Fold::index.
   std::span<double> of(size_t index) { return {&scores_[index * class_count_], class_count_}; }
 
-  // For scores in proportion to probabilities, at least one of a row's positive. To beat an earlier
-  // class, a score must exceed it by more than `tolerance`.
+  // Writes the predictions, from scores that are in proportion to probabilities. Each row needs a
+  // positive score. To beat an earlier class, a score must exceed it by more than `tolerance`.
   void Publish(const FitOptions& options, double tolerance, Predictions& predictions);
 
-  // For scores that are logarithms of such.
+  // The same, from the logarithms of such scores.
   void PublishLogarithms(const FitOptions& options, Predictions& predictions);
 
  private:

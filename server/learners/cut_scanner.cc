@@ -7,13 +7,13 @@
 
 namespace forewarn {
 
-CutRange CutsLeaving(std::span<const Entry> sorted, Weight least_side) {
+CutRange CutsLeaving(std::span<const Entry> sorted, Weight min_side) {
   CutRange range = {0, static_cast<uint32_t>(sorted.size())};
-  for (Weight left = 0; range.first < sorted.size() && !WeighsAtLeast(left, least_side);
+  for (Weight left = 0; range.first < sorted.size() && !WeighsAtLeast(left, min_side);
        ++range.first) {
     left += sorted[range.first].weight;
   }
-  for (Weight right = 0; range.last > 0 && !WeighsAtLeast(right, least_side); --range.last) {
+  for (Weight right = 0; range.last > 0 && !WeighsAtLeast(right, min_side); --range.last) {
     right += sorted[range.last - 1].weight;
   }
   return range.last == 0 ? CutRange{1, 0} : range;
@@ -26,7 +26,8 @@ uint32_t CountCuts(std::span<const Entry> sorted, CutRange range) {
   return count;
 }
 
-// Moving an entry to the left changes just its own class's terms, so each cut costs a few lookups.
+// For whole weights. Moving an entry to the left side changes only its own class's x log x terms,
+// so each cut costs a few table look-ups.
 Cut CutScanner::FindByTable(const EntropyTable& table, const Job& job) {
   struct ClassState {
     uint32_t left;
@@ -65,6 +66,7 @@ Cut CutScanner::FindByTable(const EntropyTable& table, const Job& job) {
   size_t best = 0;
   for (size_t i = job.range.first; i <= job.range.last; ++i) {
     move_left(sorted[i - 1]);
+    // There is no cut between equal values. A huge entropy rules it out without a branch.
     const int64_t same_value = (sorted[i - 1].code_and_label ^ sorted[i].code_and_label) < 256;
     const int64_t entropy =
         x_log_x[left] + x_log_x[right] - class_terms + (same_value << 62) + (same_value << 32);
@@ -76,8 +78,8 @@ Cut CutScanner::FindByTable(const EntropyTable& table, const Job& job) {
           static_cast<double>(to_beat + tolerance) / EntropyTable::kUnit};
 }
 
-// Logarithms are dear, so they are taken in one batch, and not at all inside a run of one class,
-// where the best cut never lies (Fayyad and Irani 1992).
+// For fractional weights. Logarithms are slow, so they are taken in one vectorised batch, and not
+// at all inside a run of one class, where the best cut never lies (Fayyad and Irani 1992).
 Cut CutScanner::FindByLogarithms(const EntropyTable& table, const Job& job) {
   const std::span<const Entry> sorted = job.sorted;
   if (steps_.size() < sorted.size()) {

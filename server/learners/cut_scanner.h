@@ -9,8 +9,8 @@
 
 namespace forewarn {
 
-// Sorted entries can be cut in two wherever neighbours differ. A cut is named by the number of
-// entries to its left, and a range of cuts includes both ends.
+// A cut divides sorted entries in two, between neighbours whose values differ. It is identified by
+// the number of entries to its left. A range of cuts includes both its ends.
 struct CutRange {
   uint32_t first;
   uint32_t last;
@@ -20,15 +20,15 @@ inline CutRange EveryCut(std::span<const Entry> sorted) {
   return {1, sorted.empty() ? 0 : static_cast<uint32_t>(sorted.size() - 1)};
 }
 
-// The cuts that leave at least `least_side` on each side.
-CutRange CutsLeaving(std::span<const Entry> sorted, Weight least_side);
+// The cuts that leave a weight of at least `min_side` on each side.
+CutRange CutsLeaving(std::span<const Entry> sorted, Weight min_side);
 
 uint32_t CountCuts(std::span<const Entry> sorted, CutRange range);
 
 struct Cut {
   // 0 if there is no cut.
   uint32_t left_count = 0;
-  // The sum over both sides.
+  // The sum of both sides' entropies.
   double entropy = 0;
 };
 
@@ -37,9 +37,9 @@ class CutScanner {
  public:
   struct Job {
     std::span<const Entry> sorted;
-    // Per class, the weight of all rows being divided. The entries may be just a stretch of them.
+    // Per class, the weight of all the rows being divided. `sorted` may be only a slice of them.
     std::span<const Weight> class_weights;
-    // Per class, the weight of the rows before that stretch.
+    // Per class, the weight of the rows that sort before that slice.
     const Weight* before;
     CutRange range;
     // A later cut displaces an earlier one only if its entropy is lower by more than this.
@@ -67,7 +67,8 @@ class CutScanner {
   Cut FindByLogarithms(const EntropyTable& table, const Job& job);
 
   std::vector<Step> steps_;
-  // For each step, the left side's weight of its class and then of all classes, and their totals.
+  // Two values for each step: the weight on the left of the step's class, and of all classes.
+  // `totals_` has the same weights over both sides.
   std::vector<double> parts_;
   std::vector<double> totals_;
 };

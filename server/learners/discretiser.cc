@@ -20,7 +20,7 @@ double ClassesPresent(std::span<const Weight> weights) {
 void Discretiser::Fit(const Fold& fold, uint32_t feature) {
   fold_ = &fold;
   column_ = &fold.features()[feature];
-  limits_.clear();
+  thresholds_.clear();
   if (!column_->numeric()) return;
   const std::span<const Row> sorted = fold.SortedTrain(feature);
   WeightList class_weights(fold.class_count());
@@ -59,7 +59,7 @@ void Discretiser::Divide(std::span<const Entry> sorted, std::span<const Weight> 
   if (gain <= std::max(description_length, kNoise * rows)) return;
 
   Divide(left, left_weights);
-  limits_.push_back(
+  thresholds_.push_back(
       MidpointThreshold(*column_, left.back().code(), right.front().code(), MidpointGoes::kLeft));
   Divide(right, right_weights);
 }
@@ -72,11 +72,11 @@ void Discretiser::Apply(std::span<const Row> rows, std::vector<uint32_t>& bins) 
     for (size_t i = 0; i < rows.size(); ++i) bins[i] = std::min(codes[rows[i]], missing_bin);
     return;
   }
-  // A limit at a time, in loops that the compiler turns into vector instructions.
+  // The outer loop is over thresholds, so that the compiler can vectorise the inner one.
   codes_.resize(rows.size());
   for (size_t i = 0; i < rows.size(); ++i) bins[i] = (codes_[i] = codes[rows[i]]) == kMissing;
-  for (const uint32_t limit : limits_) {
-    for (size_t i = 0; i < rows.size(); ++i) bins[i] += codes_[i] >= limit;
+  for (const uint32_t threshold : thresholds_) {
+    for (size_t i = 0; i < rows.size(); ++i) bins[i] += codes_[i] >= threshold;
   }
 }
 

@@ -13,7 +13,8 @@ namespace forewarn {
 // Irani's (1993) supervised discretisation.
 class Discretiser {
  public:
-  // What the description length of a cut is the logarithm of.
+  // A cut must pay for the bits that say where it is: the logarithm of the number of places that it
+  // could be. Those are counted either between all rows or between distinct values.
   enum class CutCost { kRows, kDistinctValues };
 
   explicit Discretiser(CutCost cost) : cost_(cost) {}
@@ -22,7 +23,7 @@ class Discretiser {
   void Fit(const Fold& fold, uint32_t feature);
 
   uint32_t bin_count() const {
-    return column_->numeric() ? limits_.size() + 1 : column_->cardinality();
+    return column_->numeric() ? thresholds_.size() + 1 : column_->cardinality();
   }
 
   // Replaces `bins` with the rows' bins. A row without a value gets bin_count().
@@ -38,7 +39,7 @@ class Discretiser {
   std::vector<Entry> entries_;
   std::vector<uint32_t> codes_;
   // The first code of each bin but the lowest, ascending.
-  std::vector<uint32_t> limits_;
+  std::vector<uint32_t> thresholds_;
 };
 
 }  // namespace forewarn

@@ -13,8 +13,8 @@ namespace forewarn {
 
 inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
-// Entropies here are totals, in bits times rows, so those of a split's branches simply add up.
-// All derive from x log2 x, which is looked up for whole numbers of rows.
+// Entropies here are totals: bits per row, times the number of rows. Those of a split's branches
+// therefore simply add up. All are sums of x log2 x, which is looked up for whole numbers of rows.
 class EntropyTable {
  public:
   // The value of one in fixed_point().
@@ -29,10 +29,10 @@ class EntropyTable {
     }
   }
 
-  // n log2 n, indexed by n.
+  // n log2 n in fixed point, indexed by n.
   const int64_t* fixed_point() const { return table_.data(); }
 
-  // 0 for 0.
+  // Returns 0 for 0.
   double Log2(size_t n) const { return log2_[n]; }
 
   double XLogX(Weight weight) const {

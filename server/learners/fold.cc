@@ -6,7 +6,7 @@ namespace forewarn {
 
 Fold::Fold(const Table& table)
     : table_(table),
-      grids_(table),
+      bin_edges_(table),
       all_features_(table.features().size()),
       indexes_(table.row_count()),
       sorted_train_(table.features().size()) {
@@ -28,7 +28,7 @@ void Fold::Reset(std::span<const Row> train, std::span<const Row> test) {
   std::exclusive_scan(class_sizes_.begin(), class_sizes_.end(), next.begin(), 0U);
   class_order_.resize(train.size());
   for (uint32_t i = 0; i < train.size(); ++i) class_order_[next[labels_[train[i]]]++] = i;
-  // Boosting's weights can add up to the range of a WeightedRow's, however few the rows.
+  // However few the rows, AdaBoost's weights can add up to as much as a WeightedRow can hold.
   entropy_.Cover(std::max<size_t>(train.size(), 512));
   is_sorted_.assign(feature_count(), false);
 }

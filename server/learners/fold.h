@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "server/learners/entropy.h"
-#include "server/learners/simd/probe_grids.h"
+#include "server/learners/simd/bin_edges.h"
 #include "server/learners/weight.h"
 #include "server/table/table.h"
 
@@ -21,7 +21,7 @@ class UnitScale {
       : half_lowest_(lowest / 2), half_range_(highest / 2 - lowest / 2) {}
 
   double operator()(double number) const {
-    // Squares of the result can be summed in a float.
+    // The result is clamped so that a sum of its squares fits in a float.
     constexpr double kFarthest = 1e15;
     if (half_range_ == 0) return 0;
     return std::clamp((number / 2 - half_lowest_) / half_range_, -kFarthest, kFarthest);
@@ -32,14 +32,15 @@ class UnitScale {
   double half_range_ = 0;
 };
 
-// A table seen as training rows and test rows, with what all learners derive from that. It copies
-// no values and shows no test labels. It belongs to one thread, and the table must outlive it.
+// A table divided into training rows and test rows, with the derived data that the learners share.
+// It copies no values and hides the test labels. It belongs to one thread, and the table must
+// outlive it.
 class Fold {
  public:
   explicit Fold(const Table& table);
 
-  // Moves on to other rows, keeping the buffers. The lists must stay alive, and be disjoint or, to
-  // measure a training error, equal.
+  // Switches to other rows, keeping the buffers. The two lists must outlive their use. They must be
+  // disjoint or, to measure a training error, equal.
   void Reset(std::span<const Row> train, std::span<const Row> test);
 
   std::span<const Column> features() const { return table_.features(); }
@@ -47,19 +48,19 @@ class Fold {
   uint32_t table_rows() const { return table_.row_count(); }
   uint32_t class_count() const { return table_.class_count(); }
 
-  // 0, 1, 2 and so on, for each feature.
+  // Every feature's index, ascending.
   std::span<const uint32_t> all_features() const { return all_features_; }
 
   std::span<const Row> train() const { return train_; }
   std::span<const Row> test() const { return test_; }
 
-  // Places in train(), by class.
+  // Indexes into train(), sorted by class.
   std::span<const uint32_t> class_order() const { return class_order_; }
 
-  // A training row's class. All other rows have one and the same label.
+  // A training row's class. Any other row gives kNotTraining.
   uint8_t label(Row row) const { return labels_[row]; }
 
-  // A row's place in train() or test().
+  // A row's index in train() or test().
   uint32_t index(Row row) const { return indexes_[row]; }
 
   // Training rows per class.
@@ -70,14 +71,14 @@ class Fold {
 
   UnitScale Scale(uint32_t feature) const;
 
-  const ProbeGrids& grids() const { return grids_; }
+  const BinEdges& bin_edges() const { return bin_edges_; }
   const EntropyTable& entropy() const { return entropy_; }
 
  private:
   static constexpr uint8_t kNotTraining = 0xff;
 
   const Table& table_;
-  ProbeGrids grids_;
+  BinEdges bin_edges_;
   std::span<const Row> train_;
   std::span<const Row> test_;
   std::vector<uint32_t> all_features_;
@@ -94,11 +95,11 @@ class Fold {
 // Replaces `weighted` with the rows, each counting once.
 void WeighEqually(std::span<const Row> rows, std::vector<WeightedRow>& weighted);
 
-// Likewise with the training rows, ordered by class.
+// Replaces `weighted` with the training rows, each counting once, ordered by class.
 void WeighByClass(const Fold& fold, std::vector<WeightedRow>& weighted);
 
-// Replaces `weighted` with the training rows that were drawn, `draws` counting by Fold::index.
-// They come ordered by class.
+// Replaces `weighted` with a bootstrap sample, ordered by class. `draws` says how often each
+// training row was drawn, by Fold::index.
 void WeighByDraws(const Fold& fold, std::span<const uint32_t> draws,
                   std::vector<WeightedRow>& weighted);
 

@@ -12,8 +12,8 @@ namespace forewarn {
 
 // The training rows at one tree node, class by class.
 //
-// The node's classes are renumbered to leave out absent ones, which keeps deep nodes cheap.
-// Whatever is indexed by "node class" uses that numbering; label() translates.
+// A "node class" is a class's index among those present at the node. Leaving out the absent classes
+// keeps deep nodes cheap. label() gives the class that a node class stands for.
 class NodeRows {
  public:
   // The rows must be ordered by `label_of`, and stay in place while the node is used.
@@ -69,7 +69,7 @@ class NodeRows {
   std::span<const WeightedRow> rows_;
   size_t class_count_ = 0;
   bool whole_ = true;
-  // The first stays zero.
+  // Node class i lies between elements i and i + 1, so the first element stays zero.
   std::array<ClassEnd, kMaxClasses + 1> ends_ = {};
 };
 

@@ -11,9 +11,9 @@
 
 namespace forewarn {
 
-// Orders one set of rows by one numeric column after another. The table already knows each row's
-// position in each column, so a row's place among these rows is the number of smaller positions,
-// which can be counted without a single unpredictable branch.
+// Sorts one set of rows by one numeric column after another. The table knows each row's position in
+// each column's sorted order, so a row's place among these rows is the number of them with a
+// smaller position. That can be counted without an unpredictable branch.
 class RowSorter {
  public:
   // Entries without a value come last.

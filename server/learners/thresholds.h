@@ -10,7 +10,8 @@ namespace forewarn {
 enum class MidpointGoes { kLeft, kRight };
 
 // The first code to the right of the midpoint between a numeric column's values with codes `below`
-// and `above`. "Exactly" allows for rounding, so that a column's unit cannot move a value across.
+// and `above`. A value within rounding error of the midpoint counts as on it, so that a column's
+// unit cannot move a value across.
 inline uint32_t MidpointThreshold(const Column& column, uint32_t below, uint32_t above,
                                   MidpointGoes side) {
   constexpr double kSlack = 1e-7;

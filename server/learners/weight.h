@@ -9,13 +9,15 @@
 
 namespace forewarn {
 
-// An amount of rows in fixed point. A row counts several times in a bootstrap sample, and in part
-// below a split on a value that it lacks. Integers sum exactly, in any order.
+// A number of rows, in fixed point. A row can count several times in a bootstrap sample, and as a
+// fraction below a split on a feature that it lacks. Unlike floats, integers sum exactly in any
+// order.
 using Weight = int64_t;
 inline constexpr int kWeightBits = 24;
 inline constexpr Weight kOneRow = Weight{1} << kWeightBits;
 
-// Differences up to this, in rows, bits or probability, are ties to the published algorithms.
+// The published algorithms treat differences up to this as ties, whether in rows, bits or
+// probability.
 inline constexpr double kEpsilon = 1e-6;
 inline constexpr Weight kWeightEpsilon = static_cast<Weight>(kEpsilon * kOneRow) + 1;
 
@@ -44,7 +46,7 @@ inline Weight TotalWeight(std::span<const Weight> weights) {
 // Room for a weight per class.
 using ClassWeights = std::array<Weight, kMaxClasses>;
 
-// What a scan along one feature needs to know about a row, in one machine word.
+// A row's weight, code and class, packed into one machine word for scans along a sorted feature.
 struct Entry {
   static constexpr uint32_t kMissingCode = kMissing >> 8;
 

@@ -6,23 +6,23 @@
 namespace forewarn {
 
 void Column::AppendNumbers(std::span<const double> numbers) {
-  std::vector<std::pair<double, Row>> arrivals;
-  arrivals.reserve(numbers.size());
+  std::vector<std::pair<double, Row>> added;
+  added.reserve(numbers.size());
   for (const double number : numbers) {
     if (std::isnan(number)) {
       has_missing_ = true;
     } else {
       // Adding zero turns -0 into 0, so that which of them came first leaves no trace.
-      arrivals.emplace_back(number + 0.0, codes_.size());
+      added.emplace_back(number + 0.0, codes_.size());
     }
     codes_.push_back(kMissing);
   }
-  std::sort(arrivals.begin(), arrivals.end());
+  std::sort(added.begin(), added.end());
 
   std::vector<double> merged_numbers;
   std::vector<Row> merged_rows;
-  merged_numbers.reserve(numbers_.size() + arrivals.size());
-  merged_rows.reserve(sorted_rows_.size() + arrivals.size());
+  merged_numbers.reserve(numbers_.size() + added.size());
+  merged_rows.reserve(sorted_rows_.size() + added.size());
   positions_.resize(codes_.size());
   const auto place = [&](double number, Row row) {
     if (merged_numbers.empty() || merged_numbers.back() != number) merged_numbers.push_back(number);
@@ -30,15 +30,15 @@ void Column::AppendNumbers(std::span<const double> numbers) {
     positions_[row] = merged_rows.size();
     merged_rows.push_back(row);
   };
-  auto arrival = arrivals.begin();
+  auto next = added.begin();
   for (const Row row : sorted_rows_) {
     const double number = numbers_[codes_[row]];
-    for (; arrival != arrivals.end() && arrival->first < number; ++arrival) {
-      place(arrival->first, arrival->second);
+    for (; next != added.end() && next->first < number; ++next) {
+      place(next->first, next->second);
     }
     place(number, row);
   }
-  for (; arrival != arrivals.end(); ++arrival) place(arrival->first, arrival->second);
+  for (; next != added.end(); ++next) place(next->first, next->second);
   numbers_ = std::move(merged_numbers);
   sorted_rows_ = std::move(merged_rows);
 

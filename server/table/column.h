@@ -14,8 +14,13 @@ namespace forewarn {
 // A sample's position in its table.
 using Row = uint32_t;
 
-// One value per row, held as a small integer code. A numeric value's code is its rank among the
-// column's distinct values; a nominal value's is its order of first appearance.
+// One value per row, held as a small integer.
+//
+// Glossary:
+//   code         A numeric value's rank among the column's distinct values, or a nominal value's
+//                order of first appearance. A missing value's code is kMissing.
+//   cardinality  The number of distinct values.
+//   position     A row's index when a numeric column's rows are sorted by value.
 class Column {
  public:
   Column(std::string name, bool numeric) : name_(std::move(name)), numeric_(numeric) {}

@@ -11,7 +11,7 @@ namespace forewarn {
 // The code of an absent value. It sorts after every other code.
 inline constexpr uint32_t kMissing = std::numeric_limits<uint32_t>::max();
 
-// Numbers texts in order of first appearance.
+// Gives each text a code, in order of first appearance.
 class Dictionary {
  public:
   // The text's code, new if need be. The empty text is kMissing.

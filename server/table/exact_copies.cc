@@ -1,3 +1,7 @@
+// Two rows match if all their feature values are equal. They may be copies of one sample, or
+// different parts whose coarse features coincide. To tell which, the number of matches is compared
+// with the number that chance would give if the features were independent.
+
 #include "server/table/exact_copies.h"
 
 #include <algorithm>
@@ -9,31 +13,34 @@
 namespace forewarn {
 namespace {
 
-// Limits on how many twins chance would give a row. Below the first, a twin is always a copy.
-// Below the second it is one if such rows have kExcess times as many twins as chance gives them.
-constexpr double kUnlikelyTwins = 0.01;
-constexpr double kFewTwins = 3;
+// If chance would give a row fewer than kUnlikelyMatches, its matches are always copies. If it
+// would give fewer than kFewMatches, they are copies when such rows have, overall, more than
+// kExcess times as many matches as chance explains.
+constexpr double kUnlikelyMatches = 0.01;
+constexpr double kFewMatches = 3;
 constexpr double kExcess = 2;
 
 // Columns with no more values than this are modelled within each class, which accounts for the
 // dependence between coarse columns that all follow the label.
 constexpr uint32_t kCoarseCardinality = 10;
 
-// Values that recur this many times as often as others are a state, such as "nothing seen".
+// A combination of values that recurs this many times as often as the others is a common state of
+// the line, such as "no defect seen", and its rows are not copies.
 constexpr uint32_t kCommonStateFactor = 10;
-// A state keeps coming back between other rows, where a stuck camera gives a few long runs. Sorting
-// a file hides that, so a reading of nothing needs no runs.
+// A common state returns in at least this many separate runs of rows, whereas a stuck camera gives
+// a few long runs. Sorting a file merges the runs, so a state of all zeros needs none.
 constexpr uint32_t kCommonStateRuns = 10;
 
 // The rows that have one combination of values.
 struct Cell {
   Row first = 0;
   uint32_t size = 0;
-  // The stretches of consecutive rows that they form.
+  // How many runs of consecutive rows they form.
   uint32_t runs = 0;
-  // Its rows with the first row's label, and how many others like it chance would give that row.
+  // How many of the rows have the first row's label, and how many matches chance would give that
+  // row.
   uint32_t same_label = 0;
-  double chance_twins = 0;
+  double chance_matches = 0;
 };
 
 // Each row's index in `cells`. Two of 200,000 rows share a hash once in a billion tables.
@@ -60,7 +67,7 @@ std::vector<uint32_t> SortIntoCells(const Table& table, std::vector<Cell>& cells
 
 // The share of the values that a column could hold which it does hold: 1 for counts and
 // categories, and near 0 for fine measurements, whose smallest gap is far below the usual one.
-double GridFill(const Column& column) {
+double ValueDensity(const Column& column) {
   const auto numbers = column.numbers();
   if (numbers.size() < 3) return 1;
   std::vector<double> gaps(numbers.size() - 1);
@@ -70,14 +77,14 @@ double GridFill(const Column& column) {
   return std::ranges::min(gaps) / *median;
 }
 
-// How many twins each cell's first row would have if the columns were independent, either within
+// How many matches each cell's first row would have if the columns were independent, either within
 // each class or overall.
-std::vector<double> ExpectTwins(const Table& table, std::span<const uint32_t> class_sizes,
-                                std::span<const Cell> cells, bool within_class) {
+std::vector<double> ExpectedMatches(const Table& table, std::span<const uint32_t> class_sizes,
+                                    std::span<const Cell> cells, bool within_class) {
   const auto labels = table.labels().codes();
-  std::vector<double> twins(cells.size());
+  std::vector<double> matches(cells.size());
   for (size_t i = 0; i < cells.size(); ++i) {
-    twins[i] = (within_class ? class_sizes[labels[cells[i].first]] : table.row_count()) - 1;
+    matches[i] = (within_class ? class_sizes[labels[cells[i].first]] : table.row_count()) - 1;
   }
   std::vector<uint32_t> counts;
   for (const Column& column : table.features()) {
@@ -88,19 +95,20 @@ std::vector<double> ExpectTwins(const Table& table, std::span<const uint32_t> cl
     };
     counts.assign(by_class ? table.class_count() * width : width, 0);
     for (Row row = 0; row < table.row_count(); ++row) ++counts[slot(row)];
-    // A cell's own rows show that its value is common only as far as the grid is full.
-    const double own_discount = 1 - GridFill(column);
+    // In a fine measurement, a cell's own rows are no evidence that its value is common, so they
+    // count only in proportion to the column's density.
+    const double own_discount = 1 - ValueDensity(column);
     for (size_t i = 0; i < cells.size(); ++i) {
       const Cell& cell = cells[i];
       const double own = by_class ? cell.same_label : cell.size;
       const double total = by_class ? class_sizes[labels[cell.first]] : table.row_count();
-      twins[i] *= (counts[slot(cell.first)] - own * own_discount) / total;
+      matches[i] *= (counts[slot(cell.first)] - own * own_discount) / total;
     }
   }
-  return twins;
+  return matches;
 }
 
-bool ReadsNothing(const Table& table, Row row) {
+bool IsAllZeroOrMissing(const Table& table, Row row) {
   return std::ranges::any_of(table.features(), &Column::numeric) &&
          std::ranges::all_of(table.features(), [&](const Column& column) {
            const uint32_t code = column.codes()[row];
@@ -108,13 +116,13 @@ bool ReadsNothing(const Table& table, Row row) {
          });
 }
 
-bool HasExcessTwins(std::span<const Cell> cells) {
+bool HasExcessMatches(std::span<const Cell> cells) {
   double seen = 0;
   double expected = 0;
   for (const Cell& cell : cells) {
-    if (cell.chance_twins >= kFewTwins) continue;
+    if (cell.chance_matches >= kFewMatches) continue;
     seen += cell.same_label * (cell.same_label - 1.0);
-    expected += cell.same_label * cell.chance_twins;
+    expected += cell.same_label * cell.chance_matches;
   }
   return seen > kExcess * expected;
 }
@@ -132,15 +140,15 @@ std::vector<Row> FindExactCopies(const Table& table) {
   std::vector<uint32_t> class_sizes(table.class_count());
   for (const uint32_t label : labels) ++class_sizes[label];
   const uint32_t commonest = std::ranges::max_element(class_sizes) - class_sizes.begin();
-  // Where the values decide the label only jointly, as in a parity, no single column shows it, yet
-  // every chance twin has the same label.
-  const std::vector<double> within = ExpectTwins(table, class_sizes, cells, true);
-  const std::vector<double> overall = ExpectTwins(table, class_sizes, cells, false);
+  // If the features decide the label only jointly, as in a parity problem, no single column depends
+  // on the class, yet every chance match has the same label. The overall estimate covers that case.
+  const std::vector<double> within = ExpectedMatches(table, class_sizes, cells, true);
+  const std::vector<double> overall = ExpectedMatches(table, class_sizes, cells, false);
   for (size_t i = 0; i < cells.size(); ++i) {
     const bool one_label = cells[i].same_label == cells[i].size;
-    cells[i].chance_twins = one_label ? std::max(within[i], overall[i]) : within[i];
+    cells[i].chance_matches = one_label ? std::max(within[i], overall[i]) : within[i];
   }
-  const double twin_limit = HasExcessTwins(cells) ? kFewTwins : kUnlikelyTwins;
+  const double max_chance_matches = HasExcessMatches(cells) ? kFewMatches : kUnlikelyMatches;
 
   std::vector<uint32_t> commonest_in_cell(cells.size());
   for (Row row = 0; row < table.row_count(); ++row) {
@@ -151,11 +159,13 @@ std::vector<Row> FindExactCopies(const Table& table) {
   for (size_t i = 0; i < cells.size(); ++i) {
     const Cell& cell = cells[i];
     const double usual_size = (table.row_count() - cell.size + 1.0) / cells.size();
-    // Only the commonest label has such states: in a rare one they are more likely padding.
-    const bool common_state =
-        2 * commonest_in_cell[i] > cell.size && cell.size > kCommonStateFactor * usual_size &&
-        (cell.runs >= std::min(kCommonStateRuns, cell.size / 2) || ReadsNothing(table, cell.first));
-    holds_copies[i] = cell.chance_twins < twin_limit && !common_state;
+    // Only the commonest class has such states. Repeats in a rare class are more likely
+    // oversampling.
+    const bool common_state = 2 * commonest_in_cell[i] > cell.size &&
+                              cell.size > kCommonStateFactor * usual_size &&
+                              (cell.runs >= std::min(kCommonStateRuns, cell.size / 2) ||
+                               IsAllZeroOrMissing(table, cell.first));
+    holds_copies[i] = cell.chance_matches < max_chance_matches && !common_state;
   }
   for (Row row = 0; row < table.row_count(); ++row) {
     if (holds_copies[cell_of_row[row]]) originals[row] = cells[cell_of_row[row]].first;

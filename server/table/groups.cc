@@ -62,20 +62,21 @@ std::vector<Row> ListGroups(std::span<const Row> group_of) {
 
 std::vector<double> RowWeights(const Table& table, std::span<const Row> group_of) {
   const std::span<const uint32_t> parts = table.parts().codes();
-  std::vector<uint32_t> shots(table.parts().cardinality());
+  std::vector<uint32_t> part_sizes(table.parts().cardinality());
   for (const uint32_t part : parts) {
-    if (part != kMissing) ++shots[part];
+    if (part != kMissing) ++part_sizes[part];
   }
   std::vector<double> weights(parts.size());
   std::vector<double> group_weights(parts.size());
   for (Row row = 0; row < parts.size(); ++row) {
-    weights[row] = parts[row] == kMissing ? 1 : 1.0 / shots[parts[row]];
+    weights[row] = parts[row] == kMissing ? 1 : 1.0 / part_sizes[parts[row]];
     group_weights[group_of[row]] += weights[row];
   }
-  // Such a group moves a rate by half of the most that its standard deviation can be.
-  const double heaviest = std::max(1.0, std::sqrt(ListGroups(group_of).size()) / 4);
+  // A group of this weight can move an error rate by half of the rate's largest possible standard
+  // deviation.
+  const double max_group_weight = std::max(1.0, std::sqrt(ListGroups(group_of).size()) / 4);
   for (Row row = 0; row < parts.size(); ++row) {
-    weights[row] *= std::min(1.0, heaviest / group_weights[group_of[row]]);
+    weights[row] *= std::min(1.0, max_group_weight / group_weights[group_of[row]]);
   }
   return weights;
 }

@@ -7,17 +7,17 @@
 
 namespace forewarn {
 
-// For each row, its group, named by its first row. A group is rows that are no independent evidence
-// of one another, so they share a fold and count as one part: the rows of one part ID, exact
-// copies, and consecutive near-copies without part IDs.
+// For each row, the first row of its group. A group's rows are not independent of one another, so
+// they share a fold and count as one part. Rows are grouped if they have the same part ID, are
+// exact copies, or are consecutive near-copies without part IDs.
 std::vector<Row> FindGroups(const Table& table);
 
 // The first row of each group, ascending.
 std::vector<Row> ListGroups(std::span<const Row> group_of);
 
-// What each row counts for in an error rate, so that a part that was shot again and again does not
-// decide the rate alone. The rows of one part ID share a weight of 1. Copies without one may be
-// different parts that look alike, so each counts until their group would outweigh sampling noise.
+// Each row's weight in an error rate, so that one part that was photographed many times does not
+// decide the rate. The rows of one part ID share a weight of 1. Copies without a part ID may be
+// different parts that look alike, so each weighs 1, up to a cap on their group's total.
 std::vector<double> RowWeights(const Table& table, std::span<const Row> group_of);
 
 }  // namespace forewarn

@@ -9,22 +9,24 @@
 namespace forewarn {
 namespace {
 
-// Consecutive rows are compared with rows this far apart, which are different parts but mostly
-// share a lot, a shift and a run of one label. Random pairs would make a whole lot look like a
-// part.
+// Consecutive pairs of rows are compared with lagged pairs, which are this many rows apart. Those
+// are different parts, but mostly share a lot, a shift and a run of one label. Against random
+// pairs, a whole lot would look like one part.
 constexpr uint32_t kShortestLag = 20;
 constexpr uint32_t kLongestLag = 50;
 constexpr uint32_t kLaggedPairsPerRow = 2;
 
-// A distance is near while consecutive pairs are five times as likely within it as lagged ones.
-// Shuffled rows reach kConvincingScore in fewer than one table in 100,000.
+// A distance scores 1 for each consecutive pair within it, and loses kLaggedPairCost for each
+// lagged pair. The score thus rises while consecutive pairs are five times as likely as lagged
+// ones. Shuffled rows score kConvincingScore in fewer than one table in 100,000.
 constexpr double kLaggedPairCost = 5.0 / kLaggedPairsPerRow;
 constexpr double kConvincingScore = 11;
 
-// The share of different parts that a widened limit may link.
+// The share of pairs of different parts that Widen may link.
 constexpr double kMostFalseLinks = 0.02;
 
-// In units of a column's mean difference, so that no column or outlier decides alone.
+// The most that one column adds to a distance, in units of its mean difference, so that no column
+// or outlier decides alone.
 constexpr double kLargestDifference = 2;
 
 struct Pair {
@@ -42,10 +44,10 @@ std::vector<Pair> ChoosePairs(const Table& table) {
   for (Row row = 1; row < table.row_count(); ++row) {
     if (parts[row] != kMissing || parts[row - 1] != kMissing) continue;
     pairs.push_back({.first = row - 1, .second = row});
-    // Each draw has its own stretch of lags, since a pair drawn twice would count twice.
-    constexpr uint32_t kStretch = (kLongestLag - kShortestLag) / kLaggedPairsPerRow;
+    // Each draw has its own range of lags, since a pair drawn twice would count twice.
+    constexpr uint32_t kLagsPerDraw = (kLongestLag - kShortestLag) / kLaggedPairsPerRow;
     for (uint32_t draw = 0; draw < kLaggedPairsPerRow; ++draw) {
-      const uint32_t lag = kShortestLag + draw * kStretch + random.Below(kStretch);
+      const uint32_t lag = kShortestLag + draw * kLagsPerDraw + random.Below(kLagsPerDraw);
       pairs.push_back({.first = row, .second = (row + lag) % table.row_count()});
     }
   }
@@ -97,8 +99,9 @@ std::optional<double> NearDistance(std::vector<Pair>& pairs) {
   return near;
 }
 
-// A missed link leaks a label while a false one only merges two parts, so the limit errs wide: up
-// to double, as long as few lagged pairs come within it. The pairs are sorted by distance.
+// A missed link leaks a label, while a false one only merges two parts. The distance is therefore
+// widened, up to double, as long as few lagged pairs come within it. The pairs must be sorted by
+// distance.
 double Widen(double near, std::span<const Pair> pairs) {
   double lagged_left =
       kMostFalseLinks * pairs.size() * kLaggedPairsPerRow / (kLaggedPairsPerRow + 1);
@@ -121,12 +124,13 @@ std::vector<bool> FindNearCopies(const Table& table) {
   const std::optional<double> near = NearDistance(pairs);
   if (!near) return repeats_previous;
 
-  const double limit = Widen(*near, pairs);
+  const double max_distance = Widen(*near, pairs);
   for (const Pair& pair : pairs) {
-    if (pair.distance > limit) break;
+    if (pair.distance > max_distance) break;
     if (pair.consecutive()) repeats_previous[pair.second] = true;
   }
-  // A slowly changing signal links every row to the next. Cut into stretches, it still has folds.
+  // A slowly changing signal links every row to the next. Long chains are cut up, so that such a
+  // table still has groups to divide among the folds.
   uint32_t run = 0;
   for (Row row = 0; row < table.row_count(); ++row) {
     run = repeats_previous[row] ? (run + 1) % kLongestLag : 0;

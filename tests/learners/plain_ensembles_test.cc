@@ -25,7 +25,7 @@ struct PlainNode {
   // kMissing if the row has no value.
   uint32_t BranchOf(Row row) const {
     const uint32_t code = question.column->codes()[row];
-    return code != kMissing && question.column->numeric() ? code >= question.limit : code;
+    return code != kMissing && question.column->numeric() ? code >= question.threshold : code;
   }
 
   Rows Select(const Rows& rows, uint32_t branch) const {
@@ -127,7 +127,7 @@ class PlainGrower {
       best = scanner_.Best(std::span(deck).first(count), kGain);
     }
     if (!best) return;
-    node.Split(scanner_.Ask(*best, MidpointGoes::kRight), rows);
+    node.Split(scanner_.MakeQuestion(*best, MidpointGoes::kRight), rows);
     for (uint32_t branch = 0; branch < node.children.size(); ++branch) {
       GrowRandom(node.children[branch], node.Select(rows, branch), DeriveSeed(seed, branch));
     }
@@ -138,7 +138,7 @@ class PlainGrower {
     if (scanner_.SetNode(rows).IsPure() || !WeighsAtLeast(TotalWeight(rows), 4 * kOneRow)) return;
     const std::optional<Candidate> best = scanner_.Best(fold_.all_features(), kGain);
     if (!best) return;
-    node.Split(scanner_.Ask(*best, MidpointGoes::kRight), rows);
+    node.Split(scanner_.MakeQuestion(*best, MidpointGoes::kRight), rows);
     const auto is_big = [&](const PlainNode& child) {
       return child.share * InRows(TotalWeight(rows)) > 2 - kEpsilon;
     };

@@ -1,4 +1,4 @@
-// The vectorised distance, normal mass and margin solver against the obvious computations.
+// Compares the vectorised distance, normal mass and margin solver with the obvious computations.
 
 #include <libsvm/svm.h>
 

@@ -1,4 +1,5 @@
-// The decision table's batched tallies and Ridor's screened, lazy search against plain versions.
+// Compares the decision table's batched counts and Ridor's bounded, lazy search with plain
+// versions.
 
 #include <algorithm>
 #include <cmath>
@@ -86,7 +87,7 @@ TEST(PlainRulesTest, DecisionTable) {
   }
 }
 
-// RuleRows, and exceptions among them, that meet a condition.
+// How many rows meet a condition, and how many of those are exceptions.
 struct Coverage {
   Coverage(const Fold& fold, const RuleRows& rows, const Condition& condition) {
     for (const WeightedRow& row : rows) {
@@ -99,7 +100,7 @@ struct Coverage {
   double exceptions = 0;
 };
 
-// With class 0 as the default. Without a condition, the gain to be had from any.
+// A condition's gain, with class 0 as the default. Without a condition, the best gain of any.
 double PlainGain(const Fold& fold, const RuleRows& rows, const Condition* chosen) {
   const double accuracy =
       std::ranges::count_if(rows, [&](WeightedRow row) { return fold.label(row.row) != 0; }) /
@@ -110,7 +111,7 @@ double PlainGain(const Fold& fold, const RuleRows& rows, const Condition* chosen
                : covered.exceptions * std::log2(covered.exceptions / covered.count / accuracy);
   };
   if (chosen != nullptr) return gain({fold, rows, *chosen});
-  const double least_side = std::clamp(0.05 * static_cast<double>(rows.size()) - kNoise, 2.0, 25.0);
+  const double min_side = std::clamp(0.05 * static_cast<double>(rows.size()) - kNoise, 2.0, 25.0);
   double best = 0;
   for (const Column& column : fold.features()) {
     std::vector<double> value_gains;
@@ -118,7 +119,7 @@ double PlainGain(const Fold& fold, const RuleRows& rows, const Condition* chosen
       const Coverage left(fold, rows, {&column, column.numeric() ? 0 : code, code + 1});
       const Coverage right(fold, rows, {&column, code + 1, kMissing});
       if (!column.numeric() && left.count >= 2) value_gains.push_back(gain(left));
-      if (column.numeric() && std::min(left.count, right.count) >= least_side) {
+      if (column.numeric() && std::min(left.count, right.count) >= min_side) {
         best = std::max({best, gain(left), gain(right)});
       }
     }

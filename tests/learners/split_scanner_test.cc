@@ -1,4 +1,4 @@
-// The screened, sorted and tabulated search against trying every split.
+// Compares the search by histograms and bounds with trying every split.
 
 #include "server/learners/trees/split_scanner.h"
 
@@ -38,15 +38,15 @@ struct PlainSplitNode {
     double all = 0;
   };
 
-  Score Rate(uint32_t feature, uint32_t limit) const {
+  Score Rate(uint32_t feature, uint32_t threshold) const {
     const Column& column = fold.features()[feature];
     std::map<uint32_t, Counts> branches;
     Counts missing;
     for (const WeightedRow& row : rows) {
       const uint32_t code = column.codes()[row.row];
-      const uint32_t value = criterion == Criterion::kStump ? code == limit : code;
+      const uint32_t value = criterion == Criterion::kStump ? code == threshold : code;
       Counts& counts =
-          code == kMissing ? missing : branches[column.numeric() ? code < limit : value];
+          code == kMissing ? missing : branches[column.numeric() ? code < threshold : value];
       counts[fold.label(row.row)] += InRows(row.weight);
     }
     const double known_weight = InRows(TotalWeight(rows)) - Total(missing);
@@ -65,13 +65,13 @@ struct PlainSplitNode {
   // A feature's split is chosen on the rows that have a value.
   double LeastEntropy(uint32_t feature) const {
     const Column& column = fold.features()[feature];
-    std::set<uint32_t> limits;
-    for (const WeightedRow& row : rows) limits.insert(column.codes()[row.row]);
-    limits.erase(kMissing);
-    if (column.numeric() && !limits.empty()) limits.erase(limits.begin());
+    std::set<uint32_t> thresholds;
+    for (const WeightedRow& row : rows) thresholds.insert(column.codes()[row.row]);
+    thresholds.erase(kMissing);
+    if (column.numeric() && !thresholds.empty()) thresholds.erase(thresholds.begin());
     Score best = {kInfinity, kInfinity};
-    for (const uint32_t limit : limits) {
-      const Score score = Rate(feature, limit);
+    for (const uint32_t threshold : thresholds) {
+      const Score score = Rate(feature, threshold);
       if (score.known < best.known - kNoise * InRows(TotalWeight(rows))) best = score;
       if (!column.numeric() && criterion == Criterion::kGain) break;
     }
@@ -101,9 +101,10 @@ void ExpectBestSplit(const PlainSplitNode& node, SplitScanner& scanner) {
   for (const uint32_t feature : node.fold.all_features())
     least = std::min(least, node.LeastEntropy(feature));
   if (best) {
-    const Question question = scanner.Ask(*best, MidpointGoes::kLeft);
+    const Question question = scanner.MakeQuestion(*best, MidpointGoes::kLeft);
     EXPECT_NEAR(
-        node.Rate(best->feature, question.column->numeric() ? question.limit : best->limit).all,
+        node.Rate(best->feature, question.column->numeric() ? question.threshold : best->threshold)
+            .all,
         least, 1e-4);
   } else if (node.criterion == Criterion::kGain) {
     Counts counts;
@@ -151,8 +152,8 @@ TEST(SplitScannerTest, TiesGoToTheEarliestFeatureAndTheLowestCut) {
     const std::vector<uint32_t> features = {1, 0};
     const Candidate best = scanner.Best(features, Criterion::kGain).value();
     EXPECT_EQ(best.feature, 0);
-    EXPECT_EQ(scanner.Ask(best, MidpointGoes::kLeft).limit, 2 * copies);
-    EXPECT_EQ(scanner.Ask(best, MidpointGoes::kRight).limit, 2 * copies - 1);
+    EXPECT_EQ(scanner.MakeQuestion(best, MidpointGoes::kLeft).threshold, 2 * copies);
+    EXPECT_EQ(scanner.MakeQuestion(best, MidpointGoes::kRight).threshold, 2 * copies - 1);
   }
 }
 

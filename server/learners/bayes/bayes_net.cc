@@ -17,7 +17,7 @@ constexpr double kPseudoCount = 0.5;
 class BayesNet : public Learner {
  public:
   void Predict(const Fold& fold, const FitOptions& options, Predictions& predictions) override {
-    BinLikelihoods::SetPriors(fold, kPseudoCount, sheet_);
+    BinLikelihoods::SetPriors(fold, kPseudoCount, scores_);
     // Smoothing would let a class that was never seen explain odd values better than the only one.
     const bool one_class = std::ranges::max(fold.class_sizes()) == fold.train().size();
     for (uint32_t feature = 0; !one_class && feature < fold.feature_count(); ++feature) {
@@ -29,9 +29,9 @@ class BayesNet : public Learner {
       discretiser_.Apply(fold.test(), test_bins_);
       if (fold.features()[feature].has_missing()) ReplaceMissingByMode(bin_count);
       likelihoods_.Estimate(fold, train_bins_, bin_count, kPseudoCount);
-      likelihoods_.AddTo(sheet_, test_bins_);
+      likelihoods_.AddTo(scores_, test_bins_);
     }
-    sheet_.PublishLogarithms(options, predictions);
+    scores_.PublishLogarithms(options, predictions);
   }
 
  private:
@@ -46,7 +46,7 @@ class BayesNet : public Learner {
 
   Discretiser discretiser_{Discretiser::CutCost::kRows};
   BinLikelihoods likelihoods_;
-  ClassScores sheet_;
+  ClassScores scores_;
   std::vector<uint32_t> train_bins_;
   std::vector<uint32_t> test_bins_;
   std::vector<uint32_t> bin_sizes_;

@@ -10,16 +10,16 @@
 
 namespace forewarn {
 
-// The arithmetic of the two Bayesian learners: a log-likelihood for each bin of one feature and
-// each class. After the last bin comes one for missing values, which favours no class.
+// What the two Bayesian learners share: a log-likelihood for each bin of one feature and each
+// class. An extra bin at the end is for missing values, and favours no class.
 class BinLikelihoods {
  public:
   // Starts each test row at the log prior, with `smoothing` added to each class's count.
-  static void SetPriors(const Fold& fold, double smoothing, ClassScores& sheet) {
-    sheet.Reset(fold);
+  static void SetPriors(const Fold& fold, double smoothing, ClassScores& scores) {
+    scores.Reset(fold);
     for (uint32_t label = 0; label < fold.class_count(); ++label) {
       const double prior = std::log(fold.class_sizes()[label] + smoothing);
-      for (size_t i = 0; i < fold.test().size(); ++i) sheet.of(i)[label] = prior;
+      for (size_t i = 0; i < fold.test().size(); ++i) scores.of(i)[label] = prior;
     }
   }
 
@@ -47,11 +47,11 @@ class BinLikelihoods {
     }
   }
 
-  void AddTo(ClassScores& sheet, std::span<const uint32_t> test_bins) {
+  void AddTo(ClassScores& scores, std::span<const uint32_t> test_bins) {
     for (size_t i = 0; i < test_bins.size(); ++i) {
-      double* scores = sheet.of(i).data();
+      double* row_scores = scores.of(i).data();
       const double* logarithms = &at(test_bins[i], 0);
-      for (size_t label = 0; label < class_count_; ++label) scores[label] += logarithms[label];
+      for (size_t label = 0; label < class_count_; ++label) row_scores[label] += logarithms[label];
     }
   }
 

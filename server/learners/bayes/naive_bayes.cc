@@ -1,6 +1,7 @@
 // Naive Bayes with a normal distribution for each numeric feature (John and Langley 1995). Values
-// are rounded to the feature's precision, and a likelihood is the mass of one such step. A class
-// with no training rows is never predicted.
+// are rounded to a whole number of steps, a step being the mean gap between the feature's training
+// values. A value's likelihood is the distribution's mass over its step. A class with no training
+// rows is never predicted.
 
 #include <algorithm>
 #include <cmath>
@@ -15,10 +16,10 @@ namespace forewarn {
 namespace {
 
 constexpr double kSmoothing = 1;
-constexpr double kLeastDeviation = 1.0 / 6;
+constexpr double kMinDeviation = 1.0 / 6;
 
-// The nearest whole number of steps. Halves go to even, also when rounding has left them a hair
-// off, so that the feature's unit does not matter.
+// The nearest whole number of steps. A half, or a value within rounding error of one, goes to the
+// even number, so that the feature's unit does not matter.
 double RoundToSteps(double number, double precision) {
   const double steps = std::clamp(number / precision, -1e100, 1e100);
   const double nearest = std::rint(steps);
@@ -28,7 +29,7 @@ double RoundToSteps(double number, double precision) {
 class NaiveBayes : public Learner {
  public:
   void Predict(const Fold& fold, const FitOptions& options, Predictions& predictions) override {
-    BinLikelihoods::SetPriors(fold, kSmoothing, sheet_);
+    BinLikelihoods::SetPriors(fold, kSmoothing, scores_);
     for (uint32_t feature = 0; feature < fold.feature_count(); ++feature) {
       if (options.stop.stop_requested()) return;
       if (fold.features()[feature].numeric()) {
@@ -39,14 +40,15 @@ class NaiveBayes : public Learner {
     }
     for (uint32_t label = 0; label < fold.class_count(); ++label) {
       for (size_t i = 0; fold.class_sizes()[label] == 0 && i < fold.test().size(); ++i) {
-        sheet_.of(i)[label] = -kInfinity;
+        scores_.of(i)[label] = -kInfinity;
       }
     }
-    sheet_.PublishLogarithms(options, predictions);
+    scores_.PublishLogarithms(options, predictions);
   }
 
  private:
-  // Sums of the steps from the class's first value, which keeps far-off classes exact.
+  // One class's sums, in steps. They are measured from the class's first value, so that a mean far
+  // from zero costs the variance no precision.
   struct Moments {
     double count = 0;
     double origin = 0;
@@ -70,7 +72,7 @@ class NaiveBayes : public Learner {
     nominal_bins_.Apply(fold.train(), bins_);
     likelihoods_.Estimate(fold, bins_, nominal_bins_.bin_count(), kSmoothing);
     nominal_bins_.Apply(fold.test(), bins_);
-    likelihoods_.AddTo(sheet_, bins_);
+    likelihoods_.AddTo(scores_, bins_);
   }
 
   void AddNumeric(const Fold& fold, uint32_t feature) {
@@ -96,7 +98,7 @@ class NaiveBayes : public Learner {
       const double offset = moments.sum / count;
       const double variance = moments.squares / count - offset * offset;
       LogNormalMasses(steps_.data(), bin_count_, moments.origin + offset,
-                      std::sqrt(std::max(variance, kLeastDeviation * kLeastDeviation)),
+                      std::sqrt(std::max(variance, kMinDeviation * kMinDeviation)),
                       log_masses_.data());
       for (uint32_t bin = 0; bin < bin_count_; ++bin)
         likelihoods_.at(bin, label) = log_masses_[bin];
@@ -107,7 +109,7 @@ class NaiveBayes : public Learner {
       const uint32_t code = column.codes()[fold.test()[i]];
       bins_[i] = code == kMissing ? bin_count_ : bin_of_code_[code];
     }
-    likelihoods_.AddTo(sheet_, bins_);
+    likelihoods_.AddTo(scores_, bins_);
   }
 
   // Values that round alike share a bin, so that each mass is computed once.
@@ -128,12 +130,12 @@ class NaiveBayes : public Learner {
   // Never given a numeric feature, so the cost of a cut plays no part.
   Discretiser nominal_bins_{Discretiser::CutCost::kRows};
   BinLikelihoods likelihoods_;
-  ClassScores sheet_;
+  ClassScores scores_;
   std::vector<uint32_t> bins_;
   std::vector<Moments> moments_;
   uint32_t bin_count_ = 0;
   std::vector<uint32_t> bin_of_code_;
-  // By bin.
+  // Each bin's value in steps, and its log-likelihood under the current class.
   std::vector<double> steps_;
   std::vector<double> log_masses_;
 };

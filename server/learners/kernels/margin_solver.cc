@@ -10,8 +10,8 @@ namespace forewarn {
 namespace {
 
 constexpr float kTolerance = 0.002F;
-// How many full sweeps' worth of work goes by before the examples set aside are looked at again.
-constexpr size_t kSweepsBetweenReturns = 10;
+// Shrunk examples become active again after this many full sweeps' worth of work.
+constexpr size_t kSweepsBeforeUnshrinking = 10;
 
 using Block = Eigen::Array<float, VectorCoding::kPadding, 1>;
 
@@ -28,30 +28,29 @@ float MarginSolver::Project(size_t vector) const {
   return sum + products.sum();
 }
 
-// Moves weight from the faller to the riser until their ideals, now `gap` apart, meet or one of
-// them reaches a bound.
-void MarginSolver::Optimise(Example& riser, Example& faller, float gap) {
-  const float* up = coding_->dense(riser.vector);
-  const float* down = coding_->dense(faller.vector);
-  const std::span<const uint32_t> up_set = coding_->set(riser.vector);
-  const std::span<const uint32_t> down_set = coding_->set(faller.vector);
+// One SMO step. Moves weight from `down` to `up` until their implied intercepts, now `gap` apart,
+// meet, or until one of the weights is at a bound.
+void MarginSolver::Optimise(Example& up, Example& down, float gap) {
+  const float* up_dense = coding_->dense(up.vector);
+  const float* down_dense = coding_->dense(down.vector);
+  const std::span<const uint32_t> up_set = coding_->set(up.vector);
+  const std::span<const uint32_t> down_set = coding_->set(down.vector);
   const size_t size = dense_weights_.size();
   Block squares = Block::Zero();
   for (size_t i = 0; i < size; i += VectorCoding::kPadding) {
-    squares += (Block::Map(up + i) - Block::Map(down + i)).square();
+    squares += (Block::Map(up_dense + i) - Block::Map(down_dense + i)).square();
   }
   int differing = 0;
   for (size_t i = 0; i < up_set.size(); ++i) differing += up_set[i] != down_set[i];
   const float curvature = squares.sum() + static_cast<float>(2 * differing);
 
-  const double step =
-      std::min<double>(std::min(riser.headroom(), faller.footroom()), gap / curvature);
-  riser.weight += step;
-  faller.weight -= step;
+  const double step = std::min<double>(std::min(up.room_up(), down.room_down()), gap / curvature);
+  up.weight += step;
+  down.weight -= step;
   const auto factor = static_cast<float>(step);
   float* weights = dense_weights_.data();
   for (size_t i = 0; i < size; i += VectorCoding::kPadding) {
-    Block::Map(weights + i) += factor * (Block::Map(up + i) - Block::Map(down + i));
+    Block::Map(weights + i) += factor * (Block::Map(up_dense + i) - Block::Map(down_dense + i));
   }
   for (size_t i = 0; i < up_set.size(); ++i) {
     indicator_weights_[up_set[i]] += factor;
@@ -59,47 +58,48 @@ void MarginSolver::Optimise(Example& riser, Example& faller, float gap) {
   }
 }
 
-// Pairs each active example with an earlier one that can still move. Sets aside those at a bound
-// whose ideal is more than `leeway` on the safe side of the intercept.
-MarginSolver::Extremes MarginSolver::Sweep(float intercept, float leeway) {
-  Extremes extremes;
+// Takes a step between each active example and an earlier one that can still move. Shrinks the
+// examples at a bound whose implied intercept is more than `shrink_margin` on the harmless side of
+// `intercept`.
+MarginSolver::ViolatingPair MarginSolver::Sweep(float intercept, float shrink_margin) {
+  ViolatingPair worst;
   Example* partner = nullptr;
-  float partner_ideal = 0;
+  float partner_implied = 0;
   for (size_t i = 0; i < active_count_;) {
     Example& example = examples_[i];
-    const float ideal = Ideal(example);
-    const float slack = example.can_rise() ? intercept - ideal : ideal - intercept;
-    const bool shrinks = !example.is_free() && slack > leeway;
-    if (example.can_rise() && ideal > extremes.highest_riser) {
-      extremes.highest_riser = ideal;
-      extremes.riser = i;
+    const float implied = ImpliedIntercept(example);
+    const float slack = example.can_go_up() ? intercept - implied : implied - intercept;
+    const bool shrinks = !example.is_free() && slack > shrink_margin;
+    if (example.can_go_up() && implied > worst.highest_up) {
+      worst.highest_up = implied;
+      worst.up = i;
     }
-    if (example.can_fall() && ideal < extremes.lowest_faller) {
-      extremes.lowest_faller = ideal;
-      extremes.faller = i;
+    if (example.can_go_down() && implied < worst.lowest_down) {
+      worst.lowest_down = implied;
+      worst.down = i;
     }
-    if (shrinks && extremes.riser != i && extremes.faller != i) {
+    if (shrinks && worst.up != i && worst.down != i) {
       std::swap(example, examples_[--active_count_]);
       continue;
     }
     ++i;
     if (partner != nullptr) {
-      Example& riser = ideal > partner_ideal ? example : *partner;
-      Example& faller = ideal > partner_ideal ? *partner : example;
-      const float gap = std::abs(ideal - partner_ideal);
-      if (gap > kTolerance / 4 && riser.can_rise() && faller.can_fall()) {
-        Optimise(riser, faller, gap);
+      Example& up = implied > partner_implied ? example : *partner;
+      Example& down = implied > partner_implied ? *partner : example;
+      const float gap = std::abs(implied - partner_implied);
+      if (gap > kTolerance / 4 && up.can_go_up() && down.can_go_down()) {
+        Optimise(up, down, gap);
         if (example.is_free()) partner = &example;
-        partner_ideal = Ideal(*partner);
+        partner_implied = ImpliedIntercept(*partner);
         continue;
       }
-      // A bound example makes a useful partner only if it wants to move.
+      // An example at a bound is a useful partner only if it violates the optimality conditions.
       if (!example.is_free() && (slack > 0 || partner->is_free())) continue;
     }
     partner = &example;
-    partner_ideal = ideal;
+    partner_implied = implied;
   }
-  return extremes;
+  return worst;
 }
 
 void MarginSolver::Train(const VectorCoding& coding, std::span<const uint32_t> negatives,
@@ -114,29 +114,29 @@ void MarginSolver::Train(const VectorCoding& coding, std::span<const uint32_t> n
   Random random(0);
   active_count_ = examples_.size();
   float intercept = 0;
-  float leeway = std::numeric_limits<float>::infinity();
+  float shrink_margin = std::numeric_limits<float>::infinity();
   size_t steps_since_full = 0;
   while (!stop.stop_requested()) {
     const bool full = active_count_ == examples_.size();
     steps_since_full = full ? 0 : steps_since_full + active_count_;
     random.Shuffle(std::span(examples_).first(active_count_));
-    const Extremes extremes = Sweep(intercept, leeway);
-    const bool settled = extremes.gap() <= kTolerance;
-    if (settled && full) {
-      intercept_ = extremes.middle();
+    const ViolatingPair worst = Sweep(intercept, shrink_margin);
+    const bool converged = worst.gap() <= kTolerance;
+    if (converged && full) {
+      intercept_ = worst.middle();
       return;
     }
-    if (!settled) {
+    if (!converged) {
       // The worst pair always gets a step, which guarantees convergence.
-      Example& riser = examples_[extremes.riser];
-      Example& faller = examples_[extremes.faller];
-      const float gap = Ideal(riser) - Ideal(faller);
-      if (gap > 0) Optimise(riser, faller, gap);
-      intercept = extremes.middle();
-      leeway = extremes.gap() / 2;
+      Example& up = examples_[worst.up];
+      Example& down = examples_[worst.down];
+      const float gap = ImpliedIntercept(up) - ImpliedIntercept(down);
+      if (gap > 0) Optimise(up, down, gap);
+      intercept = worst.middle();
+      shrink_margin = worst.gap() / 2;
     }
-    // Polishing a wrongly shrunk problem is wasted, so all examples return now and then.
-    if (settled || steps_since_full > kSweepsBetweenReturns * examples_.size())
+    // An example may have been shrunk wrongly, so all become active again now and then.
+    if (converged || steps_since_full > kSweepsBeforeUnshrinking * examples_.size())
       active_count_ = examples_.size();
   }
 }

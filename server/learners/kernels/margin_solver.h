@@ -11,11 +11,17 @@
 namespace forewarn {
 
 // Trains one linear soft-margin machine (hinge loss, C = 1, unpenalised intercept) by sequential
-// minimal optimisation (Platt 1998), until the bounds on the intercept are no more than 0.002 apart
-// (Keerthi et al. 2001).
+// minimal optimisation, or SMO (Platt 1998), until the bounds on the intercept are no more than
+// 0.002 apart (Keerthi et al. 2001).
 //
 // It keeps the weight vector rather than an error per example, and pairs examples in a shuffled
 // order, so that a step's cost does not grow with the number of rows (as in Hsieh et al. 2008).
+//
+// Glossary:
+//   implied intercept  The intercept that would put an example exactly on its margin.
+//   up, down           An example whose weight can still rise, and one whose weight can fall.
+//   free               An example whose weight is at neither bound.
+//   shrinking          Leaving out of the sweeps the examples that look set to stay at a bound.
 class MarginSolver {
  public:
   // Both lists hold vector numbers and must not be empty. The coding must outlive Output's use.
@@ -26,14 +32,13 @@ class MarginSolver {
   double Output(size_t vector) const { return Project(vector) + intercept_; }
 
  private:
-  // An example's "ideal" is the intercept that would put it exactly on its margin.
   struct Example {
-    double headroom() const { return (sign > 0 ? 1 : 0) - weight; }
-    double footroom() const { return weight + (sign > 0 ? 0 : 1); }
-    // Rounding can leave a weight a hair short of its bound.
-    bool can_rise() const { return headroom() > 1e-12; }
-    bool can_fall() const { return footroom() > 1e-12; }
-    bool is_free() const { return can_rise() && can_fall(); }
+    double room_up() const { return (sign > 0 ? 1 : 0) - weight; }
+    double room_down() const { return weight + (sign > 0 ? 0 : 1); }
+    // Rounding can leave a weight just short of its bound.
+    bool can_go_up() const { return room_up() > 1e-12; }
+    bool can_go_down() const { return room_down() > 1e-12; }
+    bool is_free() const { return can_go_up() && can_go_down(); }
 
     uint32_t vector;
     float sign;
@@ -41,25 +46,28 @@ class MarginSolver {
     double weight;
   };
 
-  // At the optimum, no example that can rise has a higher ideal than one that can fall.
-  struct Extremes {
-    float gap() const { return highest_riser - lowest_faller; }
-    float middle() const { return (highest_riser + lowest_faller) / 2; }
+  // The two examples that most violate the optimality condition, which is that no example that can
+  // go up has a higher implied intercept than one that can go down.
+  struct ViolatingPair {
+    float gap() const { return highest_up - lowest_down; }
+    float middle() const { return (highest_up + lowest_down) / 2; }
 
-    float highest_riser = -std::numeric_limits<float>::infinity();
-    float lowest_faller = std::numeric_limits<float>::infinity();
-    size_t riser = 0;
-    size_t faller = 0;
+    float highest_up = -std::numeric_limits<float>::infinity();
+    float lowest_down = std::numeric_limits<float>::infinity();
+    size_t up = 0;
+    size_t down = 0;
   };
 
   float Project(size_t vector) const;
-  float Ideal(const Example& example) const { return example.sign - Project(example.vector); }
-  void Optimise(Example& riser, Example& faller, float gap);
-  Extremes Sweep(float intercept, float leeway);
+  float ImpliedIntercept(const Example& example) const {
+    return example.sign - Project(example.vector);
+  }
+  void Optimise(Example& up, Example& down, float gap);
+  ViolatingPair Sweep(float intercept, float shrink_margin);
 
   const VectorCoding* coding_ = nullptr;
   std::vector<Example> examples_;
-  // The examples from here on are at a bound and look likely to stay there.
+  // The examples from this index on have been shrunk.
   size_t active_count_ = 0;
   std::vector<float> dense_weights_;
   std::vector<float> indicator_weights_;

@@ -9,15 +9,16 @@
 
 namespace forewarn {
 
-// One vote for each pair of classes, from a machine's output for each test row. The most votes win.
-// Scores add less than a vote for the size of the outputs, so that they can rank rows.
+// One-against-one voting: the machine for each pair of classes casts a vote on each test row, and
+// the most votes win. So that scores can rank rows, they add a fraction of a vote that grows with
+// the machines' outputs.
 class PairVotes {
  public:
   void Reset(const Fold& fold, const FitOptions& options) {
     votes_.Reset(fold);
-    if (options.scores) leanings_.Reset(fold);
+    if (options.scores) confidences_.Reset(fold);
     options_ = &options;
-    // Every class that can win has this start, since it beats all absent ones.
+    // A class with training rows starts with one vote, so that it beats every class without any.
     for (size_t i = 0; i < fold.test().size(); ++i) {
       for (uint32_t label = 0; label < fold.class_count(); ++label) {
         votes_.of(i)[label] = fold.class_sizes()[label] > 0;
@@ -29,9 +30,9 @@ class PairVotes {
   void Add(size_t index, uint8_t earlier, uint8_t later, double output) {
     ++votes_.of(index)[output > 0 ? later : earlier];
     if (!options_->scores) return;
-    const double leaning = output / (1 + std::abs(output));
-    leanings_.of(index)[later] += 1 + leaning;
-    leanings_.of(index)[earlier] += 1 - leaning;
+    const double confidence = output / (1 + std::abs(output));
+    confidences_.of(index)[later] += 1 + confidence;
+    confidences_.of(index)[earlier] += 1 - confidence;
   }
 
   void Publish(Predictions& predictions) {
@@ -40,7 +41,7 @@ class PairVotes {
       const std::span<double> scores = votes_.of(i);
       const double share = 0.25 / static_cast<double>(scores.size());
       for (size_t label = 0; label < scores.size(); ++label) {
-        scores[label] += share * leanings_.of(i)[label];
+        scores[label] += share * confidences_.of(i)[label];
       }
       // The winner of a tied vote keeps the highest score.
       scores[predictions.classes[i]] += 0.5;
@@ -51,7 +52,7 @@ class PairVotes {
  private:
   const FitOptions* options_ = nullptr;
   ClassScores votes_;
-  ClassScores leanings_;
+  ClassScores confidences_;
 };
 
 }  // namespace forewarn

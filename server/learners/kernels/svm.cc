@@ -36,7 +36,7 @@ class Svm : public Learner {
   VectorCoding coding_;
   MarginSolver solver_;
   PairVotes votes_;
-  // Vector numbers, by class.
+  // For each class, its training rows' indexes in coding_.
   std::vector<std::vector<uint32_t>> members_;
 };
 

@@ -9,12 +9,12 @@
 
 namespace forewarn {
 
-// A fold's rows as vectors, for the support vector machines. Numeric features are scaled to [0, 1]
-// on the training rows, and two-valued ones are 0 or 1. Other nominal features have an indicator
-// per value, of which only the one that is set is stored. Missing values become the training mean
-// or mode.
+// A fold's rows as vectors, for the support vector machines. The dense part holds the numeric
+// features, scaled to [0, 1] on the training rows, and the two-valued ones as 0 or 1. The other
+// nominal features are one-hot: they have an indicator per value, and only the index of the one
+// that is set is stored. Missing values become the training mean or mode.
 //
-// Vectors are numbered by Fold::index, the test rows' following the training rows'.
+// Vectors are numbered by Fold::index, with the test rows after the training rows.
 class VectorCoding {
  public:
   // The dense part is padded with zeros to a multiple of this.

@@ -17,6 +17,7 @@ namespace {
 
 constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
 
+// One feature as a dimension of the space.
 struct Axis {
   double Scaled(Row row) const {
     const uint32_t code = column->codes()[row];
@@ -67,30 +68,32 @@ class NearestNeighbor : public Learner {
     }
     const auto query = [this](size_t i) { return coordinates_.data() + i * axes_.size(); };
     order_.clear();
-    for (uint32_t i = 0; i < test.size(); ++i) order_.emplace_back(index_.HomeLeaf(query(i)), i);
+    for (uint32_t i = 0; i < test.size(); ++i) order_.emplace_back(index_.LeafOf(query(i)), i);
     std::ranges::sort(order_, {}, &std::pair<uint32_t, uint32_t>::first);
 
-    sheet_.Reset(fold);
+    scores_.Reset(fold);
     for (const auto& [leaf, i] : order_) {
       if (options.stop.stop_requested()) return;
-      Vote(test[i], index_.Search(query(i)), sheet_.of(i));
+      Vote(test[i], index_.Search(query(i)), scores_.of(i));
     }
-    sheet_.Publish(options, 0, predictions);
+    scores_.Publish(options, 0, predictions);
   }
 
  private:
   NeighborIndex::Axes ChooseAxes() {
     axes_.clear();
-    const auto add = [&](bool numeric, bool gappy) {
+    const auto add = [&](bool numeric, bool incomplete) {
       const size_t before = axes_.size();
       for (uint32_t feature = 0; feature < fold_->feature_count(); ++feature) {
         const Column& column = fold_->features()[feature];
-        if (column.numeric() != numeric || (numeric && column.has_missing() != gappy)) continue;
+        if (column.numeric() != numeric || (numeric && column.has_missing() != incomplete))
+          continue;
         axes_.push_back({&column, numeric ? fold_->Scale(feature) : UnitScale()});
       }
       return axes_.size() - before;
     };
-    return {.plain = add(true, false), .nominal = add(false, false), .gappy = add(true, true)};
+    return {
+        .complete = add(true, false), .nominal = add(false, false), .incomplete = add(true, true)};
   }
 
   // Identical rows become one point with several votes. Otherwise a coarse table, where thousands
@@ -149,15 +152,15 @@ class NearestNeighbor : public Learner {
 
   const Fold* fold_ = nullptr;
   NeighborIndex index_;
-  ClassScores sheet_;
+  ClassScores scores_;
   std::vector<Axis> axes_;
   std::vector<uint64_t> hashes_;
   absl::flat_hash_map<uint64_t, uint32_t> point_of_hash_;
-  // For each point, one of its rows, and its rows per class.
+  // For each point, one of the rows merged into it, and how many of them are in each class.
   std::vector<Row> point_rows_;
   std::vector<uint32_t> point_votes_;
   std::vector<float> coordinates_;
-  // Each test row's home leaf and index.
+  // Each test row's leaf in the k-d tree, and its index in the fold.
   std::vector<std::pair<uint32_t, uint32_t>> order_;
   std::vector<double> distances_;
 };

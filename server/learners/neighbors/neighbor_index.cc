@@ -19,13 +19,13 @@ using Vector = hn::Vec<Tag>;
 
 HWY_INLINE Vector FarthestInRange(Vector x) { return hn::Max(x, hn::Sub(hn::Set(Tag(), 1), x)); }
 
-HWY_INLINE Vector PlainDifference(Vector query, Vector point) { return hn::Sub(query, point); }
+HWY_INLINE Vector CompleteDifference(Vector query, Vector point) { return hn::Sub(query, point); }
 
 HWY_INLINE Vector NominalDifference(Vector query, Vector point) {
   return hn::IfThenZeroElse(hn::Eq(query, point), hn::Set(Tag(), 1));
 }
 
-HWY_INLINE Vector GappyDifference(Vector query, Vector point) {
+HWY_INLINE Vector IncompleteDifference(Vector query, Vector point) {
   const auto has_query = hn::Eq(query, query);
   const auto has_point = hn::Eq(point, point);
   const Vector known = hn::IfThenElse(has_query, query, hn::IfThenElseZero(has_point, point));
@@ -53,8 +53,8 @@ HWY_INLINE void AddAxes(size_t count, const float*& query, const NeighborIndex::
 }
 
 // Writes the squared distance to each point of a block, and returns the least.
-float MeasureBlock(const NeighborIndex::Axes& axes, const float* query,
-                   const NeighborIndex::LeafAxis* block, float* distances) {
+float BlockDistances(const NeighborIndex::Axes& axes, const float* query,
+                     const NeighborIndex::LeafAxis* block, float* distances) {
   const Tag tag;
   const size_t lanes = hn::Lanes(tag);
   Vector least = hn::Set(tag, std::numeric_limits<float>::infinity());
@@ -65,9 +65,10 @@ float MeasureBlock(const NeighborIndex::Axes& axes, const float* query,
     Vector sum3 = sum0;
     const float* coordinates = query;
     const NeighborIndex::LeafAxis* axis = block;
-    AddAxes<PlainDifference>(axes.plain, coordinates, axis, first, sum0, sum1, sum2, sum3);
+    AddAxes<CompleteDifference>(axes.complete, coordinates, axis, first, sum0, sum1, sum2, sum3);
     AddAxes<NominalDifference>(axes.nominal, coordinates, axis, first, sum0, sum1, sum2, sum3);
-    AddAxes<GappyDifference>(axes.gappy, coordinates, axis, first, sum0, sum1, sum2, sum3);
+    AddAxes<IncompleteDifference>(axes.incomplete, coordinates, axis, first, sum0, sum1, sum2,
+                                  sum3);
     hn::StoreU(sum0, tag, distances + first);
     hn::StoreU(sum1, tag, distances + first + lanes);
     hn::StoreU(sum2, tag, distances + first + 2 * lanes);
@@ -77,13 +78,13 @@ float MeasureBlock(const NeighborIndex::Axes& axes, const float* query,
   return hn::GetLane(hn::MinOfLanes(tag, least));
 }
 
-// Lists the places of a block whose distance is within reach, and returns how many there are.
-size_t FindWithin(const float* distances, float reach, int32_t* places) {
+// Lists the positions in a block whose distance is at most `radius`, and returns their number.
+size_t FindWithin(const float* distances, float radius, int32_t* places) {
   const Tag tag;
   const hn::RebindToSigned<Tag> place_tag;
   size_t count = 0;
   for (size_t first = 0; first < NeighborIndex::kLeafSize; first += hn::Lanes(tag)) {
-    const auto within = hn::Le(hn::LoadU(tag, distances + first), hn::Set(tag, reach));
+    const auto within = hn::Le(hn::LoadU(tag, distances + first), hn::Set(tag, radius));
     count += hn::CompressStore(hn::Iota(place_tag, static_cast<int32_t>(first)),
                                hn::RebindMask(place_tag, within), place_tag, places + count);
   }
@@ -96,7 +97,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace forewarn {
 
-HWY_EXPORT(MeasureBlock);
+HWY_EXPORT(BlockDistances);
 HWY_EXPORT(FindWithin);
 
 void NeighborIndex::Build(const Axes& axes, std::span<const float> coordinates,
@@ -110,13 +111,14 @@ void NeighborIndex::Build(const Axes& axes, std::span<const float> coordinates,
   BuildNode(coordinates, points_);
 }
 
-// Judged on a sample of the points. Gappy axes give no bound on a distance.
+// The axis with the greatest spread in a sample of the points. Incomplete axes are left out,
+// because they give no lower bound on a distance.
 uint32_t NeighborIndex::WidestAxis(std::span<const float> coordinates,
                                    std::span<const uint32_t> points) const {
   uint32_t widest = 0;
   float widest_spread = 0;
   const size_t step = points.size() / 32;
-  for (uint32_t axis = 0; axis < axes_.plain + axes_.nominal; ++axis) {
+  for (uint32_t axis = 0; axis < axes_.complete + axes_.nominal; ++axis) {
     const float* values = &coordinates[axis * points_.size()];
     float spread = 0;
     for (size_t i = step; i < points.size(); i += step) {
@@ -137,7 +139,7 @@ void NeighborIndex::BuildNode(std::span<const float> coordinates, std::span<uint
   if (points.size() <= kLeafSize) {
     nodes_[id].link = (points.data() - points_.data()) / kLeafSize;
     nodes_[id].point_count = points.size();
-    // Spare places repeat the last point.
+    // Unused positions repeat the last point.
     for (size_t axis = 0; axis < axes_.size(); ++axis) {
       const float* values = &coordinates[axis * points_.size()];
       LeafAxis& leaf = blocks_.emplace_back();
@@ -146,11 +148,11 @@ void NeighborIndex::BuildNode(std::span<const float> coordinates, std::span<uint
     }
     return;
   }
-  // Whole leaves go left, so that only the very last leaf has spare places.
+  // The left side gets a whole number of leaves, so that only the last leaf has unused positions.
   const size_t left_count = (points.size() + kLeafSize - 1) / kLeafSize / 2 * kLeafSize;
-  // Without an axis to divide by, these edges rule out neither side.
+  // If there is no axis to divide by, these bounds make every search visit both sides.
   Node node = {0, 0, 0, std::numeric_limits<float>::max(), std::numeric_limits<float>::lowest()};
-  if (axes_.plain + axes_.nominal > 0) {
+  if (axes_.complete + axes_.nominal > 0) {
     node.axis = WidestAxis(coordinates, points);
     const auto value = [values = &coordinates[node.axis * points_.size()]](uint32_t point) {
       return values[point];
@@ -165,7 +167,7 @@ void NeighborIndex::BuildNode(std::span<const float> coordinates, std::span<uint
   BuildNode(coordinates, points.subspan(left_count));
 }
 
-uint32_t NeighborIndex::HomeLeaf(const float* query) const {
+uint32_t NeighborIndex::LeafOf(const float* query) const {
   uint32_t id = 0;
   while (nodes_[id].point_count == 0)
     id = nodes_[id].is_nearer_left(query) ? id + 1 : nodes_[id].link;
@@ -174,13 +176,14 @@ uint32_t NeighborIndex::HomeLeaf(const float* query) const {
 
 std::span<const NeighborIndex::Match> NeighborIndex::Search(const float* query) {
   query_ = query;
-  // Rounding the coordinates to floats changes a distance by less than this, and summing changes it
-  // by less than the share that SearchLeaf allows.
-  slack_ = 4 * std::numeric_limits<float>::epsilon() * std::sqrt(static_cast<float>(axes_.size()));
-  reach_ = std::numeric_limits<float>::infinity();
+  // Rounding the coordinates to floats changes a distance by less than this. SearchLeaf allows for
+  // the relative error of the sum as well.
+  rounding_error_ =
+      4 * std::numeric_limits<float>::epsilon() * std::sqrt(static_cast<float>(axes_.size()));
+  radius_ = std::numeric_limits<float>::infinity();
   matches_.clear();
   SearchNode(0, 0);
-  std::erase_if(matches_, [this](const Match& match) { return match.squared_distance > reach_; });
+  std::erase_if(matches_, [this](const Match& match) { return match.squared_distance > radius_; });
   return matches_;
 }
 
@@ -194,11 +197,11 @@ void NeighborIndex::SearchNode(uint32_t id, float least_distance) {
   SearchNode(left_first ? id + 1 : node.link, least_distance);
 
   float gap = std::max({0.0F, node.past_left(query_), node.before_right(query_)});
-  if (node.axis >= axes_.plain) gap = std::min(gap, 1.0F);
+  if (node.axis >= axes_.complete) gap = std::min(gap, 1.0F);
   const float old_offset = offsets_[node.axis];
   const float offset = std::max(old_offset, gap * gap);
   least_distance += offset - old_offset;
-  if (least_distance > reach_) return;
+  if (least_distance > radius_) return;
   offsets_[node.axis] = offset;
   SearchNode(left_first ? node.link : id + 1, least_distance);
   offsets_[node.axis] = old_offset;
@@ -207,13 +210,13 @@ void NeighborIndex::SearchNode(uint32_t id, float least_distance) {
 void NeighborIndex::SearchLeaf(const Node& leaf) {
   alignas(64) std::array<float, kLeafSize> distances;
   const LeafAxis* block = blocks_.data() + leaf.link * axes_.size();
-  const float least = HWY_DYNAMIC_DISPATCH(MeasureBlock)(axes_, query_, block, distances.data());
-  if (least > reach_) return;
+  const float least = HWY_DYNAMIC_DISPATCH(BlockDistances)(axes_, query_, block, distances.data());
+  if (least > radius_) return;
   const float farthest =
-      std::sqrt(least) * (1 + 1e-5F + 2e-7F * static_cast<float>(axes_.size())) + slack_;
-  reach_ = std::min(reach_, farthest * farthest);
+      std::sqrt(least) * (1 + 1e-5F + 2e-7F * static_cast<float>(axes_.size())) + rounding_error_;
+  radius_ = std::min(radius_, farthest * farthest);
   std::array<int32_t, kLeafSize> places;
-  const size_t count = HWY_DYNAMIC_DISPATCH(FindWithin)(distances.data(), reach_, places.data());
+  const size_t count = HWY_DYNAMIC_DISPATCH(FindWithin)(distances.data(), radius_, places.data());
   for (size_t i = 0; i < count && places[i] < static_cast<int32_t>(leaf.point_count); ++i) {
     matches_.push_back({points_[leaf.link * kLeafSize + places[i]], distances[places[i]]});
   }

@@ -13,16 +13,17 @@ namespace forewarn {
 // axis by axis, so that a whole leaf is measured with vector instructions.
 class NeighborIndex {
  public:
-  // A point's coordinates come in this order.
+  // How many axes there are of each kind. A point's coordinates come in this order.
   struct Axes {
-    size_t size() const { return plain + nominal + gappy; }
+    size_t size() const { return complete + nominal + incomplete; }
 
-    // Numbers.
-    size_t plain = 0;
-    // Whole numbers, which differ by 0 or 1.
+    // Numeric features with no missing values.
+    size_t complete = 0;
+    // Nominal features. Two codes differ by 0 if they are equal, and otherwise by 1.
     size_t nominal = 0;
-    // Numbers, mostly from 0 to 1, or NaN, which is as far from a number as that range allows.
-    size_t gappy = 0;
+    // Numeric features with missing values. Those are NaN, which is as far from a number as the
+    // range from 0 to 1 allows.
+    size_t incomplete = 0;
   };
 
   static constexpr size_t kLeafSize = 128;
@@ -33,16 +34,16 @@ class NeighborIndex {
   // `coordinates` holds point_count values for each axis in turn.
   void Build(const Axes& axes, std::span<const float> coordinates, uint32_t point_count);
 
-  // The leaf that a search starts in. Queries in this order find most leaves in the cache.
-  uint32_t HomeLeaf(const float* query) const;
+  // The leaf that a search starts in. Sorting the queries by it keeps leaves in the CPU cache.
+  uint32_t LeafOf(const float* query) const;
 
   struct Match {
     uint32_t point;
     float squared_distance;
   };
 
-  // The nearest points and any that rounding could have mistaken for farther. They last until the
-  // next call.
+  // The nearest points, and all that are within rounding error of being nearest. The result lasts
+  // until the next call.
   std::span<const Match> Search(const float* query);
 
  private:
@@ -76,8 +77,9 @@ class NeighborIndex {
   const float* query_ = nullptr;
   // By axis, the squared distance from the query to the node being searched.
   std::vector<float> offsets_;
-  float slack_ = 0;
-  float reach_ = 0;
+  float rounding_error_ = 0;
+  // The squared distance beyond which a point cannot be the nearest.
+  float radius_ = 0;
   std::vector<Match> matches_;
 };
 

@@ -11,18 +11,19 @@
 #include "server/learners/class_scores.h"
 #include "server/learners/discretiser.h"
 #include "server/learners/makers.h"
-#include "server/learners/rules/cell_tallies.h"
+#include "server/learners/rules/leave_one_out_counts.h"
 
 namespace forewarn {
 namespace {
 
 constexpr size_t kOpenListSize = 5;
-constexpr int kMostStaleExpansions = 5;
+constexpr int kMaxStaleExpansions = 5;
 
+// The range of slots that holds a feature's bins. LeaveOneOutCounts defines slots.
 struct SlottedFeature {
   bool divides() const { return end_slot > first_slot; }
 
-  // Among a row's slots.
+  // The feature's index in a row's list of slots.
   uint32_t place;
   uint32_t first_slot;
   uint32_t end_slot;
@@ -30,7 +31,7 @@ struct SlottedFeature {
 
 struct Subset {
   std::vector<uint32_t> features;
-  // Training rows that leave-one-out gets right.
+  // How many training rows leave-one-out predicts correctly.
   uint32_t merit = 0;
 };
 
@@ -38,21 +39,21 @@ class DecisionTable : public Learner {
  public:
   void Predict(const Fold& fold, const FitOptions& options, Predictions& predictions) override {
     fold_ = &fold;
-    FindLoneWinners();
+    FindCorrectWhenAlone();
     AssignSlots(options.stop);
     if (options.stop.stop_requested()) return;
     ScoreTestRows(Search(options.stop));
-    sheet_.Publish(options, 0, predictions);
+    scores_.Publish(options, 0, predictions);
   }
 
  private:
-  void FindLoneWinners() {
+  void FindCorrectWhenAlone() {
     std::vector<uint32_t> sizes(fold_->class_sizes().begin(), fold_->class_sizes().end());
-    right_when_alone_.fill(false);
+    correct_when_alone_.fill(false);
     for (uint32_t label = 0; label < sizes.size(); ++label) {
       if (sizes[label] == 0) continue;
       --sizes[label];
-      right_when_alone_[label] = Majority(sizes) == label;
+      correct_when_alone_[label] = Majority(sizes) == label;
       ++sizes[label];
     }
   }
@@ -101,15 +102,16 @@ class DecisionTable : public Learner {
     }
   }
 
-  // Fills tallies_ with the merit of adding each feature to the subset. Rows that are alone in
-  // their cell stay so whatever is added; the number of those that are right is returned instead.
-  uint32_t TallyAdditions(const Subset& subset) {
+  // Fills leave_one_out_ with the merit of adding each feature to the subset. A row that is alone
+  // in its cell stays alone whatever is added, so such rows are left out, and the number of them
+  // that are predicted correctly is returned.
+  uint32_t ScoreAdditions(const Subset& subset) {
     SortIntoCells(subset);
-    tallies_.Reset(slot_count_);
+    leave_one_out_.Reset(slot_count_);
     const auto label_of = [this](size_t place) {
       return fold_->label(fold_->train()[order_[place]]);
     };
-    uint32_t right_alone = 0;
+    uint32_t correct_alone = 0;
     bool starts_cell = true;
     for (size_t place = 0; place < order_.size(); ++place) {
       const std::span<const uint32_t> slots = SlotsOf(order_[place]);
@@ -119,35 +121,35 @@ class DecisionTable : public Learner {
       }
       const uint8_t label = label_of(place);
       if (std::exchange(starts_cell, ends_cell) && ends_cell) {
-        right_alone += right_when_alone_[label];
+        correct_alone += correct_when_alone_[label];
         continue;
       }
-      tallies_.AddRow(slots);
+      leave_one_out_.AddRow(slots);
       if (ends_cell || label != label_of(place + 1))
-        tallies_.EndClass(label, right_when_alone_[label]);
-      if (ends_cell) tallies_.EndCell();
+        leave_one_out_.EndClass(label, correct_when_alone_[label]);
+      if (ends_cell) leave_one_out_.EndCell();
     }
-    return right_alone;
+    return correct_alone;
   }
 
   Subset Search(const std::stop_token& stop) {
     Subset best;
     for (uint32_t label = 0; label < fold_->class_count(); ++label) {
-      best.merit += right_when_alone_[label] * fold_->class_sizes()[label];
+      best.merit += correct_when_alone_[label] * fold_->class_sizes()[label];
     }
     std::vector<Subset> open = {best};
-    for (int stale = 0; stale < kMostStaleExpansions && !open.empty() && !stop.stop_requested();) {
+    for (int stale = 0; stale < kMaxStaleExpansions && !open.empty() && !stop.stop_requested();) {
       const Subset parent = std::move(open.front());
       open.erase(open.begin());
-      const uint32_t right_alone = TallyAdditions(parent);
+      const uint32_t correct_alone = ScoreAdditions(parent);
       ++stale;
       for (uint32_t feature = 0; feature < fold_->feature_count(); ++feature) {
         if (std::ranges::count(parent.features, feature) > 0) continue;
         const SlottedFeature& slotted = slotted_[feature];
-        const auto right = tallies_.right().begin();
+        const auto correct = leave_one_out_.correct().begin();
         const uint32_t merit = slotted.divides()
-                                   ? right_alone + std::accumulate(right + slotted.first_slot,
-                                                                   right + slotted.end_slot, 0)
+                                   ? correct_alone + std::accumulate(correct + slotted.first_slot,
+                                                                     correct + slotted.end_slot, 0)
                                    : parent.merit;
         if (open.size() == kOpenListSize && merit <= open.back().merit) continue;
         Subset child = {parent.features, merit};
@@ -187,28 +189,28 @@ class DecisionTable : public Learner {
     for (size_t i = 0; i < train_size; ++i) {
       ++counts[cells_[i] * class_count + fold_->label(all_rows_[i])];
     }
-    sheet_.Reset(*fold_);
+    scores_.Reset(*fold_);
     for (size_t i = 0; i < fold_->test().size(); ++i) {
       const uint32_t cell = cells_[train_size + i];
       std::copy_n(cell < cell_count ? &counts[cell * class_count] : fold_->class_sizes().data(),
-                  class_count, sheet_.of(i).begin());
+                  class_count, scores_.of(i).begin());
     }
   }
 
   const Fold* fold_ = nullptr;
   Discretiser discretiser_{Discretiser::CutCost::kDistinctValues};
-  ClassScores sheet_;
+  ClassScores scores_;
   // By class: whether the majority of all rows but one of this class is this class too.
-  std::array<bool, kMaxClasses> right_when_alone_;
+  std::array<bool, kMaxClasses> correct_when_alone_;
   std::vector<SlottedFeature> slotted_;
   uint32_t slotted_count_ = 0;
   uint32_t slot_count_ = 0;
-  // For each training row in turn.
+  // Each training row's slots, row after row.
   std::vector<uint32_t> slots_;
-  CellTallies tallies_;
+  LeaveOneOutCounts leave_one_out_;
   std::vector<uint32_t> order_;
   std::vector<uint32_t> unsorted_;
-  // The places of the slots that tell cells apart.
+  // The indexes, in a row's list of slots, of the subset's features.
   std::vector<uint32_t> cell_keys_;
   std::vector<uint32_t> cells_;
   std::vector<uint32_t> bins_;

@@ -15,8 +15,8 @@
 namespace forewarn {
 namespace {
 
-// A class or a rule needs a row for each of three folds.
-constexpr uint32_t kLeastRows = 3;
+// Pruning sets a third of the rows aside, so a class or a rule needs at least three.
+constexpr uint32_t kMinRows = 3;
 
 class Ridor : public Learner {
  public:
@@ -24,15 +24,15 @@ class Ridor : public Learner {
     fold_ = &fold;
     options_ = &options;
     grower_.SetFold(fold);
-    sheet_.Reset(fold);
+    scores_.Reset(fold);
     WeighEqually(fold.train(), train_);
     WeighEqually(fold.test(), test_);
     LearnNode(options.seed, train_, test_);
-    sheet_.Publish(options, 0, predictions);
+    scores_.Publish(options, 0, predictions);
   }
 
  private:
-  struct Trial {
+  struct RuleList {
     uint8_t default_class = 0;
     std::vector<Rule> rules;
     // How many of the node's rows it is expected to get right.
@@ -46,76 +46,78 @@ class Ridor : public Learner {
   }
 
   // Learns the exceptions to one class. Gives up once the score cannot exceed `to_beat`.
-  std::optional<Trial> Try(uint8_t default_class, std::span<const WeightedRow> rows, double to_beat,
-                           Random random) {
-    Trial trial;
-    trial.default_class = default_class;
-    trial_rows_.assign(rows.begin(), rows.end());
-    std::span<WeightedRow> uncovered = trial_rows_;
+  std::optional<RuleList> LearnExceptions(uint8_t default_class, std::span<const WeightedRow> rows,
+                                          double to_beat, Random random) {
+    RuleList list;
+    list.default_class = default_class;
+    uncovered_rows_.assign(rows.begin(), rows.end());
+    std::span<WeightedRow> uncovered = uncovered_rows_;
     size_t defaults = 0;
     while (true) {
-      if (trial.score + static_cast<double>(uncovered.size()) <= to_beat) return std::nullopt;
+      if (list.score + static_cast<double>(uncovered.size()) <= to_beat) return std::nullopt;
       defaults = std::ranges::count(uncovered, default_class, [this](const WeightedRow& row) {
         return fold_->label(row.row);
       });
-      if (uncovered.size() - defaults < kLeastRows || options_->stop.stop_requested()) break;
+      if (uncovered.size() - defaults < kMinRows || options_->stop.stop_requested()) break;
       Rule rule = grower_.Learn(uncovered, default_class, random);
       if (rule.conditions.empty() || rule.accuracy < 0.5) break;
       const size_t covered = rule.MoveCoveredFirst(uncovered);
       uncovered = uncovered.subspan(covered);
-      trial.score += rule.accuracy * static_cast<double>(covered);
-      trial.rules.push_back(std::move(rule));
+      list.score += rule.accuracy * static_cast<double>(covered);
+      list.rules.push_back(std::move(rule));
     }
-    trial.score += static_cast<double>(defaults);
-    if (trial.score <= to_beat) return std::nullopt;
-    return trial;
+    list.score += static_cast<double>(defaults);
+    if (list.score <= to_beat) return std::nullopt;
+    return list;
   }
 
   // The best default class with its rules, or else the majority with none.
-  Trial Choose(uint64_t seed, std::span<const WeightedRow> rows) {
+  RuleList Choose(uint64_t seed, std::span<const WeightedRow> rows) {
     const std::vector<uint32_t> sizes = CountClasses(rows);
-    Trial best = {Majority(sizes), {}, static_cast<double>(std::ranges::max(sizes))};
-    if (std::ranges::count_if(sizes, [](uint32_t size) { return size >= kLeastRows; }) < 2) {
+    RuleList best = {Majority(sizes), {}, static_cast<double>(std::ranges::max(sizes))};
+    if (std::ranges::count_if(sizes, [](uint32_t size) { return size >= kMinRows; }) < 2) {
       return best;
     }
     for (uint32_t label = 0; label < sizes.size(); ++label) {
-      if (sizes[label] < kLeastRows) continue;
+      if (sizes[label] < kMinRows) continue;
       const double to_beat = best.score + kEpsilon * static_cast<double>(rows.size());
-      std::optional<Trial> trial = Try(label, rows, to_beat, Random(DeriveSeed(seed, label)));
-      if (trial) best = *std::move(trial);
+      std::optional<RuleList> list =
+          LearnExceptions(label, rows, to_beat, Random(DeriveSeed(seed, label)));
+      if (list) best = *std::move(list);
     }
     return best;
   }
 
   void LearnNode(uint64_t seed, std::span<WeightedRow> train, std::span<WeightedRow> test) {
-    const Trial node = Choose(seed, train);
+    const RuleList node = Choose(seed, train);
     for (size_t i = 0; i < node.rules.size(); ++i) {
       const std::span<WeightedRow> covered = train.first(node.rules[i].MoveCoveredFirst(train));
-      const std::span<WeightedRow> arrivals = test.first(node.rules[i].MoveCoveredFirst(test));
+      const std::span<WeightedRow> covered_test = test.first(node.rules[i].MoveCoveredFirst(test));
       train = train.subspan(covered.size());
-      test = test.subspan(arrivals.size());
-      if (arrivals.empty()) continue;
+      test = test.subspan(covered_test.size());
+      if (covered_test.empty()) continue;
       const auto defaults = std::ranges::remove_if(covered, [&](const WeightedRow& row) {
         return fold_->label(row.row) == node.default_class;
       });
-      LearnNode(DeriveSeed(seed, kMaxClasses + i), {covered.begin(), defaults.begin()}, arrivals);
+      LearnNode(DeriveSeed(seed, kMaxClasses + i), {covered.begin(), defaults.begin()},
+                covered_test);
     }
     // The rules give no probabilities. The scores are the classes of the training rows that end
     // here, with enough added to keep the default ahead.
     std::vector<uint32_t> scores = CountClasses(train);
     scores[node.default_class] += train.size() + 1;
     for (const WeightedRow& row : test) {
-      std::ranges::copy(scores, sheet_.of(fold_->index(row.row)).begin());
+      std::ranges::copy(scores, scores_.of(fold_->index(row.row)).begin());
     }
   }
 
   const Fold* fold_ = nullptr;
   const FitOptions* options_ = nullptr;
   RuleGrower grower_;
-  ClassScores sheet_;
+  ClassScores scores_;
   std::vector<WeightedRow> train_;
   std::vector<WeightedRow> test_;
-  std::vector<WeightedRow> trial_rows_;
+  std::vector<WeightedRow> uncovered_rows_;
 };
 
 }  // namespace

@@ -10,9 +10,9 @@
 namespace forewarn {
 namespace {
 
-constexpr uint32_t kLeastCovered = 2;
+constexpr uint32_t kMinCovered = 2;
 
-// The rows that move keep their order. Returns how many they are.
+// Moves the rows that meet the condition to the front, in their order, and returns their number.
 size_t MoveHoldingFirst(const Condition& condition, std::span<WeightedRow> rows) {
   size_t count = 0;
   for (WeightedRow& row : rows) {
@@ -33,9 +33,9 @@ size_t Rule::MoveCoveredFirst(std::span<WeightedRow> rows) const {
 
 void RuleGrower::SetFold(const Fold& fold) {
   fold_ = &fold;
-  probes_.SetFold(fold);
+  histograms_.SetFold(fold);
   for (std::vector<uint64_t>& bitmap : grows_) bitmap.assign(fold.table_rows() / 64 + 1, 0);
-  ceilings_.resize(fold.feature_count());
+  upper_bounds_.resize(fold.feature_count());
 }
 
 Rule RuleGrower::Learn(std::span<const WeightedRow> rows, uint8_t default_class, Random& random) {
@@ -51,9 +51,9 @@ uint32_t RuleGrower::CountExceptions(std::span<const WeightedRow> rows) const {
                                [this](const WeightedRow& row) { return IsException(row.row); });
 }
 
-// Every third row prunes, counting the exceptions first, so both parts have their share of them.
-// The growing rows are listed with the exceptions last, and otherwise in the table's order, which
-// is by far the quickest to read.
+// Sets every third row aside for pruning, stratified into exceptions and default rows. The growing
+// rows are listed with the exceptions last, and otherwise in the table's order, which is by far the
+// quickest to read from memory.
 void RuleGrower::SplitRows(std::span<const WeightedRow> rows, Random& random) {
   shuffled_.assign(rows.begin(), rows.end());
   random.Shuffle(shuffled_);
@@ -97,35 +97,35 @@ RuleGrower::Best RuleGrower::ChooseCondition() {
   const size_t count = covered_.rows().size();
   exceptions_ = covered_.rows(1).size();
   log2_accuracy_ = fold_->entropy().Log2(exceptions_) - fold_->entropy().Log2(count);
-  const auto least_side = std::clamp<uint32_t>((count + 19) / 20, kLeastCovered, 25);
-  const float assured = ScreenConditions(covered_, probes_.Count(covered_, fold_->all_features()),
-                                         least_side, ceilings_);
+  const auto min_side = std::clamp<uint32_t>((count + 19) / 20, kMinCovered, 25);
+  const float lower = BoundConditionGains(
+      covered_, histograms_.Count(covered_, fold_->all_features()), min_side, upper_bounds_);
   // No condition can do better than to keep every exception and nothing else.
   const double most_gain = Gain(exceptions_, exceptions_);
   sorter_.SetRows(covered_, [](Row) { return true; });
   Best best;
-  best.gain = std::max<double>(best.gain, assured);
+  best.gain = std::max<double>(best.gain, lower);
   for (uint32_t feature = 0; feature < fold_->feature_count() && best.gain < most_gain; ++feature) {
-    if (ceilings_[feature] <= best.gain) continue;
+    if (upper_bounds_[feature] <= best.gain) continue;
     const Column& column = fold_->features()[feature];
-    column.numeric() ? ScanNumeric(column, least_side, best) : ScanNominal(column, best);
+    column.numeric() ? ScanNumeric(column, min_side, best) : ScanNominal(column, best);
   }
   return best;
 }
 
-void RuleGrower::ScanNumeric(const Column& column, uint32_t least_side, Best& best) {
+void RuleGrower::ScanNumeric(const Column& column, uint32_t min_side, Best& best) {
   const auto [sorted, missing] = sorter_.Sort(column);
   const uint32_t count = sorted.size();
-  if (count < 2 * least_side || sorted.front().code() == sorted.back().code()) return;
+  if (count < 2 * min_side || sorted.front().code() == sorted.back().code()) return;
   uint32_t exceptions = exceptions_;
   for (const Entry entry : missing) exceptions -= entry.label();
 
   uint32_t left_exceptions = 0;
-  for (const Entry entry : sorted.first(least_side - 1)) left_exceptions += entry.label();
+  for (const Entry entry : sorted.first(min_side - 1)) left_exceptions += entry.label();
   double to_beat = best.gain + kNoise;
   uint32_t best_left = 0;
   bool keeps_left = false;
-  for (uint32_t left = least_side; left <= count - least_side; ++left) {
+  for (uint32_t left = min_side; left <= count - min_side; ++left) {
     left_exceptions += sorted[left - 1].label();
     const double left_gain = Gain(left_exceptions, left);
     const double right_gain = Gain(exceptions - left_exceptions, count - left);
@@ -138,9 +138,10 @@ void RuleGrower::ScanNumeric(const Column& column, uint32_t least_side, Best& be
     }
   }
   if (best_left == 0) return;
-  const uint32_t limit = MidpointThreshold(column, sorted[best_left - 1].code(),
-                                           sorted[best_left].code(), MidpointGoes::kLeft);
-  best.condition = keeps_left ? Condition{&column, 0, limit} : Condition{&column, limit, kMissing};
+  const uint32_t threshold = MidpointThreshold(column, sorted[best_left - 1].code(),
+                                               sorted[best_left].code(), MidpointGoes::kLeft);
+  best.condition =
+      keeps_left ? Condition{&column, 0, threshold} : Condition{&column, threshold, kMissing};
 }
 
 // A feature that the rule has used has one value left, and so is not used again.
@@ -157,7 +158,7 @@ void RuleGrower::ScanNominal(const Column& column, Best& best) {
   for (uint32_t value = 0; value < value_count; ++value) {
     const uint32_t exceptions = counts_[2 * value + 1];
     const uint32_t covered = counts_[2 * value] + exceptions;
-    if (covered < kLeastCovered) continue;
+    if (covered < kMinCovered) continue;
     ++big_values;
     const double gain = Gain(exceptions, covered);
     if (gain > own.gain + kNoise) own = {gain, Condition{&column, value, value + 1}};

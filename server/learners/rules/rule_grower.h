@@ -9,7 +9,7 @@
 #include "common/random.h"
 #include "server/learners/fold.h"
 #include "server/learners/row_sorter.h"
-#include "server/learners/rules/rule_screen.h"
+#include "server/learners/rules/gain_bounds.h"
 
 namespace forewarn {
 
@@ -27,7 +27,7 @@ struct Rule {
   size_t MoveCoveredFirst(std::span<WeightedRow> rows) const;
 
   std::vector<Condition> conditions;
-  // On the rows that were set aside for pruning.
+  // The share of exceptions among the pruning rows that the rule covers.
   double accuracy = 0;
 };
 
@@ -53,7 +53,7 @@ class RuleGrower {
 
   void SplitRows(std::span<const WeightedRow> rows, Random& random);
   Best ChooseCondition();
-  void ScanNumeric(const Column& column, uint32_t least_side, Best& best);
+  void ScanNumeric(const Column& column, uint32_t min_side, Best& best);
   void ScanNominal(const Column& column, Best& best);
   void Prune(Rule& rule);
   uint32_t CountExceptions(std::span<const WeightedRow> rows) const;
@@ -74,12 +74,12 @@ class RuleGrower {
   std::vector<WeightedRow> pruning_;
   // The growing rows that the rule covers so far. Node class 1 is the exceptions.
   NodeRows covered_;
-  Probes probes_;
-  std::vector<float> ceilings_;
+  Histograms histograms_;
+  std::vector<float> upper_bounds_;
   RowSorter sorter_;
   uint32_t exceptions_ = 0;
   double log2_accuracy_ = 0;
-  // For each nominal value, its default rows and then its exceptions.
+  // For each nominal value, the number of its default rows and then of its exceptions.
   std::vector<uint32_t> counts_;
 };
 

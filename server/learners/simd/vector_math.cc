@@ -33,7 +33,7 @@ void SplitTerms(double* parts, const double* totals, size_t count) {
   }
 }
 
-// The normal tail beyond z is exp(-z²/2) times a gentle function of t = 1 / (1 + z / kTailScale),
+// The normal tail beyond z is exp(-z²/2) times a smooth function of t = 1 / (1 + z / kTailScale),
 // which a short Chebyshev series follows to about twelve digits.
 constexpr double kTailScale = 4;
 constexpr double kFarthestTail = 26;

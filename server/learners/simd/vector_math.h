@@ -14,7 +14,7 @@ size_t FloatsPerVector();
 void SplitTerms(double* parts, const double* totals, size_t count);
 
 // The natural logarithm of a normal distribution's mass within 1/2 of each value, the mass being
-// at least 1e-75. Both tails are equally exact.
+// at least 1e-75. Both tails are equally accurate.
 void LogNormalMasses(const double* values, size_t count, double mean, double deviation,
                      double* log_masses);
 

@@ -23,7 +23,7 @@ struct Stump {
   Side SideOf(Row row) const {
     if (column == nullptr) return kUnknown;
     const uint32_t code = column->codes()[row];
-    const bool right = column->numeric() ? code >= limit_or_value : code != limit_or_value;
+    const bool right = column->numeric() ? code >= threshold_or_value : code != threshold_or_value;
     return static_cast<Side>(right + (code == kMissing));
   }
 
@@ -31,8 +31,8 @@ struct Stump {
 
   // Null if no feature divides the rows.
   const Column* column = nullptr;
-  // Left are the numeric codes below this, or this one nominal value.
-  uint32_t limit_or_value = 0;
+  // The numeric codes below this go left, or else this one nominal value does.
+  uint32_t threshold_or_value = 0;
   std::array<std::vector<double>, 3> class_weights;
   std::array<uint8_t, 3> majority = {};
 };
@@ -42,7 +42,7 @@ class AdaBoost : public Learner {
   void Predict(const Fold& fold, const FitOptions& options, Predictions& predictions) override {
     fold_ = &fold;
     scanner_.SetFold(fold);
-    sheet_.Reset(fold);
+    scores_.Reset(fold);
     WeighByClass(fold, rows_);
     weights_.assign(rows_.size(), 1.0 / static_cast<double>(rows_.size()));
     for (int round = 0; round < kRoundCount && !options.stop.stop_requested(); ++round) {
@@ -51,27 +51,29 @@ class AdaBoost : public Learner {
       double error = 0;
       for (size_t i = 0; i < rows_.size(); ++i) error += IsWrong(rows_[i].row) ? weights_[i] : 0;
       if (error < kEpsilon || error > 0.5 - kEpsilon) {
+        // The stump is perfect or no better than chance. It is used only if it is the first.
         if (round > 0) break;
         for (size_t i = 0; i < fold.test().size(); ++i) {
           std::ranges::copy(stump_.class_weights[stump_.SideOf(fold.test()[i])],
-                            sheet_.of(i).begin());
+                            scores_.of(i).begin());
         }
-        sheet_.Publish(options, 0, predictions);
+        scores_.Publish(options, 0, predictions);
         return;
       }
       const double vote = std::log((1 - error) / error);
       for (size_t i = 0; i < fold.test().size(); ++i) {
-        sheet_.of(i)[stump_.Classify(fold.test()[i])] += vote;
+        scores_.of(i)[stump_.Classify(fold.test()[i])] += vote;
       }
       Reweigh(error);
     }
-    sheet_.PublishLogarithms(options, predictions);
+    scores_.PublishLogarithms(options, predictions);
   }
 
  private:
   bool IsWrong(Row row) const { return stump_.Classify(row) != fold_->label(row); }
 
-  // The wrong rows get half of the weight. The fixed-point total is one that probes count exactly.
+  // Gives the misclassified rows half of the total weight. In fixed point that total is about 2^30,
+  // which histograms can count exactly.
   void Reweigh(double error) {
     const std::array<double, 2> factors = {0.5 / (1 - error), 0.5 / error};
     for (size_t i = 0; i < rows_.size(); ++i) {
@@ -86,12 +88,13 @@ class AdaBoost : public Learner {
     const std::optional<Candidate> best =
         scanner_.Best(fold_->all_features(), SplitScanner::Criterion::kStump);
     if (!best) return;
-    const Question question = scanner_.Ask(*best, MidpointGoes::kLeft);
+    const Question question = scanner_.MakeQuestion(*best, MidpointGoes::kLeft);
     stump_.column = question.column;
-    stump_.limit_or_value = question.column->numeric() ? question.limit : best->limit;
+    stump_.threshold_or_value = question.column->numeric() ? question.threshold : best->threshold;
   }
 
-  // An empty missing branch stands for all rows, and any other empty branch for the missing one.
+  // Counts the class weights on each side. If no row lacks the value, the kUnknown side takes the
+  // weights of all rows. Any other empty side takes those of the kUnknown side.
   void CountSides() {
     auto& sides = stump_.class_weights;
     for (std::vector<double>& side : sides) side.assign(fold_->class_count(), 0);
@@ -110,7 +113,7 @@ class AdaBoost : public Learner {
 
   const Fold* fold_ = nullptr;
   SplitScanner scanner_;
-  ClassScores sheet_;
+  ClassScores scores_;
   Stump stump_;
   std::vector<WeightedRow> rows_;
   // The rows' exact weights, which sum to 1.

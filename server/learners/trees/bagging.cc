@@ -15,7 +15,7 @@ namespace {
 
 constexpr int kBaggedTreeCount = 10;
 constexpr uint32_t kRowsPerPruningRow = 3;
-constexpr Weight kLeastLeafWeight = 2 * kOneRow;
+constexpr Weight kMinLeafWeight = 2 * kOneRow;
 
 class Bagging : public Learner {
  public:
@@ -23,18 +23,18 @@ class Bagging : public Learner {
     fold_ = &fold;
     options_ = &options;
     scanner_.SetFold(fold);
-    sheet_.Reset(fold);
+    scores_.Reset(fold);
     for (int tree = 0; tree < kBaggedTreeCount; ++tree) {
       DrawBag(Random(DeriveSeed(options.seed, tree)));
       tree_.Reset(fold);
       Grow(Tree::kRoot, growing_rows_, pruning_rows_, /*parent_majority=*/0);
-      tree_.AddScores(sheet_);
+      tree_.AddScores(scores_);
     }
-    sheet_.Publish(options, kEpsilon, predictions);
+    scores_.Publish(options, kEpsilon, predictions);
   }
 
  private:
-  // Sets aside every third draw, counting class by class, for pruning.
+  // Draws a bootstrap sample, and sets a third of it aside for pruning, stratified by class.
   void DrawBag(Random random) {
     const std::span<const Row> train = fold_->train();
     if (train.size() < kRowsPerPruningRow) {
@@ -61,7 +61,7 @@ class Bagging : public Learner {
   }
 
   // Grows and prunes in one pass, and returns the errors on the pruning rows. A subtree survives
-  // only with fewer of them than a leaf, so growth ends as soon as that is out of reach.
+  // only if it makes fewer of them than a leaf would, so growth ends once it has made as many.
   Weight Grow(uint32_t id, std::span<WeightedRow> growing, std::span<WeightedRow> pruning,
               uint8_t parent_majority) {
     tree_.Count(id, growing);
@@ -75,19 +75,19 @@ class Bagging : public Learner {
 
     const NodeRows& node = scanner_.SetNode(growing);
     const Weight weight = node.weight();
-    if (!WeighsAtLeast(weight, 2 * kLeastLeafWeight) || node.IsPure()) return leaf_errors;
+    if (!WeighsAtLeast(weight, 2 * kMinLeafWeight) || node.IsPure()) return leaf_errors;
     const std::optional<Candidate> candidate =
         scanner_.Best(fold_->all_features(), SplitScanner::Criterion::kGain);
     if (!candidate) return leaf_errors;
 
-    const Question question = scanner_.Ask(*candidate, MidpointGoes::kRight);
+    const Question question = scanner_.MakeQuestion(*candidate, MidpointGoes::kRight);
     const uint32_t first_child = tree_.Split(id, question);
     Branches growing_branches = tree_.Divide(id, growing);
     int big_branches = 0;
     for (uint32_t branch = 0; branch < question.branch_count(); ++branch) {
       const double share = tree_.node(first_child + branch).share = growing_branches.Share(branch);
       big_branches +=
-          WeighsAtLeast(static_cast<Weight>(share * static_cast<double>(weight)), kLeastLeafWeight);
+          WeighsAtLeast(static_cast<Weight>(share * static_cast<double>(weight)), kMinLeafWeight);
     }
     Weight errors = big_branches < 2 ? leaf_errors : 0;
     Branches pruning_branches = tree_.Divide(id, pruning);
@@ -106,7 +106,7 @@ class Bagging : public Learner {
   const FitOptions* options_ = nullptr;
   SplitScanner scanner_;
   Tree tree_;
-  ClassScores sheet_;
+  ClassScores scores_;
   std::vector<uint32_t> bag_;
   std::vector<uint32_t> next_of_class_;
   std::vector<uint32_t> growing_draws_;

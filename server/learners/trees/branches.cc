@@ -18,11 +18,12 @@ Branches::Branches(const Fold& fold, const Question& question, std::span<Weighte
   }
 }
 
-// Writes each row to every side and advances one, because a branch here is a coin toss.
+// Writes each row to every side and advances only the right one. An `if` here would be mispredicted
+// half of the time.
 template <bool kHasMissing>
 void Branches::DivideInTwo(const Question& question, WeightedRow* scratch) {
   const uint32_t* codes = question.column->codes().data();
-  const uint32_t limit = question.column->numeric() ? question.limit : 1;
+  const uint32_t threshold = question.column->numeric() ? question.threshold : 1;
   WeightedRow* rows = rows_.data();
   const size_t count = rows_.size();
   size_t left = 0;
@@ -32,7 +33,7 @@ void Branches::DivideInTwo(const Question& question, WeightedRow* scratch) {
     const uint32_t code = codes[row.row];
     rows[left] = row;
     scratch[i - left - missing] = row;
-    left += code < limit;
+    left += code < threshold;
     if constexpr (kHasMissing) {
       scratch[count + missing] = row;
       missing += code == kMissing;

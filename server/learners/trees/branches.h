@@ -11,14 +11,14 @@
 
 namespace forewarn {
 
-// A tree node's question. A nominal column has a branch per value. A numeric one sends codes below
-// `limit` to branch 0 and the rest to branch 1.
+// The test at a tree node. A nominal column has a branch per value. A numeric one sends the codes
+// below `threshold` to branch 0 and the rest to branch 1.
 struct Question {
   uint32_t branch_count() const { return column->numeric() ? 2 : column->cardinality(); }
 
   // Null at a leaf.
   const Column* column = nullptr;
-  uint32_t limit = 0;
+  uint32_t threshold = 0;
 };
 
 // A node's rows, divided among its branches in place. Rows that were ordered by class stay so

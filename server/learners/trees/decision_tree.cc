@@ -14,32 +14,33 @@
 namespace forewarn {
 namespace {
 
-constexpr Weight kLeastBranch = 2 * kOneRow;
+constexpr Weight kMinBranchWeight = 2 * kOneRow;
 
-Weight LeastSide(Weight known, uint32_t class_count) {
-  return std::clamp(known / 10 / class_count, kLeastBranch, 25 * kOneRow);
+Weight MinSide(Weight known, uint32_t class_count) {
+  return std::clamp(known / 10 / class_count, kMinBranchWeight, 25 * kOneRow);
 }
 
 // The upper confidence limit of the errors that a leaf makes.
 double EstimatedErrors(double rows, double errors) {
   constexpr double kConfidence = 0.25;
-  constexpr double kDeviate = 0.6744897501960817;
+  constexpr double kNormalQuantile = 0.6744897501960817;
   if (rows < kEpsilon) return 0;
   if (errors < 1) {
-    const double flawless = rows * (1 - std::pow(kConfidence, 1 / rows));
-    if (errors == 0) return flawless;
-    return flawless + errors * (std::max(EstimatedErrors(rows, 1), 1.0) - flawless);
+    const double without_errors = rows * (1 - std::pow(kConfidence, 1 / rows));
+    if (errors == 0) return without_errors;
+    return without_errors + errors * (std::max(EstimatedErrors(rows, 1), 1.0) - without_errors);
   }
   if (errors + 0.5 >= rows) return rows;
   const double rate = (errors + 0.5) / rows;
-  const double spread = kDeviate * kDeviate / rows;
+  const double spread = kNormalQuantile * kNormalQuantile / rows;
   return rows *
-         (rate + spread / 2 + kDeviate * std::sqrt((rate * (1 - rate) + spread / 4) / rows)) /
+         (rate + spread / 2 +
+          kNormalQuantile * std::sqrt((rate * (1 - rate) + spread / 4) / rows)) /
          (1 + spread);
 }
 
-struct LeafTally {
-  explicit LeafTally(std::span<const Weight> weights)
+struct LeafErrors {
+  explicit LeafErrors(std::span<const Weight> weights)
       : rows(InRows(TotalWeight(weights))), errors(rows - InRows(std::ranges::max(weights))) {}
 
   double Estimate() const { return EstimatedErrors(rows, errors); }
@@ -60,9 +61,9 @@ class DecisionTree : public Learner {
     WeighByClass(fold, rows_);
     Grow(Tree::kRoot, rows_);
     Prune(Tree::kRoot, rows_);
-    sheet_.Reset(fold);
-    tree_.AddScores(sheet_);
-    sheet_.Publish(options, kEpsilon, predictions);
+    scores_.Reset(fold);
+    tree_.AddScores(scores_);
+    scores_.Publish(options, kEpsilon, predictions);
   }
 
  private:
@@ -91,7 +92,7 @@ class DecisionTree : public Learner {
     } else {
       int big_branches = 0;
       scan.ForEachBranch([&](uint32_t, std::span<const Weight> weights) {
-        big_branches += WeighsAtLeast(TotalWeight(weights), kLeastBranch);
+        big_branches += WeighsAtLeast(TotalWeight(weights), kMinBranchWeight);
         split_information -= table.XLogX(TotalWeight(weights));
       });
       if (big_branches < 2) return std::nullopt;
@@ -105,7 +106,7 @@ class DecisionTree : public Learner {
     double total_gain = 0;
     int averaged = 0;
     scanner_.ForEachCandidate(
-        {LeastSide, kEpsilon}, [&](const Candidate& candidate, const FeatureScan& scan) {
+        {MinSide, kEpsilon}, [&](const Candidate& candidate, const FeatureScan& scan) {
           const std::optional<Rated> rated = Rate(node, candidate, scan);
           if (!rated) return;
           rated_.push_back(*rated);
@@ -127,28 +128,28 @@ class DecisionTree : public Learner {
   }
 
   // A numeric threshold is the largest training value that is not above the midpoint.
-  Question Ask(const Candidate& candidate) const {
+  Question MakeQuestion(const Candidate& candidate) const {
     const Column& column = fold_->features()[candidate.feature];
     if (!column.numeric()) return {&column};
-    const uint32_t limit = scanner_.Ask(candidate, MidpointGoes::kLeft).limit;
+    const uint32_t threshold = scanner_.MakeQuestion(candidate, MidpointGoes::kLeft).threshold;
     const std::span<const Row> sorted = fold_->SortedTrain(candidate.feature);
     const auto first_above = std::partition_point(
-        sorted.begin(), sorted.end(), [&](Row row) { return column.codes()[row] < limit; });
+        sorted.begin(), sorted.end(), [&](Row row) { return column.codes()[row] < threshold; });
     return {&column, column.codes()[*(first_above - 1)] + 1};
   }
 
   // Returns the training errors of the full subtree, and keeps it only if it saves some.
   double Grow(uint32_t id, std::span<WeightedRow> rows) {
     tree_.Count(id, rows);
-    const double leaf_errors = LeafTally(tree_.class_weights(id)).errors;
+    const double leaf_errors = LeafErrors(tree_.class_weights(id)).errors;
     const NodeRows& node = scanner_.SetNode(rows);
-    if (!WeighsAtLeast(node.weight(), 2 * kLeastBranch) || node.IsPure() ||
+    if (!WeighsAtLeast(node.weight(), 2 * kMinBranchWeight) || node.IsPure() ||
         options_->stop.stop_requested()) {
       return leaf_errors;
     }
     const std::optional<Candidate> candidate = Choose(node);
     if (!candidate) return leaf_errors;
-    const Question question = Ask(*candidate);
+    const Question question = MakeQuestion(*candidate);
     const uint32_t first_child = tree_.Split(id, question);
     Branches branches = tree_.Divide(id, rows);
     double errors = 0;
@@ -166,7 +167,7 @@ class DecisionTree : public Learner {
     if (node.is_leaf()) {
       leaf_weights_.assign(fold_->class_count(), 0);
       for (const WeightedRow& row : rows) leaf_weights_[fold_->label(row.row)] += row.weight;
-      return LeafTally(leaf_weights_).Estimate();
+      return LeafErrors(leaf_weights_).Estimate();
     }
     Branches branches = tree_.Divide(id, rows);
     double errors = 0;
@@ -177,13 +178,14 @@ class DecisionTree : public Learner {
     return errors;
   }
 
-  // Counts the rows anew, since a raised subtree has gained some. Returns the estimated errors.
+  // Prunes the subtree and returns its estimated errors. The rows are counted again, because a
+  // subtree that was raised receives more of them than it was grown on.
   double Prune(uint32_t id, std::span<WeightedRow> rows) {
     constexpr double kSimplerBy = 0.1 + kEpsilon;
     std::ranges::fill(tree_.class_weights(id), 0);
     tree_.Count(id, rows);
-    const LeafTally tally(tree_.class_weights(id));
-    const double as_leaf = tally.Estimate();
+    const LeafErrors leaf(tree_.class_weights(id));
+    const double as_leaf = leaf.Estimate();
     Tree::Node& node = tree_.node(id);
     if (node.is_leaf() || options_->stop.stop_requested()) return as_leaf;
 
@@ -194,7 +196,7 @@ class DecisionTree : public Learner {
       const uint32_t child = node.first_child + branch;
       const double share = tree_.node(child).share = branches.Share(branch);
       as_subtree += Prune(child, branches.Take(branch, share));
-      if (share > tree_.node(heaviest).share - kEpsilon / tally.rows) heaviest = child;
+      if (share > tree_.node(heaviest).share - kEpsilon / leaf.rows) heaviest = child;
     }
     const double as_branch = EstimateWith(heaviest, rows);
     if (as_leaf < std::min(as_subtree, as_branch) + kSimplerBy) {
@@ -213,7 +215,7 @@ class DecisionTree : public Learner {
   bool averages_all_ = false;
   SplitScanner scanner_;
   Tree tree_;
-  ClassScores sheet_;
+  ClassScores scores_;
   std::vector<WeightedRow> rows_;
   std::vector<Rated> rated_;
   std::vector<Weight> leaf_weights_;

@@ -23,8 +23,8 @@ void FeatureScan::SubtractMissing() {
   }
 }
 
-void FeatureScan::ReadMissing(const Probes::Feature& probed) {
-  for (size_t i = 0; i < node_.class_count(); ++i) missing_[i] = probes_.Below(probed, 0, i);
+void FeatureScan::ReadMissing(const Histograms::Feature& histogram) {
+  for (size_t i = 0; i < node_.class_count(); ++i) missing_[i] = histograms_.Below(histogram, 0, i);
   SubtractMissing();
 }
 
@@ -45,14 +45,14 @@ Weight FeatureScan::LeftWeight() const {
   return weight;
 }
 
-// Scans range_ of sorted_ for a cut below `bar`. `left` starts as the class weights before those
-// entries.
+// Scans range_ of sorted_ for a cut with less entropy than `to_beat`. `left` starts as the class
+// weights of the rows that sort before those entries.
 std::optional<Candidate> FeatureScan::FindCut(uint32_t feature, ClassWeights& left,
-                                              double tolerance, double bar) {
+                                              double tolerance, double to_beat) {
   const Cut cut = cut_scanner_.Find(
       fold_->entropy(),
       {sorted_, known(), left.data(), range_, tolerance * InRows(node_.weight()), node_.whole()});
-  if (cut.left_count == 0 || cut.entropy >= bar) return std::nullopt;
+  if (cut.left_count == 0 || cut.entropy >= to_beat) return std::nullopt;
   left_count_ = cut.left_count;
   if (missing_weight_ > 0) {
     for (const Entry entry : sorted_.first(left_count_)) left[entry.label()] += entry.weight;
@@ -71,99 +71,103 @@ std::optional<Candidate> FeatureScan::AllCuts(uint32_t feature, const CutRules& 
   for (const Entry entry : sorted.missing) missing_[entry.label()] += entry.weight;
   SubtractMissing();
   sorted_ = sorted.known;
-  range_ = rules.least_side == nullptr
+  range_ = rules.min_side == nullptr
                ? EveryCut(sorted_)
-               : CutsLeaving(sorted_, rules.least_side(node_.weight() - missing_weight_,
-                                                       fold_->class_count()));
+               : CutsLeaving(sorted_, rules.min_side(node_.weight() - missing_weight_,
+                                                     fold_->class_count()));
   return FindCut(feature, left, rules.tolerance, kInfinity);
 }
 
-std::optional<Candidate> FeatureScan::Limits(uint32_t feature, const Probes::Feature& probed,
-                                             uint64_t lanes) {
+std::optional<Candidate> FeatureScan::CutsAtEdges(uint32_t feature,
+                                                  const Histograms::Feature& histogram,
+                                                  uint64_t edge_mask) {
   const EntropyTable& table = fold_->entropy();
   const double tolerance = kNoise * InRows(node_.weight());
-  ReadMissing(probed);
+  ReadMissing(histogram);
   const Weight known_weight = node_.weight() - missing_weight_;
   Candidate best = {.feature = feature, .entropy = kInfinity};
   Weight best_left = 0;
-  for (; lanes != 0; lanes &= lanes - 1) {
-    const int lane = std::countr_zero(lanes);
+  for (; edge_mask != 0; edge_mask &= edge_mask - 1) {
+    const int edge = std::countr_zero(edge_mask);
     ClassWeights left;
     Weight left_weight = 0;
     double entropy = 0;
     for (size_t i = 0; i < node_.class_count(); ++i) {
-      left_weight += left[i] = probes_.Below(probed, lane, i) - missing_[i];
+      left_weight += left[i] = histograms_.Below(histogram, edge, i) - missing_[i];
       entropy -= table.XLogX(left[i]) + table.XLogX(known_[i] - left[i]);
     }
     entropy += table.XLogX(left_weight) + table.XLogX(known_weight - left_weight);
-    const uint32_t limit = probed.limits[lane];
-    // With a lane for every code, those that divide the rows alike span the gap between two values.
-    if (probed.layout == ProbeLayout::kValues && left_weight == best_left) best.limit = limit;
-    if (entropy < best.entropy + (limit < best.limit ? tolerance : -tolerance)) {
-      best = {feature, limit, probed.layout == ProbeLayout::kValues ? limit - 1 : kMissing,
-              entropy};
+    const uint32_t threshold = histogram.edges[edge];
+    // With an edge at every code, the edges that divide the rows alike span the gap between two of
+    // their values.
+    if (histogram.layout == BinLayout::kPerValue && left_weight == best_left)
+      best.threshold = threshold;
+    if (entropy < best.entropy + (threshold < best.threshold ? tolerance : -tolerance)) {
+      best = {feature, threshold,
+              histogram.layout == BinLayout::kPerValue ? threshold - 1 : kMissing, entropy};
       best_left = left_weight;
       if (missing_weight_ > 0) SetSides(left);
     }
   }
-  return best.limit == 0 ? std::nullopt : std::optional(best);
+  return best.threshold == 0 ? std::nullopt : std::optional(best);
 }
 
-// Sets the missing rows' weights too.
-void FeatureScan::WeighBelow(const Column& column, const Probes::Feature& probed, int lane,
+// Sets `left` to the class weights below an edge, and missing_ to those without a value.
+void FeatureScan::WeighBelow(const Column& column, const Histograms::Feature& histogram, int edge,
                              ClassWeights& left) {
-  const uint32_t limit = probed.limits[lane];
+  const uint32_t threshold = histogram.edges[edge];
   for (size_t i = 0; i < node_.class_count(); ++i) {
-    if (probes_.exact()) {
-      missing_[i] = probes_.Below(probed, 0, i);
-      left[i] = probes_.Below(probed, lane, i) - missing_[i];
+    if (histograms_.exact()) {
+      missing_[i] = histograms_.Below(histogram, 0, i);
+      left[i] = histograms_.Below(histogram, edge, i) - missing_[i];
       continue;
     }
     left[i] = missing_[i] = 0;
     for (const WeightedRow& row : node_.rows(i)) {
-      left[i] += column.codes()[row.row] < limit ? row.weight : 0;
+      left[i] += column.codes()[row.row] < threshold ? row.weight : 0;
       missing_[i] += column.codes()[row.row] == kMissing ? row.weight : 0;
     }
   }
   SubtractMissing();
 }
 
-// Sorts the rows of at most two stretches of buckets. The cuts at the ends of a stretch
-// belong to buckets that were ruled out.
-std::optional<Candidate> FeatureScan::Buckets(uint32_t feature, const Probes::Feature& probed,
-                                              uint64_t lanes) {
-  if (lanes == 0) return std::nullopt;
+// Sorts and scans the rows of at most two runs of bins, which together cover the mask. The cuts at
+// the ends of a run need no scan, since they also belong to bins that were ruled out.
+std::optional<Candidate> FeatureScan::CutsInBins(uint32_t feature,
+                                                 const Histograms::Feature& histogram,
+                                                 uint64_t edge_mask) {
+  if (edge_mask == 0) return std::nullopt;
   const Column& column = fold_->features()[feature];
   const uint32_t* codes = column.codes().data();
-  const int first = std::max(std::countr_zero(lanes), 1);
-  const int last = static_cast<int>(std::bit_width(lanes)) - 1;
-  // Only the widest gap between them is worth leaving out.
+  const int first = std::max(std::countr_zero(edge_mask), 1);
+  const int last = static_cast<int>(std::bit_width(edge_mask)) - 1;
+  // Of the gaps between the chosen bins, only the widest is worth skipping.
   int gap_start = last;
   int gap_end = last;
-  for (int previous = first; (lanes &= lanes - 1) != 0;) {
-    const int lane = std::countr_zero(lanes);
-    if (lane - 1 - previous > std::max(gap_end - gap_start, 2)) {
+  for (int previous = first; (edge_mask &= edge_mask - 1) != 0;) {
+    const int edge = std::countr_zero(edge_mask);
+    if (edge - 1 - previous > std::max(gap_end - gap_start, 2)) {
       gap_start = previous;
-      gap_end = lane - 1;
+      gap_end = edge - 1;
     }
-    previous = lane;
+    previous = edge;
   }
-  const uint32_t start = probed.limits[first - 1];
-  const uint32_t width = probed.limits[last] - start;
-  const uint32_t gap = probed.limits[gap_start];
-  const uint32_t gap_width = probed.limits[gap_end] - gap;
+  const uint32_t start = histogram.edges[first - 1];
+  const uint32_t width = histogram.edges[last] - start;
+  const uint32_t gap = histogram.edges[gap_start];
+  const uint32_t gap_width = histogram.edges[gap_end] - gap;
   sorter_.SetRows(node_, [=](Row row) {
     return (codes[row] - start < width) & (codes[row] - gap >= gap_width);
   });
   sorter_has_all_ = false;
   const std::span<const Entry> sorted = sorter_.Sort(column).known;
 
-  const auto scan = [&](std::span<const Entry> stretch, int lane_before, double bar) {
+  const auto scan = [&](std::span<const Entry> entries, int edge_before, double to_beat) {
     ClassWeights left;
-    WeighBelow(column, probed, lane_before, left);
-    sorted_ = stretch;
-    range_ = EveryCut(stretch);
-    return FindCut(feature, left, kNoise, bar);
+    WeighBelow(column, histogram, edge_before, left);
+    sorted_ = entries;
+    range_ = EveryCut(entries);
+    return FindCut(feature, left, kNoise, to_beat);
   };
   if (gap_start == last) return scan(sorted, first - 1, kInfinity);
   const auto middle = std::ranges::lower_bound(sorted, gap, {}, &Entry::code);
@@ -174,11 +178,12 @@ std::optional<Candidate> FeatureScan::Buckets(uint32_t feature, const Probes::Fe
   return high ? high : low;
 }
 
-std::optional<Candidate> FeatureScan::Values(uint32_t feature, const Probes::Feature& probed) {
+std::optional<Candidate> FeatureScan::Values(uint32_t feature,
+                                             const Histograms::Feature& histogram) {
   const Column& column = fold_->features()[feature];
   ReserveBranches(std::min<size_t>(column.cardinality(), node_.rows().size()) + 1);
-  if (probed.layout == ProbeLayout::kValues && probes_.exact()) {
-    ReadValues(probed, column.cardinality());
+  if (histogram.layout == BinLayout::kPerValue && histograms_.exact()) {
+    ReadValues(histogram, column.cardinality());
   } else {
     CountValues(column);
   }
@@ -190,17 +195,17 @@ std::optional<Candidate> FeatureScan::Values(uint32_t feature, const Probes::Fea
   return candidate;
 }
 
-void FeatureScan::ReadValues(const Probes::Feature& probed, uint32_t value_count) {
-  ReadMissing(probed);
+void FeatureScan::ReadValues(const Histograms::Feature& histogram, uint32_t value_count) {
+  ReadMissing(histogram);
   const size_t class_count = node_.class_count();
   size_t count = 0;
-  for (uint32_t lane = 1, value = 0; value < value_count; ++lane) {
-    // A probe's first lane repeats the last of the one before.
-    if ((lane & (probes_.lanes() - 1)) == 0) continue;
+  for (uint32_t edge = 1, value = 0; value < value_count; ++edge) {
+    // A block's first edge repeats the last edge of the block before.
+    if ((edge & (histograms_.lanes() - 1)) == 0) continue;
     Weight weight = 0;
     for (size_t i = 0; i < class_count; ++i) {
       weight += counts_[count * class_count + i] =
-          probes_.Below(probed, lane, i) - probes_.Below(probed, lane - 1, i);
+          histograms_.Below(histogram, edge, i) - histograms_.Below(histogram, edge - 1, i);
     }
     branch_values_[count] = value++;
     count += weight > 0;
@@ -208,7 +213,8 @@ void FeatureScan::ReadValues(const Probes::Feature& probed, uint32_t value_count
   branch_count_ = count;
 }
 
-// Makes room only for the values that occur.
+// Counts from the rows, for a feature without an exact histogram. Only the values that occur at the
+// node get a branch.
 void FeatureScan::CountValues(const Column& column) {
   if (branch_of_value_.size() < column.cardinality()) branch_of_value_.resize(column.cardinality());
   const size_t class_count = node_.class_count();

@@ -10,57 +10,61 @@
 #include "server/learners/fold.h"
 #include "server/learners/node_rows.h"
 #include "server/learners/row_sorter.h"
-#include "server/learners/simd/probes.h"
+#include "server/learners/simd/histograms.h"
 
 namespace forewarn {
 
 // The best way that one feature divides a node's rows.
 struct Candidate {
   uint32_t feature = 0;
-  // For a numeric feature, the codes below this go left. For a stump on a nominal one, this value.
-  uint32_t limit = 0;
-  // If the scan came across it, the highest code that goes left. The limit is then the lowest that
-  // goes right.
+  // For a numeric feature, the codes below this go left. For a stump on a nominal feature, this one
+  // value does.
+  uint32_t threshold = 0;
+  // The highest code at the node that goes left, or kMissing if the scan did not find it out. If it
+  // is known, `threshold` is the lowest code at the node that goes right.
   uint32_t below = kMissing;
   // The branches' entropy, counting only rows that have a value.
   double entropy = 0;
 };
 
-// Finds one feature's best split exactly. A scan is empty if the feature has no cut, or no value.
-// Class weights are indexed by node class.
+// Finds one feature's best split exactly. A scan returns nothing if the feature has no cut or no
+// value at the node. Class weights are indexed by node class.
 class FeatureScan {
  public:
-  // Both must outlive this, and the probes must have counted the node's current rows.
-  FeatureScan(const NodeRows& node, const Probes& probes) : node_(node), probes_(probes) {}
+  // Both must outlive this, and the histograms must be those of the node's current rows.
+  FeatureScan(const NodeRows& node, const Histograms& histograms)
+      : node_(node), histograms_(histograms) {}
 
   void SetFold(const Fold& fold);
 
   // To be called whenever the node's rows change.
   void ForgetRows() { sorter_has_all_ = false; }
 
-  // Limits on the cuts of a numeric feature.
+  // Constraints on the cuts of a numeric feature.
   struct CutRules {
     // If set, the least weight of a side, given the weight of the rows that have a value.
-    Weight (*least_side)(Weight known, uint32_t class_count) = nullptr;
+    Weight (*min_side)(Weight known, uint32_t class_count) = nullptr;
     // By how many bits per row a cut must beat an earlier one.
     double tolerance = kNoise;
   };
 
-  // Every cut that the rules allow.
+  // Tries every cut that the rules allow.
   std::optional<Candidate> AllCuts(uint32_t feature, const CutRules& rules);
 
-  // Only the cuts at some lanes' limits. The probes must be exact.
-  std::optional<Candidate> Limits(uint32_t feature, const Probes::Feature& probed, uint64_t lanes);
+  // Tries only the cuts at the edges in the mask. The histograms must be exact.
+  std::optional<Candidate> CutsAtEdges(uint32_t feature, const Histograms::Feature& histogram,
+                                       uint64_t edge_mask);
 
-  // At least the cuts within some lanes' buckets.
-  std::optional<Candidate> Buckets(uint32_t feature, const Probes::Feature& probed, uint64_t lanes);
+  // Tries the cuts inside the bins in the mask, and perhaps some others.
+  std::optional<Candidate> CutsInBins(uint32_t feature, const Histograms::Feature& histogram,
+                                      uint64_t edge_mask);
 
-  // A nominal feature's branch per value.
-  std::optional<Candidate> Values(uint32_t feature, const Probes::Feature& probed);
+  // Tries a nominal feature's only split, which has a branch per value.
+  std::optional<Candidate> Values(uint32_t feature, const Histograms::Feature& histogram);
 
   // The rest describe the last scan that gave a candidate.
 
-  // After AllCuts: how many the rules allowed, and the weight left of the best.
+  // After AllCuts: how many cuts the rules allowed, and the weight to the left of the best one.
   uint32_t CutCount() const { return CountCuts(sorted_, range_); }
   Weight LeftWeight() const;
 
@@ -69,8 +73,8 @@ class FeatureScan {
   std::span<const Weight> missing() const { return {missing_.data(), node_.class_count()}; }
   Weight missing_weight() const { return missing_weight_; }
 
-  // Calls visit(value, class weights) for each branch that holds rows. A cut's are values 0 and 1,
-  // and are counted only if some rows have no value.
+  // Calls visit(value, class weights) for each branch that holds rows. A cut's two branches have
+  // the values 0 and 1, and are counted only if some rows have no value.
   template <typename Visit>
   void ForEachBranch(Visit visit) const {
     for (size_t i = 0; i < branch_count_; ++i) {
@@ -80,19 +84,19 @@ class FeatureScan {
 
  private:
   std::optional<Candidate> FindCut(uint32_t feature, ClassWeights& left, double tolerance,
-                                   double bar);
-  void WeighBelow(const Column& column, const Probes::Feature& probed, int lane,
+                                   double to_beat);
+  void WeighBelow(const Column& column, const Histograms::Feature& histogram, int edge,
                   ClassWeights& left);
-  void ReadValues(const Probes::Feature& probed, uint32_t value_count);
+  void ReadValues(const Histograms::Feature& histogram, uint32_t value_count);
   void CountValues(const Column& column);
-  void ReadMissing(const Probes::Feature& probed);
+  void ReadMissing(const Histograms::Feature& histogram);
   void SubtractMissing();
   void ReserveBranches(size_t count);
   void SetSides(const ClassWeights& left);
 
   const Fold* fold_ = nullptr;
   const NodeRows& node_;
-  const Probes& probes_;
+  const Histograms& histograms_;
   RowSorter sorter_;
   bool sorter_has_all_ = false;
   CutScanner cut_scanner_;
@@ -106,7 +110,7 @@ class FeatureScan {
   size_t branch_count_ = 0;
   std::vector<uint32_t> branch_values_;
   std::vector<Weight> counts_;
-  // By nominal value, one more than its branch; all zero between scans.
+  // For each nominal value, its branch's index plus one. All are zero between scans.
   std::vector<uint32_t> branch_of_value_;
 };
 

@@ -9,7 +9,7 @@ namespace forewarn {
 
 void SplitScanner::SetFold(const Fold& fold) {
   fold_ = &fold;
-  probes_.SetFold(fold);
+  histograms_.SetFold(fold);
   scan_.SetFold(fold);
   nominal_features_.clear();
   for (const uint32_t feature : fold.all_features()) {
@@ -17,45 +17,48 @@ void SplitScanner::SetFold(const Fold& fold) {
   }
 }
 
-// The most promising feature is scanned first, which sets a bar that few others can reach. Either
-// criterion is at least the entropy of the rows with a value plus that of the rows without.
+// Branch and bound. The feature with the lowest upper bound is scanned first, and another is
+// scanned only if its lower bound beats the best split so far. Under either criterion, a split's
+// entropy is at least that of the rows with a value plus that of the rows without.
 std::optional<Candidate> SplitScanner::Best(std::span<const uint32_t> features,
                                             Criterion criterion) {
   if (features.empty()) return std::nullopt;
   if (criterion == Criterion::kGain && node_.rows().size() == 2) {
-    if (const std::optional<Candidate> flawless = FindFlawless(features)) return flawless;
+    if (const std::optional<Candidate> perfect = SeparateTwoRows(features)) return perfect;
   }
-  const std::span<const Probes::Feature> probed = probes_.Count(node_, features);
-  const std::span<const SplitScreen::Reading> readings = screen_.Read(node_, probes_, probed);
+  const std::span<const Histograms::Feature> histogram = histograms_.Count(node_, features);
+  const std::span<const SplitBounds::Bounds> bounds =
+      bounds_.Compute(node_, histograms_, histogram);
   // A non-negative float orders like its bits.
   uint64_t most_promising = std::numeric_limits<uint64_t>::max();
-  for (size_t i = 0; i < readings.size(); ++i) {
-    const uint64_t promise = std::bit_cast<uint32_t>(readings[i].ceiling + readings[i].missing);
-    most_promising = std::min(most_promising, promise << 32 | i);
+  for (size_t i = 0; i < bounds.size(); ++i) {
+    const uint64_t upper_bits = std::bit_cast<uint32_t>(bounds[i].upper + bounds[i].missing);
+    most_promising = std::min(most_promising, upper_bits << 32 | i);
   }
   const auto first = static_cast<uint32_t>(most_promising);
 
   const EntropyTable& table = fold_->entropy();
   const double rows = InRows(node_.weight());
-  double least_gainful = kInfinity;
+  double max_entropy = kInfinity;
   if (criterion == Criterion::kGain) {
-    least_gainful = table.XLogX(node_.weight()) - kEpsilon * rows;
-    for (size_t i = 0; i < node_.class_count(); ++i) least_gainful -= table.XLogX(node_.weight(i));
+    max_entropy = table.XLogX(node_.weight()) - kEpsilon * rows;
+    for (size_t i = 0; i < node_.class_count(); ++i) max_entropy -= table.XLogX(node_.weight(i));
 
-    // Often the screen leaves one split standing, and there is nothing to scan.
-    const float ceiling = readings[first].ceiling;
-    const auto contenders = std::ranges::count_if(readings, [=](const SplitScreen::Reading& each) {
-      return each.floor + each.missing <= ceiling;
+    // Often the bounds leave only one split that can be the best, and there is nothing to scan.
+    const float upper = bounds[first].upper;
+    const auto contenders = std::ranges::count_if(bounds, [=](const SplitBounds::Bounds& each) {
+      return each.lower + each.missing <= upper;
     });
-    if (contenders == 1 && ceiling < least_gainful && !probed[first].has_missing &&
-        probed[first].layout != ProbeLayout::kBuckets) {
-      if (!probed[first].numeric) return Candidate{.feature = features[first]};
-      const uint64_t lanes =
-          screen_.LanesBelow(readings[first], probed[first].probe_count, ceiling);
-      if (std::has_single_bit(lanes)) {
-        const uint32_t limit = probed[first].limits[std::countr_zero(lanes)];
-        return Candidate{features[first], limit,
-                         probed[first].layout == ProbeLayout::kValues ? limit - 1 : kMissing};
+    if (contenders == 1 && upper < max_entropy && !histogram[first].has_missing &&
+        histogram[first].layout != BinLayout::kQuantiles) {
+      if (!histogram[first].numeric) return Candidate{.feature = features[first]};
+      const uint64_t edge_mask =
+          bounds_.EdgesBelow(bounds[first], histogram[first].block_count, upper);
+      if (std::has_single_bit(edge_mask)) {
+        const uint32_t threshold = histogram[first].edges[std::countr_zero(edge_mask)];
+        return Candidate{
+            features[first], threshold,
+            histogram[first].layout == BinLayout::kPerValue ? threshold - 1 : kMissing};
       }
     }
   }
@@ -63,28 +66,28 @@ std::optional<Candidate> SplitScanner::Best(std::span<const uint32_t> features,
   std::optional<Candidate> best;
   const auto consider = [&](size_t i) {
     const double tie = best && features[i] < best->feature ? kNoise * rows : -kNoise * rows;
-    const double bar = best ? best->entropy + tie : least_gainful;
-    if (double{readings[i].floor} + readings[i].missing >= bar) return;
+    const double to_beat = best ? best->entropy + tie : max_entropy;
+    if (double{bounds[i].lower} + bounds[i].missing >= to_beat) return;
     std::optional<Candidate> candidate =
-        Scan(features[i], probed[i], readings[i], bar - readings[i].missing);
+        Scan(features[i], histogram[i], bounds[i], to_beat - bounds[i].missing);
     if (!candidate) return;
     if (criterion == Criterion::kStump) {
-      if (!probed[i].numeric) ChooseStumpValue(*candidate);
+      if (!histogram[i].numeric) ChooseStumpValue(*candidate);
       candidate->entropy += table.Entropy(scan_.missing());
     } else if (scan_.missing_weight() > 0) {
       candidate->entropy = SpreadEntropy();
     }
-    if (candidate->entropy < bar) best = candidate;
+    if (candidate->entropy < to_beat) best = candidate;
   };
   consider(first);
-  for (size_t i = 0; i < readings.size(); ++i) {
+  for (size_t i = 0; i < bounds.size(); ++i) {
     if (i != first) consider(i);
   }
   return best;
 }
 
 // For a node of two rows: the first feature on which both have a value and differ.
-std::optional<Candidate> SplitScanner::FindFlawless(std::span<const uint32_t> features) const {
+std::optional<Candidate> SplitScanner::SeparateTwoRows(std::span<const uint32_t> features) const {
   if (!node_.whole()) return std::nullopt;
   uint32_t first = kMissing;
   const auto codes_of = [this](uint32_t feature) {
@@ -102,37 +105,41 @@ std::optional<Candidate> SplitScanner::FindFlawless(std::span<const uint32_t> fe
   return Candidate{first, above, below};
 }
 
-// May miss splits whose entropy is not below `bar`.
-std::optional<Candidate> SplitScanner::Scan(uint32_t feature, const Probes::Feature& probed,
-                                            const SplitScreen::Reading& reading, double bar) {
-  if (!probed.numeric) return scan_.Values(feature, probed);
-  const bool bucketed = probed.layout == ProbeLayout::kBuckets;
-  if (probed.layout == ProbeLayout::kNone || !(bucketed || probes_.exact())) {
+// May miss splits whose entropy is not below `to_beat`.
+std::optional<Candidate> SplitScanner::Scan(uint32_t feature, const Histograms::Feature& histogram,
+                                            const SplitBounds::Bounds& bounds, double to_beat) {
+  if (!histogram.numeric) return scan_.Values(feature, histogram);
+  const bool by_quantile = histogram.layout == BinLayout::kQuantiles;
+  if (histogram.layout == BinLayout::kNone || !(by_quantile || histograms_.exact())) {
     return scan_.AllCuts(feature, {});
   }
-  const uint64_t lanes = screen_.LanesBelow(reading, probed.probe_count,
-                                            std::min(static_cast<float>(bar), reading.ceiling));
-  return bucketed ? scan_.Buckets(feature, probed, lanes) : scan_.Limits(feature, probed, lanes);
+  const uint64_t edge_mask = bounds_.EdgesBelow(
+      bounds, histogram.block_count, std::min(static_cast<float>(to_beat), bounds.upper));
+  return by_quantile ? scan_.CutsInBins(feature, histogram, edge_mask)
+                     : scan_.CutsAtEdges(feature, histogram, edge_mask);
 }
 
-Question SplitScanner::Ask(const Candidate& candidate, MidpointGoes side) const {
+Question SplitScanner::MakeQuestion(const Candidate& candidate, MidpointGoes side) const {
   const Column& column = fold_->features()[candidate.feature];
   if (!column.numeric()) return {&column};
   if (candidate.below != kMissing) {
-    return {&column, MidpointThreshold(column, candidate.below, candidate.limit, side)};
+    return {&column, MidpointThreshold(column, candidate.below, candidate.threshold, side)};
   }
-  // Measured from the limit, codes below it wrap around to the top, and missing ones lie between.
+  // Finds the node's nearest codes on both sides. After subtracting the threshold, the codes below
+  // it wrap around to the highest numbers, so the maximum is the nearest below and the minimum is
+  // the nearest above. Missing values fall between the two.
   const uint32_t* codes = column.codes().data();
   uint32_t above = kMissing;
   uint32_t below = 0;
   for (const WeightedRow& row : node_.rows()) {
-    above = std::min(above, codes[row.row] - candidate.limit);
-    below = std::max(below, codes[row.row] - candidate.limit);
+    above = std::min(above, codes[row.row] - candidate.threshold);
+    below = std::max(below, codes[row.row] - candidate.threshold);
   }
-  return {&column,
-          MidpointThreshold(column, below + candidate.limit, above + candidate.limit, side)};
+  return {&column, MidpointThreshold(column, below + candidate.threshold,
+                                     above + candidate.threshold, side)};
 }
 
+// The last scan's entropy once the rows without a value are shared among its branches.
 double SplitScanner::SpreadEntropy() const {
   const auto known_weight = static_cast<double>(node_.weight() - scan_.missing_weight());
   double entropy = 0;
@@ -148,6 +155,7 @@ double SplitScanner::SpreadEntropy() const {
   return entropy;
 }
 
+// Chooses the nominal value that is best set against all the others.
 void SplitScanner::ChooseStumpValue(Candidate& candidate) const {
   const double tolerance = kNoise * InRows(node_.weight());
   candidate.entropy = kInfinity;
@@ -156,8 +164,8 @@ void SplitScanner::ChooseStumpValue(Candidate& candidate) const {
     std::ranges::transform(scan_.known(), weights, rest.begin(), std::minus());
     const double entropy =
         fold_->entropy().Entropy(weights) + fold_->entropy().Entropy({rest.data(), weights.size()});
-    if (entropy < candidate.entropy + (value < candidate.limit ? tolerance : -tolerance)) {
-      candidate.limit = value;
+    if (entropy < candidate.entropy + (value < candidate.threshold ? tolerance : -tolerance)) {
+      candidate.threshold = value;
       candidate.entropy = entropy;
     }
   });

@@ -7,11 +7,11 @@
 
 #include "server/learners/fold.h"
 #include "server/learners/node_rows.h"
-#include "server/learners/simd/probes.h"
+#include "server/learners/simd/histograms.h"
 #include "server/learners/thresholds.h"
 #include "server/learners/trees/branches.h"
 #include "server/learners/trees/feature_scan.h"
-#include "server/learners/trees/split_screen.h"
+#include "server/learners/trees/split_bounds.h"
 
 namespace forewarn {
 
@@ -31,42 +31,42 @@ class SplitScanner {
   enum class Criterion {
     // Rows without a value are spread over the branches in proportion. The split must gain.
     kGain,
-    // They form a third branch, and a nominal feature sets one value against the rest.
+    // Rows without a value form a third branch. A nominal feature sets one value against the rest.
     kStump,
   };
 
-  // The split with the least entropy; ties go to the feature that comes first in the table. The
-  // candidate's own entropy is not to be relied on.
+  // The split with the least entropy. Ties go to the feature that comes first in the table. The
+  // result's `entropy` is not always filled in.
   std::optional<Candidate> Best(std::span<const uint32_t> features, Criterion criterion);
 
   // Calls visit(candidate, scan) for each feature's best split, in the table's order.
   template <typename Visit>
   void ForEachCandidate(const FeatureScan::CutRules& rules, Visit visit) {
-    const Probes::Feature* probed = probes_.Count(node_, nominal_features_).data();
+    const Histograms::Feature* histogram = histograms_.Count(node_, nominal_features_).data();
     for (const uint32_t feature : fold_->all_features()) {
       const std::optional<Candidate> candidate = fold_->features()[feature].numeric()
                                                      ? scan_.AllCuts(feature, rules)
-                                                     : scan_.Values(feature, *probed++);
+                                                     : scan_.Values(feature, *histogram++);
       if (candidate) visit(*candidate, scan_);
     }
   }
 
   // The candidate's question, with a numeric threshold midway between two of the node's values.
-  Question Ask(const Candidate& candidate, MidpointGoes side) const;
+  Question MakeQuestion(const Candidate& candidate, MidpointGoes side) const;
 
  private:
-  std::optional<Candidate> FindFlawless(std::span<const uint32_t> features) const;
-  std::optional<Candidate> Scan(uint32_t feature, const Probes::Feature& probed,
-                                const SplitScreen::Reading& reading, double bar);
+  std::optional<Candidate> SeparateTwoRows(std::span<const uint32_t> features) const;
+  std::optional<Candidate> Scan(uint32_t feature, const Histograms::Feature& histogram,
+                                const SplitBounds::Bounds& bounds, double to_beat);
   double SpreadEntropy() const;
   void ChooseStumpValue(Candidate& candidate) const;
 
   const Fold* fold_ = nullptr;
   std::vector<uint32_t> nominal_features_;
   NodeRows node_;
-  Probes probes_;
-  SplitScreen screen_;
-  FeatureScan scan_{node_, probes_};
+  Histograms histograms_;
+  SplitBounds bounds_;
+  FeatureScan scan_{node_, histograms_};
 };
 
 }  // namespace forewarn

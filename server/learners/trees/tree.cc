@@ -29,20 +29,20 @@ void Tree::Unsplit(uint32_t id) {
   class_weights_.resize(nodes_.size() * fold_->class_count());
 }
 
-void Tree::AddScores(ClassScores& sheet) {
+void Tree::AddScores(ClassScores& scores) {
   WeighEqually(fold_->test(), test_rows_);
-  AddScores(kRoot, kRoot, test_rows_, sheet);
+  AddScores(kRoot, kRoot, test_rows_, scores);
 }
 
 void Tree::AddScores(uint32_t id, uint32_t parent, std::span<WeightedRow> rows,
-                     ClassScores& sheet) {
+                     ClassScores& scores) {
   if (rows.empty()) return;
   const Node& here = nodes_[id];
   if (!here.is_leaf()) {
     Branches branches = Divide(id, rows);
     for (uint32_t branch = 0; branch < here.question.branch_count(); ++branch) {
       const uint32_t child = here.first_child + branch;
-      AddScores(child, id, branches.Take(branch, nodes_[child].share), sheet);
+      AddScores(child, id, branches.Take(branch, nodes_[child].share), scores);
     }
     return;
   }
@@ -53,7 +53,7 @@ void Tree::AddScores(uint32_t id, uint32_t parent, std::span<WeightedRow> rows,
     if (weights[label] == 0) continue;
     const double frequency = static_cast<double>(weights[label]) / total;
     for (const WeightedRow& row : rows) {
-      sheet.of(fold_->index(row.row))[label] += frequency * InRows(row.weight);
+      scores.of(fold_->index(row.row))[label] += frequency * InRows(row.weight);
     }
   }
 }

@@ -22,7 +22,7 @@ class Tree {
     Question question;
     // The children are consecutive.
     uint32_t first_child = 0;
-    // How much of a row that cannot answer the parent's question comes here.
+    // The share of a row's weight that comes here if the row lacks the parent's feature.
     double share = 0;
   };
 
@@ -41,7 +41,7 @@ class Tree {
   // Gives a leaf a question and empty children, and returns the first of them.
   uint32_t Split(uint32_t id, const Question& question);
 
-  // Undoes the node's Split, which must be the last but for those below it.
+  // Makes the node a leaf again. Every Split since its own must have been below it.
   void Unsplit(uint32_t id);
 
   Branches Divide(uint32_t id, std::span<WeightedRow> rows) {
@@ -49,10 +49,10 @@ class Tree {
   }
 
   // Adds each test row's class frequencies. An empty leaf gives its parent's.
-  void AddScores(ClassScores& sheet);
+  void AddScores(ClassScores& scores);
 
  private:
-  void AddScores(uint32_t id, uint32_t parent, std::span<WeightedRow> rows, ClassScores& sheet);
+  void AddScores(uint32_t id, uint32_t parent, std::span<WeightedRow> rows, ClassScores& scores);
 
   const Fold* fold_ = nullptr;
   std::vector<Node> nodes_;

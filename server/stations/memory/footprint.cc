@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "proto/rules.h"
-#include "server/learners/simd/probe_grids.h"
+#include "server/learners/simd/bin_edges.h"
 #include "server/learners/simd/vector_math.h"
 #include "server/measure/learner_choice.h"
 #include "storage/samples.h"
@@ -29,13 +29,13 @@ Footprint Footprint::OfCheckpoint(const Shape& shape) {
   const uint64_t classes = shape.classes;
   const uint64_t values = shape.nominal_values;
   // The tree learners' counts, for each feature and class. Narrower vectors need more of them.
-  const uint64_t probe_bytes = 2400 * kMostLanes / std::min(FloatsPerVector(), kMostLanes);
+  const uint64_t histogram_bytes = 2400 * kMaxLanes / std::min(FloatsPerVector(), kMaxLanes);
   Footprint footprint;
   // The table, and every trial's predictions. Only numbers are kept with their sorted order.
   footprint.shared_bytes = rows * (1200 + 10 * features + 20 * numeric) + 128 * values;
   // Each learner's own coding of the fold, and its scores.
   footprint.thread_bytes = (1 << 20) + rows * (800 + 19 * features + 128 * classes) +
-                           classes * (probe_bytes * features + 32 * values);
+                           classes * (histogram_bytes * features + 32 * values);
   for (const LearnerKind& learner : LearnersFor(shape.settings)) {
     if (learner.extra_bytes != nullptr)
       footprint.thread_bytes += learner.extra_bytes(rows, features);

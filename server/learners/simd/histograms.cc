@@ -1,28 +1,29 @@
-#include "server/learners/simd/probes.h"
+#include "server/learners/simd/histograms.h"
 
 #include <algorithm>
 #include <bit>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "server/learners/simd/probes.cc"
+#define HWY_TARGET_INCLUDE "server/learners/simd/histograms.cc"
 #include <hwy/foreach_target.h>  // Must precede highway.h.
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
 namespace forewarn::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
-using Tag = hn::CappedTag<int32_t, kMostLanes>;
+using Tag = hn::CappedTag<int32_t, kMaxLanes>;
 
-// Several probes share one pass over the rows, and their additions overlap.
+// Counts several blocks in one pass over the rows, so that the processor can overlap the additions.
 template <size_t kBatch>
-void CountBatch(const NodeRows& node, int shift, const Probes::Job* jobs, Lanes<int32_t>* counts) {
+void CountBatch(const NodeRows& node, int shift, const Histograms::Job* jobs,
+                Lanes<int32_t>* counts) {
   const Tag tag;
   const size_t class_count = node.class_count();
   const uint32_t* codes[kBatch];
-  hn::Vec<Tag> limits[kBatch];
+  hn::Vec<Tag> edges[kBatch];
   for (size_t i = 0; i < kBatch; ++i) {
     codes[i] = jobs[i].codes;
-    limits[i] = hn::LoadU(tag, jobs[i].limits);
+    edges[i] = hn::LoadU(tag, jobs[i].edges);
   }
   for (size_t node_class = 0; node_class < class_count; ++node_class) {
     hn::Vec<Tag> sums[kBatch];
@@ -31,7 +32,7 @@ void CountBatch(const NodeRows& node, int shift, const Probes::Job* jobs, Lanes<
       const auto weight = hn::Set(tag, static_cast<int32_t>(row.weight >> shift));
       for (size_t i = 0; i < kBatch; ++i) {
         const auto code = hn::Set(tag, static_cast<int32_t>(codes[i][row.row]));
-        sums[i] = hn::IfThenElse(hn::Lt(code, limits[i]), hn::Add(sums[i], weight), sums[i]);
+        sums[i] = hn::IfThenElse(hn::Lt(code, edges[i]), hn::Add(sums[i], weight), sums[i]);
       }
     }
     for (size_t i = 0; i < kBatch; ++i) {
@@ -40,7 +41,7 @@ void CountBatch(const NodeRows& node, int shift, const Probes::Job* jobs, Lanes<
   }
 }
 
-void CountAll(const NodeRows& node, int shift, std::span<const Probes::Job> jobs,
+void CountAll(const NodeRows& node, int shift, std::span<const Histograms::Job> jobs,
               Lanes<int32_t>* counts) {
   static constexpr std::array kBatches = {CountBatch<1>, CountBatch<2>, CountBatch<3>,
                                           CountBatch<4>, CountBatch<5>, CountBatch<6>,
@@ -58,24 +59,24 @@ HWY_AFTER_NAMESPACE();
 namespace forewarn {
 namespace {
 
-// Up to this many rows, trying every row's value costs less than searching buckets afterwards.
+// Up to this many rows, an edge for every row costs less than searching inside bins afterwards.
 constexpr size_t kSmallNode = 47;
 
 }  // namespace
 
 HWY_EXPORT(CountAll);
 
-void Probes::SetFold(const Fold& fold) {
-  grids_ = &fold.grids();
-  lane_bits_ = std::countr_zero(grids_->lanes());
+void Histograms::SetFold(const Fold& fold) {
+  bin_edges_ = &fold.bin_edges();
+  lane_bits_ = std::countr_zero(bin_edges_->lanes());
   features_.resize(fold.feature_count());
-  jobs_.resize(features_.size() * most_probes());
-  row_limits_.resize(features_.size() * kMostFeatureLanes);
+  jobs_.resize(features_.size() * max_blocks());
+  row_edges_.resize(features_.size() * kMaxEdges);
   counts_.resize(jobs_.size() * fold.class_count());
 }
 
-std::span<const Probes::Feature> Probes::Count(const NodeRows& node,
-                                               std::span<const uint32_t> features) {
+std::span<const Histograms::Feature> Histograms::Count(const NodeRows& node,
+                                                       std::span<const uint32_t> features) {
   const int needed_bits = std::bit_width(static_cast<uint64_t>(node.weight()));
   shift_ = node.whole() ? kWeightBits : std::max(needed_bits - 31, 0);
   exact_ = node.whole() || shift_ == 0;
@@ -83,25 +84,25 @@ std::span<const Probes::Feature> Probes::Count(const NodeRows& node,
   const std::span<const WeightedRow> rows = node.rows();
   class_count_ = node.class_count();
   const bool small = rows.size() <= kSmallNode && exact_ && lanes() > 1;
-  const uint32_t row_probes = (rows.size() >> lane_bits_) + 1;
+  const uint32_t row_blocks = (rows.size() >> lane_bits_) + 1;
 
   size_t job_count = 0;
   for (size_t i = 0; i < features.size(); ++i) {
-    const ProbeGrids::Grid& grid = (*grids_)[features[i]];
+    const BinEdges::Feature& shared = (*bin_edges_)[features[i]];
     Feature& feature = features_[i];
-    feature = {grid.layout,      grid.numeric,       grid.has_missing,
-               grid.probe_count, grid.limits.data(), counts_.data() + job_count * class_count_};
-    if (small && grid.numeric &&
-        (grid.layout == ProbeLayout::kBuckets || grid.probe_count > row_probes)) {
-      // The first limit stays 0. Those left over from other nodes are harmless.
-      int32_t* limits = &row_limits_[i * kMostFeatureLanes];
-      for (size_t j = 0; j < rows.size(); ++j) limits[j + 1] = grid.codes[rows[j].row] + 1;
-      feature.layout = ProbeLayout::kRows;
-      feature.probe_count = row_probes;
-      feature.limits = limits;
+    feature = {shared.layout,      shared.numeric,      shared.has_missing,
+               shared.block_count, shared.edges.data(), counts_.data() + job_count * class_count_};
+    if (small && shared.numeric &&
+        (shared.layout == BinLayout::kQuantiles || shared.block_count > row_blocks)) {
+      // The first edge stays 0. Edges left over from other nodes are harmless.
+      int32_t* edges = &row_edges_[i * kMaxEdges];
+      for (size_t j = 0; j < rows.size(); ++j) edges[j + 1] = shared.codes[rows[j].row] + 1;
+      feature.layout = BinLayout::kPerRow;
+      feature.block_count = row_blocks;
+      feature.edges = edges;
     }
-    for (size_t probe = 0; probe < feature.probe_count; ++probe) {
-      jobs_[job_count++] = {grid.codes, feature.limits + (probe << lane_bits_)};
+    for (size_t block = 0; block < feature.block_count; ++block) {
+      jobs_[job_count++] = {shared.codes, feature.edges + (block << lane_bits_)};
     }
   }
   HWY_DYNAMIC_DISPATCH(CountAll)(node, shift_, {jobs_.data(), job_count}, counts_.data());

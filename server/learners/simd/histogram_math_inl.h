@@ -1,25 +1,26 @@
-// Rough arithmetic on probes. Highway includes this once for each instruction set.
+// Approximate arithmetic on blocks of a histogram. Highway includes this file once for each
+// instruction set.
 
-#if defined(FOREWARN_LANE_MATH_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef FOREWARN_LANE_MATH_INL_H_
-#undef FOREWARN_LANE_MATH_INL_H_
+#if defined(FOREWARN_HISTOGRAM_MATH_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef FOREWARN_HISTOGRAM_MATH_INL_H_
+#undef FOREWARN_HISTOGRAM_MATH_INL_H_
 #else
-#define FOREWARN_LANE_MATH_INL_H_
+#define FOREWARN_HISTOGRAM_MATH_INL_H_
 #endif
 
 #include <hwy/highway.h>
 
-#include "server/learners/simd/probes.h"
+#include "server/learners/simd/histograms.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace forewarn::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
-using Tag = hn::CappedTag<float, kMostLanes>;
+using Tag = hn::CappedTag<float, kMaxLanes>;
 using IntTag = hn::RebindToSigned<Tag>;
 using Floats = hn::Vec<Tag>;
 using Ints = hn::Vec<IntTag>;
 
-// Within 2e-5, and finite at 0.
+// The error is below 2e-5, and the result for 0 is finite.
 HWY_INLINE Floats Log2(Floats x) {
   const Tag tag;
   const Ints bits = hn::BitCast(IntTag(), x);
@@ -45,10 +46,10 @@ HWY_INLINE Floats Previous(Floats x) {
   return hn::TableLookupLanes(x, hn::SetTableIndices(Tag(), kIndexes.data()));
 }
 
-// Which lanes end a bucket that has room for just one code.
-HWY_INLINE hn::Mask<Tag> HoldsOneValue(const Probes::Feature& feature, size_t probe) {
-  const Floats limits = ToFloats(hn::LoadU(IntTag(), feature.limits + probe * hn::Lanes(IntTag())));
-  return hn::Le(hn::Sub(limits, Previous(limits)), hn::Set(Tag(), 1));
+// Which of a block's edges end a bin that is only one code wide.
+HWY_INLINE hn::Mask<Tag> BinHoldsOneValue(const Histograms::Feature& feature, size_t block) {
+  const Floats edges = ToFloats(hn::LoadU(IntTag(), feature.edges + block * hn::Lanes(IntTag())));
+  return hn::Le(hn::Sub(edges, Previous(edges)), hn::Set(Tag(), 1));
 }
 
 }  // namespace forewarn::HWY_NAMESPACE
