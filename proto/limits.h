@@ -32,7 +32,8 @@ inline constexpr int kMaxStreamsPerStation = 32;
 // Calls under way, those that bring samples aside. Without tokens, the limit is a station's.
 inline constexpr int kMaxCallsPerToken = 256;
 
-// A station gets a checkpoint each time that it has this many more samples.
+// A station gets a checkpoint each time that it has this many more samples, and at the end of its
+// plan.
 inline constexpr int kCheckpointStep = 100;
 
 // The most samples that a station with this many features can hold.

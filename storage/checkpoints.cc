@@ -74,6 +74,11 @@ std::vector<int> MeasuredSizes(Sql& sql, int station_id) {
                          station_id));
 }
 
+void DeleteMeasurement(Sql& sql, int station_id, int sample_count) {
+  sql.Run("DELETE FROM measurements WHERE station_id = ? AND sample_count = ?", station_id,
+          sample_count);
+}
+
 void SaveForecast(Sql& sql, int station_id, int calibration_version,
                   const v1::Checkpoint& checkpoint) {
   sql.Run("DELETE FROM forecasts WHERE station_id = ? AND sample_count = ?", station_id,

@@ -17,6 +17,8 @@ void InsertMeasurement(Sql& sql, int station_id, const v1::Measurement& measurem
 // The measurement must exist.
 v1::Measurement ReadMeasurement(Sql& sql, int station_id, int sample_count);
 std::vector<int> MeasuredSizes(Sql& sql, int station_id);
+// Deletes the measurement of this size and its forecast, if there are any.
+void DeleteMeasurement(Sql& sql, int station_id, int sample_count);
 
 // Replaces the forecast of that size, whatever its calibration.
 void SaveForecast(Sql& sql, int station_id, int calibration_version,

@@ -133,7 +133,8 @@ absl::Status Server::Parts::OpenData(const ServerOptions& options) {
                     .lower_priority = shared},
       .cache_bytes = options.cache_bytes,
       .overdue_after = options.overdue_after,
-      .log_verdicts = shared};
+      .log_verdicts = shared,
+      .cover_every_sample = options.cover_every_sample};
   FOREWARN_ASSIGN_OR_RETURN(plant, Plant::Open(options.database, work));
   access = std::make_unique<Access>(*plant->database, UsesTls(options));
   FOREWARN_RETURN_IF_ERROR(access->Load());

@@ -27,6 +27,9 @@ struct ServerOptions {
   size_t cache_bytes = size_t{256} << 20;
   // How long work may be pending with no checkpoint stored before it counts as overdue.
   std::chrono::seconds overdue_after = std::chrono::minutes(15);
+  // Whether a caller that waits for checkpoints also gets one of all the station's samples, if
+  // there are at least kCheckpointStep. This suits a file, to which no more samples will come.
+  bool cover_every_sample = false;
 
   // A PEM certificate and key. They turn on TLS, and with it tokens.
   std::filesystem::path tls_certificate;

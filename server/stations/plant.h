@@ -22,10 +22,11 @@ struct Plant {
   Plant(std::unique_ptr<Database> opened, const Checkpointer::Options& options)
       : database(std::move(opened)),
         backups(*database),
-        issuer(*database, calibrations),
+        policy(options.cover_every_sample),
+        issuer(*database, policy, calibrations),
         memory([] { return MemoryLimit(); }, options.cache_bytes),
-        checkpointer(*database, issuer, feed, memory, options),
-        ingest(*database, checkpointer),
+        checkpointer(*database, policy, issuer, feed, memory, options),
+        ingest(*database, policy, checkpointer),
         cores(options.scheduler) {}
 
   // Removes the rows of deleted stations, a few per commit.
@@ -35,6 +36,7 @@ struct Plant {
   Backups backups;
   Feed feed;
   CalibrationCache calibrations;
+  CheckpointPolicy policy;
   VerdictIssuer issuer;
   MemoryBudget memory;
   Checkpointer checkpointer;

@@ -1,7 +1,9 @@
+#include <gmock/gmock.h>
 #include <google/protobuf/text_format.h>
 
 #include <random>
 
+#include "absl/strings/str_cat.h"
 #include "server/calibration/calibrate.h"
 #include "server/measure/measure.h"
 #include "server/rpc/server.h"
@@ -12,6 +14,7 @@
 namespace forewarn {
 namespace {
 
+using testing::ElementsAre;
 using CheckpointsTest = ServiceTest;
 
 // With no server, no storage and a new table each time, as Api::Checkpoints gives them.
@@ -87,18 +90,61 @@ TEST_F(CheckpointsTest, CorrectionsReachCheckpointsInFlight) {
   }
 }
 
+std::vector<int> CheckpointSizesOf(Api& api, const std::string& station) {
+  api.Wait(station);
+  const auto list = Must(api.Call(&Stub::ListCheckpoints, "station: '" + station + "'"));
+  std::vector<int> sizes;
+  for (const auto& checkpoint : list.checkpoints()) sizes.push_back(checkpoint.sample_count());
+  return sizes;
+}
+
+TEST_F(CheckpointsTest, EndOfThePlanIsACheckpointOfEveryLabel) {
+  const Samples samples = ToySamples(250);
+  // With no target, a verdict is KEEP_LABELLING for as long as the plan has samples left.
+  Must(api.Create("short", "planned_samples: 250"));
+  Must(api.Add("short", Slice(samples, 0, 249)));
+  EXPECT_EQ(api.Wait("short").verdict(), v1::VERDICT_KEEP_LABELLING);
+  Must(api.Add("short", samples));
+  const v1::Station station = api.Wait("short");
+  EXPECT_EQ(station.verdict_sample_count(), 250);
+  EXPECT_EQ(station.verdict(), v1::VERDICT_NEEDS_REVIEW);
+  EXPECT_EQ(station.checkpoint_state(), v1::CHECKPOINT_STATE_CURRENT);
+
+  Must(api.Call(&Stub::CorrectSamples,
+                "station: 'short' corrections { sample_id: 's7' retracted: true }"));
+  EXPECT_THAT(CheckpointSizesOf(api, "short"), ElementsAre(100, 200));
+  EXPECT_EQ(api.Get("short").verdict_sample_count(), 200);
+  Must(api.Call(&Stub::CorrectSamples,
+                "station: 'short' corrections { sample_id: 's7' retracted: false }"));
+  EXPECT_EQ(api.Checkpoints("short"), FreshCheckpoints(samples, "planned_samples: 250"));
+}
+
+TEST_F(CheckpointsTest, ChangedPlanGivesTheCheckpointsOfANewStation) {
+  const Samples samples = ToySamples(330);
+  Must(api.Add("line", samples));
+  const auto change_plan = [&](int planned) {
+    const std::string settings = absl::StrCat("target_error: 0.3 planned_samples: ", planned);
+    Must(api.Call(&Stub::UpdateStation, "station: 'line' settings {" + settings + "}"));
+    EXPECT_EQ(api.Checkpoints("line"), FreshCheckpoints(samples, settings)) << planned;
+    const std::vector<int> sizes = CheckpointSizesOf(api, "line");
+    EXPECT_EQ(api.Get("line").verdict_sample_count(), sizes.back());
+    return sizes;
+  };
+  EXPECT_THAT(change_plan(320), ElementsAre(100, 200, 300, 320));
+  EXPECT_THAT(change_plan(150), ElementsAre(100, 150, 200, 300));
+  EXPECT_THAT(change_plan(330), ElementsAre(100, 200, 300, 330));
+  EXPECT_THAT(change_plan(5000), ElementsAre(100, 200, 300));
+  EXPECT_EQ(api.Checkpoints("line"), FromScratch(samples));
+}
+
 TEST_F(CheckpointsTest, BulkLoadSkipsOnlyWhatItMay) {
   Must(api.Add("line", ToySamples(1650)));
-  api.Wait("line");
   std::vector<int> expected;
   for (int size = 100; size <= 1600; size += 100) {
     if (IsNeverSkipped(size) || size == 1600) expected.push_back(size);
   }
-  const auto list = Must(api.Call(&Stub::ListCheckpoints, "station: 'line'"));
-  std::vector<int> sizes;
-  for (const auto& checkpoint : list.checkpoints()) sizes.push_back(checkpoint.sample_count());
-  EXPECT_EQ(sizes, expected);
-  EXPECT_LT(sizes.size(), 16U);
+  EXPECT_EQ(CheckpointSizesOf(api, "line"), expected);
+  EXPECT_LT(expected.size(), 16U);
 }
 
 TEST_F(CheckpointsTest, BulkLoadNeitherStarvesOthersNorHidesItsBacklog) {
@@ -212,6 +258,25 @@ TEST_F(CheckpointsTest, AnotherProtocolIsMeasuredAgain) {
   EXPECT_EQ(api.Checkpoints("line"), before);
   EXPECT_EQ(api.Get("line").calibration_version(), 2);
   EXPECT_TRUE(Fails(api.Call(&Stub::ActivateCalibration, "version: 1"), Code::kFailedPrecondition));
+}
+
+TEST(InProcessTest, WaitingCallerCanGetACheckpointOfEverySample) {
+  ServerOptions options;
+  options.cover_every_sample = true;
+  const std::unique_ptr<Server> server = Must(Server::Start(options));
+  Api api(server->InProcessChannel());
+  Must(api.Create("file"));
+  Must(api.Add("file", ToySamples(99)));
+  EXPECT_EQ(api.Wait("file").verdict(), v1::VERDICT_TOO_EARLY);
+  Must(api.Add("file", ToySamples(237)));
+  EXPECT_THAT(CheckpointSizesOf(api, "file"), ElementsAre(100, 200, 237));
+
+  Must(api.Create("streamed"));
+  SampleStream stream(api);
+  stream.Send(MakeBatch("streamed", ToySamples(237)), /*wait_for_checkpoints=*/true);
+  Must(stream.Close());
+  EXPECT_EQ(stream.checkpoints().back().sample_count(), 237);
+  EXPECT_EQ(api.Checkpoints("streamed"), api.Checkpoints("file"));
 }
 
 TEST(InProcessTest, GivesTheSameCheckpoints) {

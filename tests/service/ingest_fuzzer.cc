@@ -6,6 +6,7 @@
 
 #include "proto/rules.h"
 #include "server/rpc/decode.h"
+#include "server/stations/checkpoints/checkpoint_sizes.h"
 #include "server/table/table.h"
 #include "storage/database.h"
 #include "storage/samples.h"
@@ -30,13 +31,15 @@ absl::Status StoreTwice(Sql& sql, Delivery delivery) {
   const std::vector<v1::Feature> features = Features();
   InsertStation(sql, delivery.batch.station(), features, {});
   Delivery again = delivery;
-  const absl::StatusOr<Receipt> receipt = StoreBatch(sql, delivery);
+  const absl::StatusOr<Receipt> receipt =
+      StoreBatch(sql, CheckpointPolicy(/*cover_every_sample=*/false), delivery);
   if (!receipt.ok()) return absl::CancelledError();
   const v1::Ack& ack = receipt->ack;
   Require(ack.accepted_count() + ack.duplicate_count() + ack.rejections_size() ==
           again.batch.samples_size());
   Require(v1::Ack().ParseFromString(ack.SerializeAsString()));
-  const v1::Ack second = StoreBatch(sql, again)->ack;
+  const v1::Ack second =
+      StoreBatch(sql, CheckpointPolicy(/*cover_every_sample=*/false), again)->ack;
   Require(second.accepted_count() == 0 && second.rejections_size() == ack.rejections_size());
 
   Table table(features);

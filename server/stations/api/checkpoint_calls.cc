@@ -16,13 +16,18 @@ namespace forewarn {
 absl::Status WaitForCheckpoints(Plant& plant, const v1::WaitForCheckpointsRequest& request,
                                 v1::WaitForCheckpointsResponse& response,
                                 absl::FunctionRef<bool()> abandoned) {
-  v1::Station& station = *response.mutable_station();
-  FOREWARN_RETURN_IF_ERROR(GetStationSummary(plant, request.station(), station));
+  int sample_count = 0;
+  FOREWARN_RETURN_IF_ERROR(plant.database->Read([&](Sql& sql) -> absl::Status {
+    FOREWARN_ASSIGN_OR_RETURN(const StationRow row, FindStation(sql, request.station()));
+    sample_count = row.sample_count;
+    if (plant.policy.NoteWait(row)) plant.checkpointer.Wake(row.id);
+    return absl::OkStatus();
+  }));
   FOREWARN_ASSIGN_OR_RETURN(const Progress progress,
-                            AwaitCheckpoints(plant, request.station(), station.sample_count(),
+                            AwaitCheckpoints(plant, request.station(), sample_count,
                                              request.timeout_seconds(), abandoned));
   response.set_done(progress == Progress::kDone);
-  return GetStation(plant, request.station(), station);
+  return GetStation(plant, request.station(), *response.mutable_station());
 }
 
 absl::Status ListCheckpoints(Plant& plant, const v1::ListCheckpointsRequest& request,

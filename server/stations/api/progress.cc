@@ -24,9 +24,14 @@ absl::StatusOr<Progress> CheckProgress(Plant& plant, const std::string& station,
   FOREWARN_RETURN_IF_ERROR(plant.database->Read([&](Sql& sql) -> absl::Status {
     FOREWARN_ASSIGN_OR_RETURN(const StationRow row, FindStation(sql, station));
     const Standing standing = Standing::Of(sql, row);
+    const CheckpointSizes sizes = plant.policy.SizesOf(sql, row.id);
+    const int verdict_size = standing.verdict.sample_count();
+    const int unmeasured = sizes.NextToMeasure(row.sample_count, MeasuredSizes(sql, row.id));
     const std::vector<int> missing = MissingForecasts(sql, row.id, standing.calibration_version);
-    if (standing.Covers(DueSize(std::min(sample_count, row.sample_count))) &&
-        (missing.empty() || missing.front() > standing.verdict.sample_count())) {
+    // Checkpoints smaller than the verdict's can be stored after it.
+    if (standing.Covers(sizes.Newest(std::min(sample_count, row.sample_count))) &&
+        (unmeasured == 0 || unmeasured > verdict_size) &&
+        (missing.empty() || missing.front() > verdict_size)) {
       progress = Progress::kDone;
     } else if (!plant.checkpointer.HealthOf(row.id).failure.empty()) {
       progress = Progress::kFailed;
@@ -39,6 +44,7 @@ absl::StatusOr<Progress> CheckProgress(Plant& plant, const std::string& station,
 absl::Status RequestNews(Plant& plant, const std::string& station) {
   return plant.database->Read([&](Sql& sql) -> absl::Status {
     FOREWARN_ASSIGN_OR_RETURN(const StationRow row, FindStation(sql, station));
+    plant.policy.NoteWait(row);
     plant.checkpointer.Wake(row.id);
     return absl::OkStatus();
   });

@@ -17,7 +17,8 @@ enum class Progress { kPending, kDone, kFailed };
 // all of them if it now has fewer.
 absl::StatusOr<Progress> CheckProgress(Plant& plant, const std::string& station, int sample_count);
 
-// Makes the feed publish for the station soon, whether or not anything has changed.
+// For a caller that begins to wait for the checkpoints of all the station's samples. Subscribers
+// are notified soon, whether or not anything has changed.
 absl::Status RequestNews(Plant& plant, const std::string& station);
 
 // Waits while progress is pending, unless the time runs out (0: never) or `abandoned` says so.

@@ -57,7 +57,7 @@ v1::Station Summarize(Plant& plant, Sql& sql, const StationRow& row) {
     station.set_checkpoint_state(v1::CHECKPOINT_STATE_FAILED);
     station.set_failure(health.failure);
     absl::StrAppend(station.mutable_message(), " (A checkpoint failed: ", health.failure, ".)");
-  } else if (standing.Covers(DueSize(row.sample_count))) {
+  } else if (standing.Covers(plant.policy.SizesOf(sql, row.id).Newest(row.sample_count))) {
     station.set_checkpoint_state(v1::CHECKPOINT_STATE_CURRENT);
   } else if (health.overdue) {
     station.set_checkpoint_state(v1::CHECKPOINT_STATE_OVERDUE);
@@ -143,6 +143,9 @@ absl::Status UpdateStation(Plant& plant, const v1::UpdateStationRequest& request
     SaveSettings(sql, row.id, settings);
     DeleteForecasts(sql, row.id);
     if (measure_again) DeleteCheckpointsFrom(sql, row.id, 1);
+    if (!plant.policy.SizesOf(sql, row.id).Contains(PlannedSamples(before))) {
+      DeleteMeasurement(sql, row.id, PlannedSamples(before));
+    }
     if (restart) IssueVerdict(sql, row, fresh_start);
     return absl::OkStatus();
   };

@@ -14,13 +14,14 @@ constexpr std::chrono::milliseconds kLongestRetryDelay = std::chrono::seconds(30
 
 }  // namespace
 
-Checkpointer::Checkpointer(Database& database, VerdictIssuer& issuer, Feed& feed,
-                           MemoryBudget& memory, const Options& options)
+Checkpointer::Checkpointer(Database& database, const CheckpointPolicy& policy,
+                           VerdictIssuer& issuer, Feed& feed, MemoryBudget& memory,
+                           const Options& options)
     : database_(database),
       issuer_(issuer),
       feed_(feed),
       options_(options),
-      measurer_(database, memory),
+      measurer_(database, policy, memory),
       scheduler_(options.scheduler, [this](int station_id) { Advance(station_id); }) {}
 
 void Checkpointer::Wake(int station_id) {

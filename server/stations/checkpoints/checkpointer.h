@@ -23,6 +23,8 @@ class Checkpointer {
     std::chrono::seconds overdue_after{};
     // Whether to log each verdict.
     bool log_verdicts = false;
+    // See ServerOptions.
+    bool cover_every_sample = false;
   };
 
   struct Health {
@@ -31,8 +33,8 @@ class Checkpointer {
     bool overdue = false;
   };
 
-  Checkpointer(Database& database, VerdictIssuer& issuer, Feed& feed, MemoryBudget& memory,
-               const Options& options);
+  Checkpointer(Database& database, const CheckpointPolicy& policy, VerdictIssuer& issuer,
+               Feed& feed, MemoryBudget& memory, const Options& options);
   ~Checkpointer() { measurer_.Stop(); }
 
   // Looks for work that the station has come to need.

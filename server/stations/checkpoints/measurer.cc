@@ -8,24 +8,11 @@
 #include "common/status_macros.h"
 #include "server/measure/measure.h"
 #include "server/stations/checkpoints/scheduler.h"
-#include "server/stations/checkpoints/standing.h"
 #include "server/stations/checkpoints/station_table.h"
 #include "storage/checkpoints.h"
 #include "storage/database.h"
 
 namespace forewarn {
-namespace {
-
-// 0 if all are stored.
-int NextSize(int sample_count, int largest_measured) {
-  const int due = DueSize(sample_count);
-  for (int size = largest_measured + kCheckpointStep; size <= due; size += kCheckpointStep) {
-    if (size == due || IsNeverSkipped(size)) return size;
-  }
-  return 0;
-}
-
-}  // namespace
 
 struct Measurer::Plan {
   int size = 0;
@@ -75,8 +62,10 @@ absl::StatusOr<bool> Measurer::StoreFinished(int station_id) {
   bool stored = false;
   // If this fails, the measurement is kept for the next try.
   FOREWARN_RETURN_IF_ERROR(database_.Write([&](Sql& sql) {
-    // Within a write, every change so far has had its turn to cancel the work.
-    stored = measurement.ok() && !workspace->stop.stop_requested();
+    // Changes cancel work as they commit, so inside a write no cancellation can still be on its
+    // way. A new plan cancels nothing, but may have left no checkpoint at this size.
+    stored = measurement.ok() && !workspace->stop.stop_requested() &&
+             policy_.SizesOf(sql, station_id).Contains(measurement->sample_count());
     if (stored) InsertMeasurement(sql, station_id, *measurement);
     return absl::OkStatus();
   }));
@@ -146,8 +135,8 @@ absl::StatusOr<Measurer::Plan> Measurer::PlanNext(int station_id, Workspace& wor
   FOREWARN_RETURN_IF_ERROR(database_.Read([&](Sql& sql) -> absl::Status {
     const std::optional<StationRow> station = FindStation(sql, station_id);
     if (!station) return absl::OkStatus();
-    const std::vector<int> measured = MeasuredSizes(sql, station_id);
-    plan.size = NextSize(station->sample_count, measured.empty() ? 0 : measured.back());
+    plan.size = policy_.SizesOf(sql, station_id)
+                    .NextToMeasure(station->sample_count, MeasuredSizes(sql, station_id));
     if (plan.size == 0) return absl::OkStatus();
     plan.settings = ReadSettings(sql, station_id);
     const Shape shape = Shape::Of(sql, *station, plan.size);

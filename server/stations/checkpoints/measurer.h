@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "absl/status/statusor.h"
+#include "server/stations/checkpoints/checkpoint_sizes.h"
 #include "server/stations/memory/memory_budget.h"
 
 namespace forewarn {
@@ -18,7 +19,8 @@ class Scheduler;
 // one to the next. Thread-safe.
 class Measurer {
  public:
-  Measurer(Database& database, MemoryBudget& memory) : database_(database), memory_(memory) {}
+  Measurer(Database& database, const CheckpointPolicy& policy, MemoryBudget& memory)
+      : database_(database), policy_(policy), memory_(memory) {}
 
   // Stores the station's finished measurement, if it has one, and says whether it had.
   absl::StatusOr<bool> StoreFinished(int station_id);
@@ -43,6 +45,7 @@ class Measurer {
   void EvictLocked(size_t cache_bytes);
 
   Database& database_;
+  const CheckpointPolicy& policy_;
   MemoryBudget& memory_;
 
   std::mutex mutex_;  // Guards what follows, and the workspaces' state.

@@ -6,9 +6,6 @@
 
 namespace forewarn {
 
-// The size of the newest checkpoint that this many samples allow.
-inline int DueSize(int sample_count) { return sample_count / kCheckpointStep * kCheckpointStep; }
-
 // A station's verdict, which is the last in its log. After a change the verdict stands, marked as
 // outdated, until the checkpoints made again have reached its size: were it to follow them up from
 // 100 samples, a STOP would vanish for a while with every correction.

@@ -41,14 +41,14 @@ absl::StatusOr<std::vector<v1::Checkpoint>> ForecastAll(Inputs& inputs) {
   return checkpoints;
 }
 
-// Gives the new verdict's checkpoint, if there is one.
-std::optional<v1::Checkpoint> IssueIfDue(Sql& sql, const StationRow& station) {
+// Gives the new verdict's checkpoint, if there is one. `newest_size` is that of the largest
+// checkpoint that the station's samples allow.
+std::optional<v1::Checkpoint> IssueIfDue(Sql& sql, const StationRow& station, int newest_size) {
   const Standing standing = Standing::Of(sql, station);
   const std::vector<int> sizes = ForecastSizes(sql, station.id, standing.calibration_version);
   const int newest = sizes.empty() ? 0 : sizes.back();
   const int current = standing.verdict.sample_count();
-  const bool due = standing.outdated ? newest >= std::min(current, DueSize(station.sample_count))
-                                     : newest > current;
+  const bool due = standing.outdated ? newest >= std::min(current, newest_size) : newest > current;
   if (!due) return std::nullopt;
   v1::Checkpoint checkpoint =
       FindForecast(sql, station.id, standing.calibration_version, newest).value_or(FreshStart());
@@ -112,7 +112,8 @@ absl::StatusOr<VerdictIssuer::Outcome> VerdictIssuer::Advance(int station_id) {
       SaveForecast(sql, station_id, version, checkpoint);
     }
     outcome.stored = !checkpoints.empty();
-    outcome.issued = IssueIfDue(sql, *station);
+    outcome.issued =
+        IssueIfDue(sql, *station, policy_.SizesOf(sql, station_id).Newest(station->sample_count));
     return absl::OkStatus();
   }));
   return outcome;

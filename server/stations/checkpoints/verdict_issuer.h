@@ -8,6 +8,7 @@
 #include "forewarn/v1/checkpoint.pb.h"
 #include "forewarn/v1/measurement.pb.h"
 #include "server/stations/checkpoints/calibration_cache.h"
+#include "server/stations/checkpoints/checkpoint_sizes.h"
 
 namespace forewarn {
 
@@ -24,14 +25,15 @@ class VerdictIssuer {
     bool more = false;
   };
 
-  VerdictIssuer(Database& database, CalibrationCache& calibrations)
-      : database_(database), calibrations_(calibrations) {}
+  VerdictIssuer(Database& database, const CheckpointPolicy& policy, CalibrationCache& calibrations)
+      : database_(database), policy_(policy), calibrations_(calibrations) {}
 
   // Makes a few of the station's missing forecasts, newest first, and issues the verdict due.
   absl::StatusOr<Outcome> Advance(int station_id);
 
  private:
   Database& database_;
+  const CheckpointPolicy& policy_;
   CalibrationCache& calibrations_;
 };
 

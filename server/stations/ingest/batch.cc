@@ -8,6 +8,7 @@
 #include "common/status_macros.h"
 #include "proto/limits.h"
 #include "proto/rules.h"
+#include "server/stations/checkpoints/checkpoint_sizes.h"
 #include "server/stations/ingest/rejection.h"
 #include "server/stations/ingest/vocabulary.h"
 #include "storage/samples.h"
@@ -145,7 +146,7 @@ bool SameContent(const v1::Sample& first, const v1::Sample& second) {
          std::ranges::equal(first.categories(), second.categories());
 }
 
-absl::StatusOr<Receipt> StoreBatch(Sql& sql, Delivery& delivery) {
+absl::StatusOr<Receipt> StoreBatch(Sql& sql, const CheckpointPolicy& policy, Delivery& delivery) {
   v1::Batch& batch = delivery.batch;
   FOREWARN_ASSIGN_OR_RETURN(StationRow station, FindStation(sql, batch.station()));
   const std::vector<v1::Feature> features = ReadFeatures(sql, station.id);
@@ -158,6 +159,7 @@ absl::StatusOr<Receipt> StoreBatch(Sql& sql, Delivery& delivery) {
   FOREWARN_ASSIGN_OR_RETURN(const std::vector<int> category_order,
                             MatchColumns(expected.nominal, given.nominal, "nominal"));
 
+  const int count_before = station.sample_count;
   BatchWriter writer(sql, station, static_cast<int>(features.size()));
   for (int i = 0; i < batch.samples_size(); ++i) {
     v1::Sample& sample = *batch.mutable_samples(i);
@@ -174,7 +176,10 @@ absl::StatusOr<Receipt> StoreBatch(Sql& sql, Delivery& delivery) {
       writer.Add(i, sample);
     }
   }
-  return Receipt{station.id, writer.Finish()};
+  return Receipt{.station_id = station.id,
+                 .ack = writer.Finish(),
+                 .checkpoint_due =
+                     policy.SizesOf(sql, station.id).Newest(station.sample_count) > count_before};
 }
 
 }  // namespace forewarn

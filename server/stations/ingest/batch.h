@@ -7,6 +7,7 @@
 
 namespace forewarn {
 
+class CheckpointPolicy;
 class Sql;
 
 // A batch as it came off the wire.
@@ -19,11 +20,13 @@ struct Delivery {
 struct Receipt {
   int station_id = 0;
   v1::Ack ack;
+  // Whether the new samples have brought the station to a checkpoint.
+  bool checkpoint_due = false;
 };
 
 // Stores the samples that are valid and new, putting their values in the station's order. A fault
 // of the whole batch fails before anything is written.
-absl::StatusOr<Receipt> StoreBatch(Sql& sql, Delivery& delivery);
+absl::StatusOr<Receipt> StoreBatch(Sql& sql, const CheckpointPolicy& policy, Delivery& delivery);
 
 // Whether two samples of one station say the same. Missing values are equal.
 bool SameContent(const v1::Sample& first, const v1::Sample& second);

@@ -1,8 +1,8 @@
 #include "server/stations/ingest/ingest.h"
 
 #include "absl/strings/str_cat.h"
+#include "server/stations/checkpoints/checkpoint_sizes.h"
 #include "server/stations/checkpoints/checkpointer.h"
-#include "server/stations/checkpoints/standing.h"
 #include "server/stations/log.h"
 #include "storage/database.h"
 
@@ -19,8 +19,11 @@ constexpr size_t kMaxWaitingBatches = 1024;
 
 }  // namespace
 
-Ingest::Ingest(Database& database, Checkpointer& checkpointer)
-    : database_(database), checkpointer_(checkpointer), thread_([this] { Run(); }) {}
+Ingest::Ingest(Database& database, const CheckpointPolicy& policy, Checkpointer& checkpointer)
+    : database_(database),
+      policy_(policy),
+      checkpointer_(checkpointer),
+      thread_([this] { Run(); }) {}
 
 Ingest::~Ingest() {
   {
@@ -86,7 +89,7 @@ void Ingest::Store(std::vector<Job>& group) {
   const absl::Status written = database_.Write([&](Sql& sql) {
     for (Job& job : group) {
       const bool broken = job.chain != nullptr && !job.chain->ok();
-      receipts.push_back(broken ? *job.chain : StoreBatch(sql, job.delivery));
+      receipts.push_back(broken ? *job.chain : StoreBatch(sql, policy_, job.delivery));
       if (job.chain != nullptr) job.chain->Update(receipts.back().status());
     }
     return absl::OkStatus();
@@ -110,9 +113,8 @@ void Ingest::Store(std::vector<Job>& group) {
     if (ack.accepted_count() > 0 && std::exchange(failing_, false)) {
       LogInfo("samples are being stored again");
     }
-    const bool due = DueSize(ack.sample_count()) > ack.sample_count() - ack.accepted_count();
     job.done(std::move(ack));
-    if (due) checkpointer_.Wake(receipts[i]->station_id);
+    if (receipts[i]->checkpoint_due) checkpointer_.Wake(receipts[i]->station_id);
   }
   failing_ |= !written.ok();
 }

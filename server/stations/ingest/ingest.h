@@ -17,6 +17,7 @@
 namespace forewarn {
 
 class Checkpointer;
+class CheckpointPolicy;
 class Database;
 
 // Stores batches on a thread of its own. Stations take turns, each one's batches keep their order,
@@ -43,7 +44,7 @@ class Ingest {
     std::atomic<int64_t> write_failures = 0;
   };
 
-  Ingest(Database& database, Checkpointer& checkpointer);
+  Ingest(Database& database, const CheckpointPolicy& policy, Checkpointer& checkpointer);
 
   // Stores what is waiting.
   ~Ingest();
@@ -65,6 +66,7 @@ class Ingest {
   void Store(std::vector<Job>& group);
 
   Database& database_;
+  const CheckpointPolicy& policy_;
   Checkpointer& checkpointer_;
   Counters counters_;
   bool failing_ = false;

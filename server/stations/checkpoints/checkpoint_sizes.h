@@ -1,0 +1,52 @@
+#pragma once
+
+#include <mutex>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "storage/stations.h"
+
+namespace forewarn {
+
+// The numbers of samples at which one station has a checkpoint: each multiple of kCheckpointStep,
+// and each of its final sizes, such as the end of its plan.
+class CheckpointSizes {
+ public:
+  explicit CheckpointSizes(std::vector<int> final_sizes);
+
+  bool Contains(int size) const;
+
+  // The largest that this many samples allow; 0 if there is none.
+  int Newest(int sample_count) const;
+
+  // The smallest that must still be measured; 0 if there is none. A server that has fallen behind
+  // leaves out the multiples that no later forecast reads. `measured` is ascending.
+  int NextToMeasure(int sample_count, std::span<const int> measured) const;
+
+ private:
+  // Only those that lie between two multiples.
+  std::vector<int> final_sizes_;
+};
+
+// Decides each station's checkpoint sizes. Thread-safe.
+class CheckpointPolicy {
+ public:
+  // See ServerOptions for the argument.
+  explicit CheckpointPolicy(bool cover_every_sample) : cover_every_sample_(cover_every_sample) {}
+
+  CheckpointSizes SizesOf(Sql& sql, int station_id) const;
+
+  // Notes that a caller waits for the checkpoints of the station's present samples. True if that
+  // has changed its sizes.
+  bool NoteWait(const StationRow& station);
+
+ private:
+  const bool cover_every_sample_;
+
+  mutable std::mutex mutex_;  // Guards what follows.
+  // By station ID, the number of samples at its last wait.
+  std::unordered_map<int, int> awaited_sizes_;
+};
+
+}  // namespace forewarn
