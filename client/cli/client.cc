@@ -133,6 +133,7 @@ absl::StatusOr<Client> Client::InProcess(const Arguments& arguments) {
   spdlog::set_default_logger(spdlog::stderr_logger_mt("forewarn"));
   ServerOptions options;
   options.threads = arguments.threads.value_or(0);
+  options.cover_every_sample = true;
   FOREWARN_ASSIGN_OR_RETURN(std::unique_ptr<Server> server, Server::Start(options));
   const std::shared_ptr<grpc::Channel> channel = server->InProcessChannel();
   return Client(std::make_shared<Link>(channel, arguments, std::move(server)));
