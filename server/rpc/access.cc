@@ -41,13 +41,13 @@ TokenRow NewRow(v1::Token token, const std::string& secret) {
   return {std::move(token), Hash(secret)};
 }
 
-bool Allows(const v1::Token& token, Right right, const std::string& station) {
-  if (token.role() == v1::ROLE_ADMIN || right == Right::kEnter) return true;
+bool Allows(const v1::Token& token, Permission permission, const std::string& station) {
+  if (token.role() == v1::ROLE_ADMIN || permission == Permission::kAnyToken) return true;
   if (token.role() == v1::ROLE_OPERATOR) {
-    return right == Right::kReadStation || right == Right::kReadAll;
+    return permission == Permission::kReadStation || permission == Permission::kReadAll;
   }
-  if (right == Right::kSend) return true;
-  return (right == Right::kReadStation || right == Right::kWriteStation) &&
+  if (permission == Permission::kWriteSomeStation) return true;
+  return (permission == Permission::kReadStation || permission == Permission::kWriteStation) &&
          token.station() == station;
 }
 
@@ -95,7 +95,7 @@ absl::Status Access::Change(const std::function<absl::Status(Sql&)>& change) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Caller> Access::Authorize(const std::string& authorization, Right right,
+absl::StatusOr<Caller> Access::Authorize(const std::string& authorization, Permission permission,
                                          const std::string& station) {
   Caller caller;
   v1::Token& token = caller.token;
@@ -114,8 +114,9 @@ absl::StatusOr<Caller> Access::Authorize(const std::string& authorization, Right
     if (entry == by_hash_.end()) return UnknownToken();
     caller = {entry->second.token, entry->second.revocation.get_token()};
   }
-  if (Allows(token, right, station)) return caller;
-  if (right == Right::kManage) return absl::PermissionDeniedError("this needs an admin's token");
+  if (Allows(token, permission, station)) return caller;
+  if (permission == Permission::kManage)
+    return absl::PermissionDeniedError("this needs an admin's token");
   return absl::PermissionDeniedError(token.role() == v1::ROLE_OPERATOR
                                          ? "an operator's token can only read"
                                          : "the token reaches only station " +

@@ -16,11 +16,11 @@ class Database;
 class Sql;
 
 // What a call asks for.
-enum class Right {
+enum class Permission {
   // Only a valid token.
-  kEnter,
+  kAnyToken,
   // To write to some station, which is not named yet.
-  kSend,
+  kWriteSomeStation,
   kReadStation,
   kWriteStation,
   kReadAll,
@@ -44,8 +44,8 @@ class Access {
 
   absl::Status Load();
 
-  // Gives the holder of the token in a call's "authorization" metadata, if it has the right.
-  absl::StatusOr<Caller> Authorize(const std::string& authorization, Right right,
+  // Gives the holder of the token in a call's "authorization" metadata, if it has the permission.
+  absl::StatusOr<Caller> Authorize(const std::string& authorization, Permission permission,
                                    const std::string& station = "");
 
   bool HasAdmin();

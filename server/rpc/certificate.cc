@@ -17,7 +17,7 @@
 namespace forewarn {
 namespace {
 
-// Nobody on a plant's network expects to renew it, and stations pin it.
+// Nobody on a factory's network expects to renew it, and stations pin it.
 constexpr int kValidDays = 20 * 365;
 
 template <typename Object>

@@ -8,7 +8,7 @@
 namespace forewarn {
 
 struct IngestRequest {
-  Delivery delivery;
+  DecodedBatch decoded;
   bool wait_for_checkpoints = false;
 };
 

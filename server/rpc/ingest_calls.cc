@@ -3,8 +3,8 @@
 #include "common/invalid.h"
 #include "common/status_macros.h"
 #include "proto/grpc_status.h"
+#include "server/stations/api/backend.h"
 #include "server/stations/api/station_calls.h"
-#include "server/stations/plant.h"
 
 namespace forewarn {
 namespace {
@@ -28,12 +28,13 @@ grpc::ByteBuffer IngestCalls::Call::Encode(const google::protobuf::MessageLite& 
   return {&bytes, 1};
 }
 
-absl::StatusOr<Caller> IngestCalls::Call::Authorize(Right right, const std::string& station) {
-  return owner_.access_.Authorize(AuthorizationOf(context_), right, station);
+absl::StatusOr<Caller> IngestCalls::Call::Authorize(Permission permission,
+                                                    const std::string& station) {
+  return owner_.access_.Authorize(AuthorizationOf(context_), permission, station);
 }
 
 absl::StatusOr<IngestRequest> IngestCalls::Call::TakeRequest() {
-  FOREWARN_RETURN_IF_ERROR(Authorize(Right::kSend).status());
+  FOREWARN_RETURN_IF_ERROR(Authorize(Permission::kWriteSomeStation).status());
   grpc::Slice bytes;
   if (!received_.Valid() || !received_.DumpToSingleSlice(&bytes).ok()) {
     return Invalid("the request cannot be read");
@@ -43,7 +44,7 @@ absl::StatusOr<IngestRequest> IngestCalls::Call::TakeRequest() {
       IngestRequest request,
       DecodeIngestRequest({reinterpret_cast<const char*>(bytes.begin()), bytes.size()}));
   FOREWARN_RETURN_IF_ERROR(
-      Authorize(Right::kWriteStation, request.delivery.batch.station()).status());
+      Authorize(Permission::kWriteStation, request.decoded.batch.station()).status());
   return request;
 }
 
@@ -67,9 +68,9 @@ class IngestCalls::UnaryCall : public Call, public std::enable_shared_from_this<
   absl::Status Submit() {
     const size_t bytes = received_.Length();
     FOREWARN_ASSIGN_OR_RETURN(IngestRequest request, TakeRequest());
-    auto done = [self = shared_from_this(), station = request.delivery.batch.station()](
+    auto done = [self = shared_from_this(), station = request.decoded.batch.station()](
                     absl::StatusOr<v1::Ack> ack) { self->Answer(std::move(ack), station); };
-    return owner_.plant_.ingest.Submit({std::move(request.delivery), bytes, nullptr, done});
+    return owner_.backend_.ingest.Submit({std::move(request.decoded), bytes, nullptr, done});
   }
 
   void Answer(absl::StatusOr<v1::Ack> ack, const std::string& name) {
@@ -78,7 +79,7 @@ class IngestCalls::UnaryCall : public Call, public std::enable_shared_from_this<
     v1::AddSamplesResponse response;
     *response.mutable_ack() = *std::move(ack);
     // The samples are stored, and the caller must hear so even if the verdict cannot be read.
-    if (v1::Station station; GetStationSummary(owner_.plant_, name, station).ok()) {
+    if (v1::Station station; GetStationSummary(owner_.backend_, name, station).ok()) {
       response.set_verdict(station.verdict());
       response.set_message(station.message());
     }
@@ -90,9 +91,9 @@ class IngestCalls::UnaryCall : public Call, public std::enable_shared_from_this<
 
 void IngestCalls::AcceptUnary() { UnaryCall::Accept(*this); }
 
-IngestCalls::IngestCalls(Service& service, grpc::ServerCompletionQueue& queue, Plant& plant,
+IngestCalls::IngestCalls(Service& service, grpc::ServerCompletionQueue& queue, Backend& backend,
                          Access& access)
-    : service_(service), queue_(queue), plant_(plant), access_(access) {
+    : service_(service), queue_(queue), backend_(backend), access_(access) {
   for (int i = 0; i < kThreads; ++i) {
     AcceptUnary();
     AcceptStream();

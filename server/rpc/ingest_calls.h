@@ -20,7 +20,8 @@ namespace forewarn {
 class IngestCalls {
  public:
   // The server must have started.
-  IngestCalls(Service& service, grpc::ServerCompletionQueue& queue, Plant& plant, Access& access);
+  IngestCalls(Service& service, grpc::ServerCompletionQueue& queue, Backend& backend,
+              Access& access);
 
   // Waits for the calls to end, so the server must have shut down.
   ~IngestCalls();
@@ -42,7 +43,7 @@ class IngestCalls {
     static Completion* Tag(Completion completion) { return new Completion(std::move(completion)); }
     static grpc::ByteBuffer Encode(const google::protobuf::MessageLite& message);
 
-    absl::StatusOr<Caller> Authorize(Right right, const std::string& station = "");
+    absl::StatusOr<Caller> Authorize(Permission permission, const std::string& station = "");
 
     // Decodes what was received, if the caller may send it.
     absl::StatusOr<IngestRequest> TakeRequest();
@@ -62,7 +63,7 @@ class IngestCalls {
 
   Service& service_;
   grpc::ServerCompletionQueue& queue_;
-  Plant& plant_;
+  Backend& backend_;
   Access& access_;
   Quota server_streams_{kMaxStreams, "streams"};
   Quota token_streams_{kMaxStreamsPerToken, "streams"};

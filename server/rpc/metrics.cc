@@ -8,9 +8,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "common/status_macros.h"
+#include "server/stations/api/backend.h"
 #include "server/stations/api/station_calls.h"
 #include "server/stations/log.h"
-#include "server/stations/plant.h"
 
 namespace forewarn {
 namespace {
@@ -35,7 +35,7 @@ std::string Without(absl::string_view prefix, const std::string& name) {
   return std::string{absl::StripPrefix(name, prefix)};
 }
 
-absl::StatusOr<std::vector<MetricFamily>> ReadStationFamilies(Plant& plant) {
+absl::StatusOr<std::vector<MetricFamily>> ReadStationFamilies(Backend& backend) {
   MetricFamily verdicts = Family("station_verdict", "1 for the station's verdict.");
   MetricFamily states = Family("station_checkpoint_state", "1 for the station's state.");
   MetricFamily samples = Family("station_samples", "Samples that checkpoints use.");
@@ -43,7 +43,7 @@ absl::StatusOr<std::vector<MetricFamily>> ReadStationFamilies(Plant& plant) {
   v1::ListStationsRequest request;
   do {
     v1::ListStationsResponse page;
-    FOREWARN_RETURN_IF_ERROR(ListStations(plant, request, page));
+    FOREWARN_RETURN_IF_ERROR(ListStations(backend, request, page));
     for (const v1::Station& station : page.stations()) {
       const prometheus::ClientMetric::Label name{"station", station.name()};
       Add(verdicts, 1, {name, {"verdict", Without("VERDICT_", Verdict_Name(station.verdict()))}});
@@ -59,12 +59,12 @@ absl::StatusOr<std::vector<MetricFamily>> ReadStationFamilies(Plant& plant) {
 
 class Collector : public prometheus::Collectable {
  public:
-  Collector(Plant& plant, std::function<int()> open_streams)
-      : plant_(plant), open_streams_(std::move(open_streams)) {}
+  Collector(Backend& backend, std::function<int()> open_streams)
+      : backend_(backend), open_streams_(std::move(open_streams)) {}
 
   std::vector<MetricFamily> Collect() const override {
     std::vector<MetricFamily> families = CollectStations();
-    const Ingest::Counters& counters = plant_.ingest.counters();
+    const Ingest::Counters& counters = backend_.ingest.counters();
     MetricFamily received = Family("samples_total", "Samples received.", MetricType::Counter);
     Add(received, static_cast<double>(counters.accepted), {{"outcome", "accepted"}});
     Add(received, static_cast<double>(counters.duplicates), {{"outcome", "duplicate"}});
@@ -82,7 +82,7 @@ class Collector : public prometheus::Collectable {
   // If the read fails, the last one stands in: a series that vanished would clear its alerts.
   std::vector<MetricFamily> CollectStations() const {
     const std::lock_guard lock(mutex_);
-    absl::StatusOr<std::vector<MetricFamily>> read = ReadStationFamilies(plant_);
+    absl::StatusOr<std::vector<MetricFamily>> read = ReadStationFamilies(backend_);
     if (read.ok()) {
       last_read_ = *read;
     } else if (readable_) {
@@ -96,7 +96,7 @@ class Collector : public prometheus::Collectable {
     return families;
   }
 
-  Plant& plant_;
+  Backend& backend_;
   const std::function<int()> open_streams_;
 
   mutable std::mutex mutex_;  // Guards what follows.
@@ -120,11 +120,12 @@ class Endpoint : public Metrics {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Metrics>> Metrics::Serve(const std::string& address, Plant& plant,
+absl::StatusOr<std::unique_ptr<Metrics>> Metrics::Serve(const std::string& address,
+                                                        Backend& backend,
                                                         std::function<int()> open_streams) {
   try {
-    return std::make_unique<Endpoint>(address,
-                                      std::make_shared<Collector>(plant, std::move(open_streams)));
+    return std::make_unique<Endpoint>(
+        address, std::make_shared<Collector>(backend, std::move(open_streams)));
   } catch (const std::runtime_error&) {
     return absl::UnavailableError(
         absl::StrCat("cannot serve metrics on ", address, "; is the port taken?"));

@@ -8,12 +8,13 @@
 
 namespace forewarn {
 
-struct Plant;
+struct Backend;
 
 // Serves /metrics for Prometheus, read from the database at each scrape.
 class Metrics {
  public:
-  static absl::StatusOr<std::unique_ptr<Metrics>> Serve(const std::string& address, Plant& plant,
+  static absl::StatusOr<std::unique_ptr<Metrics>> Serve(const std::string& address,
+                                                        Backend& backend,
                                                         std::function<int()> open_streams);
   virtual ~Metrics() = default;
 

@@ -5,7 +5,7 @@
 
 namespace forewarn {
 
-absl::StatusOr<Quota::Place> Quota::Take(const std::string& kind, const std::string& name) {
+absl::StatusOr<Quota::Permit> Quota::Take(const std::string& kind, const std::string& name) {
   const std::lock_guard lock(mutex_);
   const auto entry = held_.try_emplace({kind, name}).first;
   if (entry->second >= limit_) {
@@ -15,7 +15,7 @@ absl::StatusOr<Quota::Place> Quota::Take(const std::string& kind, const std::str
   }
   ++entry->second;
   ++taken_;
-  return Place(this, [this, entry](void*) {
+  return Permit(this, [this, entry](void*) {
     const std::lock_guard ending(mutex_);
     --taken_;
     if (--entry->second == 0) held_.erase(entry);

@@ -14,13 +14,13 @@ namespace forewarn {
 class Quota {
  public:
   // Is held until it is dropped, which must be before the quota is.
-  using Place = std::shared_ptr<void>;
+  using Permit = std::shared_ptr<void>;
 
   // `calls` is their name in a refusal, such as "streams".
   Quota(int limit, std::string calls) : limit_(limit), calls_(std::move(calls)) {}
 
   // Fails with RESOURCE_EXHAUSTED, calling the holder by its kind and its name, if it has one.
-  absl::StatusOr<Place> Take(const std::string& kind, const std::string& name = "");
+  absl::StatusOr<Permit> Take(const std::string& kind, const std::string& name = "");
 
   // By all holders together.
   int taken() const { return taken_; }

@@ -15,8 +15,8 @@
 #include "server/rpc/certificate.h"
 #include "server/rpc/ingest_calls.h"
 #include "server/rpc/metrics.h"
+#include "server/stations/api/backend.h"
 #include "server/stations/log.h"
-#include "server/stations/plant.h"
 
 namespace forewarn {
 namespace {
@@ -115,7 +115,7 @@ struct Server::Parts {
   absl::Status OpenData(const ServerOptions& options);
   absl::Status Listen(const ServerOptions& options);
 
-  std::unique_ptr<Plant> plant;
+  std::unique_ptr<Backend> backend;
   std::unique_ptr<Access> access;
   std::unique_ptr<Service> service;
   std::unique_ptr<grpc::ServerCompletionQueue> queue;
@@ -135,8 +135,8 @@ absl::Status Server::Parts::OpenData(const ServerOptions& options) {
       .overdue_after = options.overdue_after,
       .log_verdicts = shared,
       .cover_every_sample = options.cover_every_sample};
-  FOREWARN_ASSIGN_OR_RETURN(plant, Plant::Open(options.database, work));
-  access = std::make_unique<Access>(*plant->database, UsesTls(options));
+  FOREWARN_ASSIGN_OR_RETURN(backend, Backend::Open(options.database, work));
+  access = std::make_unique<Access>(*backend->database, UsesTls(options));
   FOREWARN_RETURN_IF_ERROR(access->Load());
   if (options.new_admin_token || (UsesTls(options) && !access->HasAdmin())) {
     const std::filesystem::path file = options.database.parent_path() / "admin.token";
@@ -151,7 +151,7 @@ absl::Status Server::Parts::Listen(const ServerOptions& options) {
   // The health service brings threads that are slow to end, which a command would wait for.
   grpc::EnableDefaultHealthCheckService(shared);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
-  service = NewService(*plant, *access);
+  service = NewService(*backend, *access);
   grpc::ServerBuilder builder;
   Configure(builder);
   builder.RegisterService(service.get());
@@ -164,7 +164,7 @@ absl::Status Server::Parts::Listen(const ServerOptions& options) {
   server = builder.BuildAndStart();
   if (server == nullptr) return CannotListen(options.listen);
 
-  ingest_calls = std::make_unique<IngestCalls>(*service, *queue, *plant, *access);
+  ingest_calls = std::make_unique<IngestCalls>(*service, *queue, *backend, *access);
   if (!shared) return absl::OkStatus();
   server->GetHealthCheckService()->SetServingStatus(v1::ForewarnService::service_full_name(), true);
 
@@ -180,14 +180,14 @@ absl::Status Server::Parts::Listen(const ServerOptions& options) {
     LogInfo(absl::StrCat("health checks on ", WithPort(options.health_listen, probe_port)));
   }
   if (!options.metrics_listen.empty()) {
-    FOREWARN_ASSIGN_OR_RETURN(metrics, Metrics::Serve(options.metrics_listen, *plant, [this] {
+    FOREWARN_ASSIGN_OR_RETURN(metrics, Metrics::Serve(options.metrics_listen, *backend, [this] {
                                 return ingest_calls->open_streams();
                               }));
     LogInfo(absl::StrCat("metrics on ", WithPort(options.metrics_listen, metrics->port())));
   }
   LogInfo(absl::StrCat("listening on ", WithPort(options.listen, port),
                        UsesTls(options) ? " with TLS and tokens" : " for this machine only",
-                       "; the data is in ", plant->database->path().string()));
+                       "; the data is in ", backend->database->path().string()));
   return absl::OkStatus();
 }
 

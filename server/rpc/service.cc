@@ -8,11 +8,11 @@
 #include "proto/limits.h"
 #include "server/rpc/access.h"
 #include "server/rpc/quota.h"
+#include "server/stations/api/backend.h"
 #include "server/stations/api/calibration_calls.h"
 #include "server/stations/api/checkpoint_calls.h"
 #include "server/stations/api/sample_calls.h"
 #include "server/stations/api/station_calls.h"
-#include "server/stations/plant.h"
 
 namespace forewarn {
 namespace {
@@ -67,29 +67,29 @@ absl::StatusOr<v1::CreateCalibrationRequest> ReadParts(
 
 class Handlers final : public Service {
  public:
-  Handlers(Plant& plant, Access& access) : plant_(plant), access_(access) {}
+  Handlers(Backend& backend, Access& access) : backend_(backend), access_(access) {}
 
   grpc::Status CreateStation(Context* context, const v1::CreateStationRequest* request,
                              v1::CreateStationResponse* response) override {
-    return Guarded(context, Right::kWriteStation, request->station(),
-                   [&] { return forewarn::CreateStation(plant_, *request, *response); });
+    return Authorized(context, Permission::kWriteStation, request->station(),
+                      [&] { return forewarn::CreateStation(backend_, *request, *response); });
   }
 
   grpc::Status GetStation(Context* context, const v1::GetStationRequest* request,
                           v1::GetStationResponse* response) override {
-    return Guarded(context, Right::kReadStation, request->station(), [&] {
-      return forewarn::GetStation(plant_, request->station(), *response->mutable_station());
+    return Authorized(context, Permission::kReadStation, request->station(), [&] {
+      return forewarn::GetStation(backend_, request->station(), *response->mutable_station());
     });
   }
 
   grpc::Status ListStations(Context* context, const v1::ListStationsRequest* request,
                             v1::ListStationsResponse* response) override {
-    return GuardedAs(context, Right::kEnter, "", [&](const Caller& caller) {
+    return AuthorizedAs(context, Permission::kAnyToken, "", [&](const Caller& caller) {
       const v1::Token& token = caller.token;
       if (token.role() != v1::ROLE_STATION) {
-        return forewarn::ListStations(plant_, *request, *response);
+        return forewarn::ListStations(backend_, *request, *response);
       }
-      absl::Status status = GetStationSummary(plant_, token.station(), *response->add_stations());
+      absl::Status status = GetStationSummary(backend_, token.station(), *response->add_stations());
       if (!absl::IsNotFound(status)) return status;
       response->clear_stations();
       return absl::OkStatus();
@@ -98,111 +98,119 @@ class Handlers final : public Service {
 
   grpc::Status UpdateStation(Context* context, const v1::UpdateStationRequest* request,
                              v1::UpdateStationResponse* response) override {
-    return Guarded(context, Right::kWriteStation, request->station(),
-                   [&] { return forewarn::UpdateStation(plant_, *request, *response); });
+    return Authorized(context, Permission::kWriteStation, request->station(),
+                      [&] { return forewarn::UpdateStation(backend_, *request, *response); });
   }
 
   grpc::Status DeleteStation(Context* context, const v1::DeleteStationRequest* request,
                              v1::DeleteStationResponse* /*response*/) override {
-    return Guarded(context, Right::kManage, "",
-                   [&] { return forewarn::DeleteStation(plant_, request->station()); });
+    return Authorized(context, Permission::kManage, "",
+                      [&] { return forewarn::DeleteStation(backend_, request->station()); });
   }
 
   grpc::Status CorrectSamples(Context* context, const v1::CorrectSamplesRequest* request,
                               v1::CorrectSamplesResponse* response) override {
-    return GuardedAs(context, Right::kWriteStation, request->station(), [&](const Caller& caller) {
-      return forewarn::CorrectSamples(plant_, *request, *response, caller.token.name());
-    });
+    return AuthorizedAs(
+        context, Permission::kWriteStation, request->station(), [&](const Caller& caller) {
+          return forewarn::CorrectSamples(backend_, *request, *response, caller.token.name());
+        });
   }
 
   grpc::Status ListSamples(Context* context, const v1::ListSamplesRequest* request,
                            v1::ListSamplesResponse* response) override {
-    return Guarded(context, Right::kReadStation, request->station(),
-                   [&] { return forewarn::ListSamples(plant_, *request, *response); });
+    return Authorized(context, Permission::kReadStation, request->station(),
+                      [&] { return forewarn::ListSamples(backend_, *request, *response); });
   }
 
   grpc::Status ListSampleChanges(Context* context, const v1::ListSampleChangesRequest* request,
                                  v1::ListSampleChangesResponse* response) override {
-    return Guarded(context, Right::kReadStation, request->station(),
-                   [&] { return forewarn::ListSampleChanges(plant_, *request, *response); });
+    return Authorized(context, Permission::kReadStation, request->station(),
+                      [&] { return forewarn::ListSampleChanges(backend_, *request, *response); });
   }
 
   grpc::Status ListCheckpoints(Context* context, const v1::ListCheckpointsRequest* request,
                                v1::ListCheckpointsResponse* response) override {
-    return Guarded(context, Right::kReadStation, request->station(),
-                   [&] { return forewarn::ListCheckpoints(plant_, *request, *response); });
+    return Authorized(context, Permission::kReadStation, request->station(),
+                      [&] { return forewarn::ListCheckpoints(backend_, *request, *response); });
   }
 
   grpc::Status ListVerdicts(Context* context, const v1::ListVerdictsRequest* request,
                             v1::ListVerdictsResponse* response) override {
-    return Guarded(context, Right::kReadStation, request->station(),
-                   [&] { return forewarn::ListVerdicts(plant_, *request, *response); });
+    return Authorized(context, Permission::kReadStation, request->station(),
+                      [&] { return forewarn::ListVerdicts(backend_, *request, *response); });
   }
 
   grpc::Status CompareLearners(Context* context, const v1::CompareLearnersRequest* request,
                                v1::CompareLearnersResponse* response) override {
-    return Guarded(context, Right::kReadStation, request->station(),
-                   [&] { return forewarn::CompareLearners(plant_, *request, *response); });
+    return Authorized(context, Permission::kReadStation, request->station(),
+                      [&] { return forewarn::CompareLearners(backend_, *request, *response); });
   }
 
   grpc::Status WaitForCheckpoints(Context* context, const v1::WaitForCheckpointsRequest* request,
                                   v1::WaitForCheckpointsResponse* response) override {
-    return GuardedAs(context, Right::kReadStation, request->station(), [&](const Caller& caller) {
-      FOREWARN_RETURN_IF_ERROR(forewarn::WaitForCheckpoints(
-          plant_, *request, *response, [&] { return !StillWanted(context, caller).ok(); }));
-      return StillWanted(context, caller);
-    });
+    return AuthorizedAs(
+        context, Permission::kReadStation, request->station(), [&](const Caller& caller) {
+          FOREWARN_RETURN_IF_ERROR(forewarn::WaitForCheckpoints(
+              backend_, *request, *response, [&] { return !StillWanted(context, caller).ok(); }));
+          return StillWanted(context, caller);
+        });
   }
 
   grpc::Status CreateCalibration(Context* context,
                                  grpc::ServerReader<v1::CreateCalibrationRequest>* reader,
                                  v1::CreateCalibrationResponse* response) override {
-    return GuardedAs(context, Right::kManage, "", [&](const Caller& caller) -> absl::Status {
-      const auto cancel = CancelOnRevocation(context, caller);
-      FOREWARN_ASSIGN_OR_RETURN(v1::CreateCalibrationRequest whole, ReadParts(*reader));
-      const auto fit = [&](const std::stop_token& stop) {
-        if (plant_.cores.lower_priority) LowerThreadPriority(Scheduler::kLongWorkNiceness);
-        return FitRequested(plant_, std::move(whole), stop);
-      };
-      FOREWARN_ASSIGN_OR_RETURN(const v1::Calibration calibration, UntilCancelled(context, fit));
-      FOREWARN_RETURN_IF_ERROR(StillWanted(context, caller));
-      return StoreCalibration(plant_, calibration, *response);
-    });
+    return AuthorizedAs(
+        context, Permission::kManage, "", [&](const Caller& caller) -> absl::Status {
+          const auto cancel = CancelOnRevocation(context, caller);
+          FOREWARN_ASSIGN_OR_RETURN(v1::CreateCalibrationRequest whole, ReadParts(*reader));
+          const auto fit = [&](const std::stop_token& stop) {
+            if (backend_.scheduling.lower_priority)
+              LowerThreadPriority(Scheduler::kLongWorkNiceness);
+            return FitRequested(backend_, std::move(whole), stop);
+          };
+          FOREWARN_ASSIGN_OR_RETURN(const v1::Calibration calibration,
+                                    UntilCancelled(context, fit));
+          FOREWARN_RETURN_IF_ERROR(StillWanted(context, caller));
+          return StoreCalibration(backend_, calibration, *response);
+        });
   }
 
   grpc::Status GetCalibration(Context* context, const v1::GetCalibrationRequest* request,
                               v1::GetCalibrationResponse* response) override {
-    return Guarded(context, Right::kReadAll, "", [&] {
-      return forewarn::GetCalibration(plant_, request->version(), *response->mutable_calibration());
+    return Authorized(context, Permission::kReadAll, "", [&] {
+      return forewarn::GetCalibration(backend_, request->version(),
+                                      *response->mutable_calibration());
     });
   }
 
   grpc::Status ListCalibrations(Context* context, const v1::ListCalibrationsRequest* request,
                                 v1::ListCalibrationsResponse* response) override {
-    return Guarded(context, Right::kReadAll, "",
-                   [&] { return forewarn::ListCalibrations(plant_, *request, *response); });
+    return Authorized(context, Permission::kReadAll, "",
+                      [&] { return forewarn::ListCalibrations(backend_, *request, *response); });
   }
 
   grpc::Status ActivateCalibration(Context* context, const v1::ActivateCalibrationRequest* request,
                                    v1::ActivateCalibrationResponse* /*response*/) override {
-    return Guarded(context, Right::kManage, "",
-                   [&] { return forewarn::ActivateCalibration(plant_, request->version()); });
+    return Authorized(context, Permission::kManage, "",
+                      [&] { return forewarn::ActivateCalibration(backend_, request->version()); });
   }
 
   grpc::Status CreateToken(Context* context, const v1::CreateTokenRequest* request,
                            v1::CreateTokenResponse* response) override {
-    return Guarded(context, Right::kManage, "",
-                   [&] { return access_.Create(*request, *response); });
+    return Authorized(context, Permission::kManage, "",
+                      [&] { return access_.Create(*request, *response); });
   }
 
   grpc::Status ListTokens(Context* context, const v1::ListTokensRequest* request,
                           v1::ListTokensResponse* response) override {
-    return Guarded(context, Right::kManage, "", [&] { return access_.List(*request, *response); });
+    return Authorized(context, Permission::kManage, "",
+                      [&] { return access_.List(*request, *response); });
   }
 
   grpc::Status RevokeToken(Context* context, const v1::RevokeTokenRequest* request,
                            v1::RevokeTokenResponse* /*response*/) override {
-    return Guarded(context, Right::kManage, "", [&] { return access_.Revoke(request->name()); });
+    return Authorized(context, Permission::kManage, "",
+                      [&] { return access_.Revoke(request->name()); });
   }
 
   grpc::Status Backup(Context* context, const v1::BackupRequest* /*request*/,
@@ -210,32 +218,32 @@ class Handlers final : public Service {
     const auto send = [&](const v1::BackupResponse& chunk) {
       return writer->Write(chunk) ? absl::OkStatus() : absl::CancelledError("cancelled");
     };
-    return GuardedAs(context, Right::kManage, "", [&](const Caller& caller) {
+    return AuthorizedAs(context, Permission::kManage, "", [&](const Caller& caller) {
       const auto cancel = CancelOnRevocation(context, caller);
       return UntilCancelled(
-          context, [&](const std::stop_token& stop) { return plant_.backups.Send(send, stop); });
+          context, [&](const std::stop_token& stop) { return backend_.backups.Send(send, stop); });
     });
   }
 
  private:
-  grpc::Status GuardedAs(Context* context, Right right, const std::string& station,
-                         absl::FunctionRef<absl::Status(const Caller&)> call) {
+  grpc::Status AuthorizedAs(Context* context, Permission permission, const std::string& station,
+                            absl::FunctionRef<absl::Status(const Caller&)> call) {
     const absl::StatusOr<Caller> caller =
-        access_.Authorize(AuthorizationOf(*context), right, station);
+        access_.Authorize(AuthorizationOf(*context), permission, station);
     if (!caller.ok()) return ToGrpc(caller.status());
     const std::string& token = caller->token.name();
-    const absl::StatusOr<Quota::Place> place =
+    const absl::StatusOr<Quota::Permit> permit =
         !token.empty() ? calls_.Take("token", token)
                        : calls_.Take(station.empty() ? "the server" : "station", station);
-    return ToGrpc(place.ok() ? call(*caller) : place.status());
+    return ToGrpc(permit.ok() ? call(*caller) : permit.status());
   }
 
-  grpc::Status Guarded(Context* context, Right right, const std::string& station,
-                       absl::FunctionRef<absl::Status()> call) {
-    return GuardedAs(context, right, station, [&](const Caller&) { return call(); });
+  grpc::Status Authorized(Context* context, Permission permission, const std::string& station,
+                          absl::FunctionRef<absl::Status()> call) {
+    return AuthorizedAs(context, permission, station, [&](const Caller&) { return call(); });
   }
 
-  Plant& plant_;
+  Backend& backend_;
   Access& access_;
   // Each call holds a thread, and gRPC has only so many.
   Quota calls_{kMaxCallsPerToken, "calls"};
@@ -243,8 +251,8 @@ class Handlers final : public Service {
 
 }  // namespace
 
-std::unique_ptr<Service> NewService(Plant& plant, Access& access) {
-  return std::make_unique<Handlers>(plant, access);
+std::unique_ptr<Service> NewService(Backend& backend, Access& access) {
+  return std::make_unique<Handlers>(backend, access);
 }
 
 std::string AuthorizationOf(const grpc::ServerContext& context) {

@@ -8,14 +8,14 @@
 namespace forewarn {
 
 class Access;
-struct Plant;
+struct Backend;
 
 // The two ingest calls are left to IngestCalls, as undecoded bytes. The others run on gRPC's own
 // threads, one each.
 using Service = v1::ForewarnService::WithRawMethod_StreamSamples<
     v1::ForewarnService::WithRawMethod_AddSamples<v1::ForewarnService::Service>>;
 
-std::unique_ptr<Service> NewService(Plant& plant, Access& access);
+std::unique_ptr<Service> NewService(Backend& backend, Access& access);
 
 // The call's "authorization" metadata; empty if it has none.
 std::string AuthorizationOf(const grpc::ServerContext& context);

@@ -7,8 +7,8 @@
 #include "proto/grpc_status.h"
 #include "proto/rules.h"
 #include "server/rpc/ingest_calls.h"
+#include "server/stations/api/backend.h"
 #include "server/stations/api/progress.h"
-#include "server/stations/plant.h"
 
 namespace forewarn {
 namespace {
@@ -58,7 +58,7 @@ class IngestCalls::StreamCall : public Call, public std::enable_shared_from_this
   }
 
   void Begin() {
-    const absl::StatusOr<Caller> caller = Authorize(Right::kSend);
+    const absl::StatusOr<Caller> caller = Authorize(Permission::kWriteSomeStation);
     if (caller.ok()) {
       // Outside the lock, since it may be called at once.
       on_revocation_.emplace(caller->revoked, [weak = weak_from_this()] {
@@ -87,9 +87,9 @@ class IngestCalls::StreamCall : public Call, public std::enable_shared_from_this
     return Hold(owner_.station_streams_.Take("station", station));
   }
 
-  absl::Status Hold(const absl::StatusOr<Quota::Place>& place) {
-    if (place.ok()) places_.push_back(*place);
-    return place.status();
+  absl::Status Hold(const absl::StatusOr<Quota::Permit>& permit) {
+    if (permit.ok()) permits_.push_back(*permit);
+    return permit.status();
   }
 
   // Nothing more is written, since a caller that does not read could keep the stream open with it.
@@ -126,7 +126,7 @@ class IngestCalls::StreamCall : public Call, public std::enable_shared_from_this
     reading_ = false;
     if (!ok) {
       closed_ = true;
-      AskForNews();
+      RequestNotificationIfClosed();
     } else if (!ending_ && !finished_) {
       if (const absl::Status status = Submit(); !status.ok()) End(status);
     }
@@ -135,12 +135,12 @@ class IngestCalls::StreamCall : public Call, public std::enable_shared_from_this
   absl::Status Submit() {
     const size_t bytes = received_.Length();
     FOREWARN_ASSIGN_OR_RETURN(IngestRequest request, TakeRequest());
-    FOREWARN_RETURN_IF_ERROR(Serve(request.delivery.batch.station()));
+    FOREWARN_RETURN_IF_ERROR(Serve(request.decoded.batch.station()));
     if (subscription_ == nullptr) {
       const auto listener = [weak = weak_from_this()](const v1::Checkpoint* checkpoint) {
-        if (const auto self = weak.lock()) self->Step([&] { self->Heard(checkpoint); });
+        if (const auto self = weak.lock()) self->Step([&] { self->Notified(checkpoint); });
       };
-      subscription_ = owner_.plant_.feed.Subscribe(station_, listener);
+      subscription_ = owner_.backend_.notifier.Subscribe(station_, listener);
     }
     awaiting_checkpoints_ |= request.wait_for_checkpoints;
     ++storing_;
@@ -149,7 +149,7 @@ class IngestCalls::StreamCall : public Call, public std::enable_shared_from_this
     auto done = [self = shared_from_this()](absl::StatusOr<v1::Ack> ack) {
       self->Step([&] { self->Stored(std::move(ack)); });
     };
-    return owner_.plant_.ingest.Submit({std::move(request.delivery), bytes, chain_, done});
+    return owner_.backend_.ingest.Submit({std::move(request.decoded), bytes, stream_status_, done});
   }
 
   void Stored(absl::StatusOr<v1::Ack> ack) {
@@ -160,7 +160,7 @@ class IngestCalls::StreamCall : public Call, public std::enable_shared_from_this
     v1::StreamSamplesResponse response;
     *response.mutable_ack() = *std::move(ack);
     outbox_.push_back({Encode(response), /*is_ack=*/true});
-    AskForNews();
+    RequestNotificationIfClosed();
   }
 
   void Written(bool ok) {
@@ -174,13 +174,15 @@ class IngestCalls::StreamCall : public Call, public std::enable_shared_from_this
 
   bool OnlyCheckpointsRemain() const { return awaiting_checkpoints_ && closed_ && storing_ == 0; }
 
-  // Progress is only judged on news from the feed, which follows the checkpoint that it concerns.
-  void AskForNews() {
+  // Progress is only judged on news from the notifier, which follows the checkpoint that it
+  // concerns.
+  void RequestNotificationIfClosed() {
     if (!OnlyCheckpointsRemain()) return;
-    if (const absl::Status asked = RequestNews(owner_.plant_, station_); !asked.ok()) End(asked);
+    if (const absl::Status asked = RequestNotification(owner_.backend_, station_); !asked.ok())
+      End(asked);
   }
 
-  void Heard(const v1::Checkpoint* checkpoint) {
+  void Notified(const v1::Checkpoint* checkpoint) {
     if (ending_ || finished_) return;
     if (checkpoint != nullptr) {
       if (std::ranges::count(outbox_, false, &Outgoing::is_ack) >= kMaxUnsentCheckpoints) {
@@ -191,7 +193,8 @@ class IngestCalls::StreamCall : public Call, public std::enable_shared_from_this
       outbox_.push_back({Encode(response), /*is_ack=*/false});
     }
     if (!OnlyCheckpointsRemain()) return;
-    const absl::StatusOr<Progress> progress = CheckProgress(owner_.plant_, station_, sample_count_);
+    const absl::StatusOr<Progress> progress =
+        CheckProgress(owner_.backend_, station_, sample_count_);
     if (!progress.ok() || *progress == Progress::kDone) {
       End(progress.status());
     } else if (*progress == Progress::kFailed) {
@@ -200,15 +203,15 @@ class IngestCalls::StreamCall : public Call, public std::enable_shared_from_this
   }
 
   grpc::ServerAsyncReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer> stream_{&context_};
-  const Ingest::Chain chain_ = std::make_shared<absl::Status>();
+  const Ingest::StreamStatus stream_status_ = std::make_shared<absl::Status>();
   std::optional<std::stop_callback<std::function<void()>>> on_revocation_;
 
   std::mutex mutex_;  // Guards what follows.
-  std::vector<Quota::Place> places_;
+  std::vector<Quota::Permit> permits_;
   // Empty until a token or the first batch names it.
   std::string station_;
   // Null until the first batch.
-  Feed::Subscription subscription_;
+  Notifier::Subscription subscription_;
   // The sizes of the batches whose acks are not yet written, and how many are not yet stored.
   std::deque<size_t> window_;
   size_t window_bytes_ = 0;

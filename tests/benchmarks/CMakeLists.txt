@@ -4,5 +4,5 @@ target_compile_definitions(learner_benchmark PRIVATE FOREWARN_CLI="$<TARGET_FILE
 add_dependencies(learner_benchmark forewarn)
 
 forewarn_program(load-benchmark
-  SOURCES load_calls.cc load_limits.cc load_main.cc load_plant.cc
+  SOURCES load_calls.cc load_limits.cc load_main.cc load_stations.cc
   DEPS forewarn_rpc forewarn_simulator forewarn_test_api)

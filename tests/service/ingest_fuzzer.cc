@@ -27,14 +27,14 @@ std::vector<v1::Feature> Features() {
   return features;
 }
 
-absl::Status StoreTwice(Sql& sql, Delivery delivery) {
+absl::Status StoreTwice(Sql& sql, DecodedBatch decoded) {
   const std::vector<v1::Feature> features = Features();
-  InsertStation(sql, delivery.batch.station(), features, {});
-  Delivery again = delivery;
-  const absl::StatusOr<Receipt> receipt =
-      StoreBatch(sql, CheckpointPolicy(/*cover_every_sample=*/false), delivery);
-  if (!receipt.ok()) return absl::CancelledError();
-  const v1::Ack& ack = receipt->ack;
+  InsertStation(sql, decoded.batch.station(), features, {});
+  DecodedBatch again = decoded;
+  const absl::StatusOr<StoredBatch> result =
+      StoreBatch(sql, CheckpointPolicy(/*cover_every_sample=*/false), decoded);
+  if (!result.ok()) return absl::CancelledError();
+  const v1::Ack& ack = result->ack;
   Require(ack.accepted_count() + ack.duplicate_count() + ack.rejections_size() ==
           again.batch.samples_size());
   Require(v1::Ack().ParseFromString(ack.SerializeAsString()));
@@ -43,7 +43,7 @@ absl::Status StoreTwice(Sql& sql, Delivery delivery) {
   Require(second.accepted_count() == 0 && second.rejections_size() == ack.rejections_size());
 
   Table table(features);
-  ScanSamples(sql, receipt->station_id, 1, [&](v1::StoredSample& stored) {
+  ScanSamples(sql, result->station_id, 1, [&](v1::StoredSample& stored) {
     Require(CheckSample(Columns::Of(features), stored.sample()).ok());
     table.Append({&stored.sample(), 1});
     return true;
@@ -62,6 +62,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const auto request = forewarn::DecodeIngestRequest({reinterpret_cast<const char*>(data), size});
   if (!request.ok()) return 0;
   forewarn::Require(absl::IsCancelled(database->Write(
-      [&](forewarn::Sql& sql) { return forewarn::StoreTwice(sql, request->delivery); })));
+      [&](forewarn::Sql& sql) { return forewarn::StoreTwice(sql, request->decoded); })));
   return 0;
 }

@@ -16,9 +16,9 @@ constexpr uint64_t kMib = 1 << 20;
 // 100 MiB for small work, and 700 for large.
 class MemoryBudgetTest : public testing::Test {
  protected:
-  MemoryBudget::Claim Claim(char name, uint64_t mib) {
-    return budget.Accept(budget.MakeOffer({mib * kMib, 0}, 1).value(),
-                         [this, name] { granted += name; });
+  MemoryBudget::Reservation Reservation(char name, uint64_t mib) {
+    return budget.Reserve(budget.Allow({mib * kMib, 0}, 1).value(),
+                          [this, name] { granted += name; });
   }
 
   std::string granted;
@@ -26,19 +26,19 @@ class MemoryBudgetTest : public testing::Test {
 };
 
 TEST_F(MemoryBudgetTest, GivesFewerThreadsBeforeItRefuses) {
-  EXPECT_EQ(budget.MakeOffer({100 * kMib, 10 * kMib}, 8)->threads, 8);
-  EXPECT_EQ(budget.MakeOffer({100 * kMib, 100 * kMib}, 8)->threads, 2);
-  EXPECT_EQ(budget.MakeOffer({600 * kMib, 100 * kMib}, 8)->threads, 1);
-  EXPECT_TRUE(absl::IsResourceExhausted(budget.MakeOffer({601 * kMib, 100 * kMib}, 8).status()));
+  EXPECT_EQ(budget.Allow({100 * kMib, 10 * kMib}, 8)->threads, 8);
+  EXPECT_EQ(budget.Allow({100 * kMib, 100 * kMib}, 8)->threads, 2);
+  EXPECT_EQ(budget.Allow({600 * kMib, 100 * kMib}, 8)->threads, 1);
+  EXPECT_TRUE(absl::IsResourceExhausted(budget.Allow({601 * kMib, 100 * kMib}, 8).status()));
 }
 
 TEST_F(MemoryBudgetTest, LargeWorkTakesTurnsAndDelaysNoSmallWork) {
-  MemoryBudget::Claim first = Claim('a', 400);
-  EXPECT_TRUE(budget.MakeOffer({400 * kMib, 0}, 1)->waits);
-  MemoryBudget::Claim abandoned = Claim('b', 400);
-  const MemoryBudget::Claim huge = Claim('c', 600);
-  const MemoryBudget::Claim later = Claim('d', 100);
-  const MemoryBudget::Claim small = Claim('s', 30);
+  MemoryBudget::Reservation first = Reservation('a', 400);
+  EXPECT_TRUE(budget.Allow({400 * kMib, 0}, 1)->waits);
+  MemoryBudget::Reservation abandoned = Reservation('b', 400);
+  const MemoryBudget::Reservation huge = Reservation('c', 600);
+  const MemoryBudget::Reservation later = Reservation('d', 100);
+  const MemoryBudget::Reservation small = Reservation('s', 30);
   abandoned.reset();
   EXPECT_EQ(granted, "as");
   first.reset();
@@ -49,8 +49,8 @@ TEST(MemoryBudget, KeepsTheCacheAndTheSmallPoolInProportion) {
   EXPECT_EQ(MemoryBudget([] { return 256 * kMib; }, 256 * kMib).CacheBytes(), 64 * kMib);
   MemoryBudget ample([] { return 65536 * kMib; }, 256 * kMib);
   EXPECT_EQ(ample.CacheBytes(), 256 * kMib);
-  EXPECT_FALSE(ample.MakeOffer({10 * kMib, 0}, 1)->large);
-  EXPECT_TRUE(ample.MakeOffer({200 * kMib, 0}, 1)->large);
+  EXPECT_FALSE(ample.Allow({10 * kMib, 0}, 1)->large);
+  EXPECT_TRUE(ample.Allow({200 * kMib, 0}, 1)->large);
 }
 
 TEST_F(MemoryBudgetTest, IsNeverExceededAndGrantsEveryClaim) {
@@ -61,8 +61,8 @@ TEST_F(MemoryBudgetTest, IsNeverExceededAndGrantsEveryClaim) {
       for (int round = 0; round < 50; ++round) {
         const auto grant = std::make_shared<std::promise<void>>();
         const std::future<void> ready = grant->get_future();
-        const MemoryBudget::Claim claim = budget.Accept(
-            budget.MakeOffer({mib * kMib, 0}, 1).value(), [grant] { grant->set_value(); });
+        const MemoryBudget::Reservation reservation = budget.Reserve(
+            budget.Allow({mib * kMib, 0}, 1).value(), [grant] { grant->set_value(); });
         ready.wait();
         EXPECT_LE(in_use += mib, 700U);
         std::this_thread::yield();

@@ -5,22 +5,22 @@
 #include "common/status_macros.h"
 #include "proto/rules.h"
 #include "server/calibration/calibrate.h"
+#include "server/stations/api/backend.h"
 #include "server/stations/api/page.h"
-#include "server/stations/plant.h"
 #include "storage/calibrations.h"
 #include "storage/samples.h"
 
 namespace forewarn {
 namespace {
 
-absl::StatusOr<MemoryBudget::Offer> OfferFor(Plant& plant, const std::string& station) {
+absl::StatusOr<MemoryBudget::Allowance> AllowanceFor(Backend& backend, const std::string& station) {
   Shape shape;
-  FOREWARN_RETURN_IF_ERROR(plant.database->Read([&](Sql& sql) -> absl::Status {
+  FOREWARN_RETURN_IF_ERROR(backend.database->Read([&](Sql& sql) -> absl::Status {
     FOREWARN_ASSIGN_OR_RETURN(const StationRow row, FindStation(sql, station));
     shape = Shape::Of(sql, row, row.sample_count);
     return absl::OkStatus();
   }));
-  return plant.memory.MakeOffer(Footprint::OfCalibration(shape), plant.cores.threads);
+  return backend.memory.Allow(Footprint::OfCalibration(shape), backend.scheduling.threads);
 }
 
 absl::StatusOr<DataSet> ReadDataSet(Database& database, const std::string& station) {
@@ -37,26 +37,30 @@ absl::StatusOr<DataSet> ReadDataSet(Database& database, const std::string& stati
   return data_set;
 }
 
-absl::StatusOr<MemoryBudget::Claim> AwaitMemory(Plant& plant, const MemoryBudget::Offer& offer,
-                                                const std::stop_token& stop) {
+absl::StatusOr<MemoryBudget::Reservation> AwaitMemory(Backend& backend,
+                                                      const MemoryBudget::Allowance& allowance,
+                                                      const std::stop_token& stop) {
   const auto grant = std::make_shared<std::promise<void>>();
   const std::future<void> granted = grant->get_future();
-  MemoryBudget::Claim claim = plant.memory.Accept(offer, [grant] { grant->set_value(); });
+  MemoryBudget::Reservation reservation =
+      backend.memory.Reserve(allowance, [grant] { grant->set_value(); });
   while (granted.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready) {
     if (stop.stop_requested()) return absl::CancelledError("cancelled");
   }
-  return claim;
+  return reservation;
 }
 
-absl::StatusOr<v1::DataSetRecord> MeasureStation(Plant& plant, const std::string& station,
+absl::StatusOr<v1::DataSetRecord> MeasureStation(Backend& backend, const std::string& station,
                                                  const std::stop_token& stop) {
-  FOREWARN_ASSIGN_OR_RETURN(const MemoryBudget::Offer offer, OfferFor(plant, station));
-  FOREWARN_ASSIGN_OR_RETURN(const MemoryBudget::Claim claim, AwaitMemory(plant, offer, stop));
-  FOREWARN_ASSIGN_OR_RETURN(const DataSet data_set, ReadDataSet(*plant.database, station));
-  return MeasureDataSet(data_set, {.threads = offer.threads, .stop = stop});
+  FOREWARN_ASSIGN_OR_RETURN(const MemoryBudget::Allowance allowance,
+                            AllowanceFor(backend, station));
+  FOREWARN_ASSIGN_OR_RETURN(const MemoryBudget::Reservation reservation,
+                            AwaitMemory(backend, allowance, stop));
+  FOREWARN_ASSIGN_OR_RETURN(const DataSet data_set, ReadDataSet(*backend.database, station));
+  return MeasureDataSet(data_set, {.threads = allowance.threads, .stop = stop});
 }
 
-absl::StatusOr<v1::Calibration> Fit(Plant& plant, std::span<const v1::DataSetRecord> records,
+absl::StatusOr<v1::Calibration> Fit(Backend& backend, std::span<const v1::DataSetRecord> records,
                                     const std::stop_token& stop) {
   uint64_t checkpoints = 0;
   for (const v1::DataSetRecord& record : records) {
@@ -64,10 +68,11 @@ absl::StatusOr<v1::Calibration> Fit(Plant& plant, std::span<const v1::DataSetRec
       checkpoints += campaign.measurements_size();
   }
   FOREWARN_ASSIGN_OR_RETURN(
-      const MemoryBudget::Offer offer,
-      plant.memory.MakeOffer(Footprint::OfFit(checkpoints), plant.cores.threads));
-  FOREWARN_ASSIGN_OR_RETURN(const MemoryBudget::Claim claim, AwaitMemory(plant, offer, stop));
-  return FitCalibration(records, {.threads = offer.threads, .stop = stop});
+      const MemoryBudget::Allowance allowance,
+      backend.memory.Allow(Footprint::OfFit(checkpoints), backend.scheduling.threads));
+  FOREWARN_ASSIGN_OR_RETURN(const MemoryBudget::Reservation reservation,
+                            AwaitMemory(backend, allowance, stop));
+  return FitCalibration(records, {.threads = allowance.threads, .stop = stop});
 }
 
 // A data set counts once, or leaving it out would leave its twin in.
@@ -78,11 +83,11 @@ void AddOrReplace(std::vector<v1::DataSetRecord>& records, v1::DataSetRecord rec
 
 }  // namespace
 
-absl::StatusOr<v1::Calibration> FitRequested(Plant& plant, v1::CreateCalibrationRequest request,
+absl::StatusOr<v1::Calibration> FitRequested(Backend& backend, v1::CreateCalibrationRequest request,
                                              const std::stop_token& stop) {
   // A mistyped name or too large a station is found before minutes are spent on the others.
   for (const std::string& station : request.stations()) {
-    FOREWARN_RETURN_IF_ERROR(OfferFor(plant, station).status());
+    FOREWARN_RETURN_IF_ERROR(AllowanceFor(backend, station).status());
   }
   std::vector<v1::DataSetRecord> records;
   if (!request.without_shipped()) records = ShippedRecords();
@@ -91,36 +96,36 @@ absl::StatusOr<v1::Calibration> FitRequested(Plant& plant, v1::CreateCalibration
     AddOrReplace(records, std::move(record));
   }
   for (const std::string& station : request.stations()) {
-    FOREWARN_ASSIGN_OR_RETURN(v1::DataSetRecord record, MeasureStation(plant, station, stop));
+    FOREWARN_ASSIGN_OR_RETURN(v1::DataSetRecord record, MeasureStation(backend, station, stop));
     AddOrReplace(records, std::move(record));
   }
-  return Fit(plant, records, stop);
+  return Fit(backend, records, stop);
 }
 
-absl::Status StoreCalibration(Plant& plant, const v1::Calibration& calibration,
+absl::Status StoreCalibration(Backend& backend, const v1::Calibration& calibration,
                               v1::CreateCalibrationResponse& response) {
-  return plant.database->Write([&](Sql& sql) -> absl::Status {
+  return backend.database->Write([&](Sql& sql) -> absl::Status {
     FOREWARN_ASSIGN_OR_RETURN(*response.mutable_calibration(),
                               FindCalibrationSummary(sql, InsertCalibration(sql, calibration)));
     return absl::OkStatus();
   });
 }
 
-absl::Status GetCalibration(Plant& plant, int version, v1::StoredCalibration& stored) {
-  return plant.database->Read([&](Sql& sql) -> absl::Status {
+absl::Status GetCalibration(Backend& backend, int version, v1::StoredCalibration& stored) {
+  return backend.database->Read([&](Sql& sql) -> absl::Status {
     if (version == 0) version = ActiveCalibrationVersion(sql);
     FOREWARN_ASSIGN_OR_RETURN(stored, FindCalibrationSummary(sql, version));
-    FOREWARN_ASSIGN_OR_RETURN(const auto calibration, plant.calibrations.Get(sql, version));
+    FOREWARN_ASSIGN_OR_RETURN(const auto calibration, backend.calibrations.Get(sql, version));
     *stored.mutable_calibration() = *calibration;
     return absl::OkStatus();
   });
 }
 
-absl::Status ListCalibrations(Plant& plant, const v1::ListCalibrationsRequest& request,
+absl::Status ListCalibrations(Backend& backend, const v1::ListCalibrationsRequest& request,
                               v1::ListCalibrationsResponse& response) {
   FOREWARN_ASSIGN_OR_RETURN(const int after, NumberAfter(request.page_token()));
   Page page(request, response, response.mutable_calibrations());
-  return plant.database->Read([&](Sql& sql) {
+  return backend.database->Read([&](Sql& sql) {
     for (int version = after + 1;; ++version) {
       absl::StatusOr<v1::StoredCalibration> stored = FindCalibrationSummary(sql, version);
       if (!stored.ok() || !page.Add(version, *stored)) return absl::OkStatus();
@@ -128,8 +133,8 @@ absl::Status ListCalibrations(Plant& plant, const v1::ListCalibrationsRequest& r
   });
 }
 
-absl::Status ActivateCalibration(Plant& plant, int version) {
-  FOREWARN_RETURN_IF_ERROR(plant.database->Write([&](Sql& sql) -> absl::Status {
+absl::Status ActivateCalibration(Backend& backend, int version) {
+  FOREWARN_RETURN_IF_ERROR(backend.database->Write([&](Sql& sql) -> absl::Status {
     FOREWARN_ASSIGN_OR_RETURN(const v1::StoredCalibration stored,
                               FindCalibrationSummary(sql, version));
     if (stored.calibration().protocol() != ShippedCalibration().protocol()) {
@@ -140,7 +145,7 @@ absl::Status ActivateCalibration(Plant& plant, int version) {
     SetActiveCalibration(sql, version);
     return absl::OkStatus();
   }));
-  return plant.checkpointer.WakeAll();
+  return backend.checkpointer.WakeAll();
 }
 
 }  // namespace forewarn

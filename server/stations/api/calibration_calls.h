@@ -9,17 +9,17 @@
 
 namespace forewarn {
 
-struct Plant;
+struct Backend;
 
 // The long first half of creating one, and the short second.
-absl::StatusOr<v1::Calibration> FitRequested(Plant& plant, v1::CreateCalibrationRequest request,
+absl::StatusOr<v1::Calibration> FitRequested(Backend& backend, v1::CreateCalibrationRequest request,
                                              const std::stop_token& stop);
-absl::Status StoreCalibration(Plant& plant, const v1::Calibration& calibration,
+absl::Status StoreCalibration(Backend& backend, const v1::Calibration& calibration,
                               v1::CreateCalibrationResponse& response);
 
-absl::Status GetCalibration(Plant& plant, int version, v1::StoredCalibration& stored);
-absl::Status ListCalibrations(Plant& plant, const v1::ListCalibrationsRequest& request,
+absl::Status GetCalibration(Backend& backend, int version, v1::StoredCalibration& stored);
+absl::Status ListCalibrations(Backend& backend, const v1::ListCalibrationsRequest& request,
                               v1::ListCalibrationsResponse& response);
-absl::Status ActivateCalibration(Plant& plant, int version);
+absl::Status ActivateCalibration(Backend& backend, int version);
 
 }  // namespace forewarn

@@ -2,39 +2,39 @@
 
 #include "common/status_macros.h"
 #include "proto/rules.h"
+#include "server/stations/api/backend.h"
 #include "server/stations/api/page.h"
 #include "server/stations/api/progress.h"
 #include "server/stations/api/station_calls.h"
-#include "server/stations/checkpoints/standing.h"
-#include "server/stations/plant.h"
+#include "server/stations/checkpoints/current_verdict.h"
 #include "server/verdict/checkpoint.h"
 #include "storage/calibrations.h"
 #include "storage/checkpoints.h"
 
 namespace forewarn {
 
-absl::Status WaitForCheckpoints(Plant& plant, const v1::WaitForCheckpointsRequest& request,
+absl::Status WaitForCheckpoints(Backend& backend, const v1::WaitForCheckpointsRequest& request,
                                 v1::WaitForCheckpointsResponse& response,
                                 absl::FunctionRef<bool()> abandoned) {
   int sample_count = 0;
-  FOREWARN_RETURN_IF_ERROR(plant.database->Read([&](Sql& sql) -> absl::Status {
+  FOREWARN_RETURN_IF_ERROR(backend.database->Read([&](Sql& sql) -> absl::Status {
     FOREWARN_ASSIGN_OR_RETURN(const StationRow row, FindStation(sql, request.station()));
     sample_count = row.sample_count;
-    if (plant.policy.NoteWait(row)) plant.checkpointer.Wake(row.id);
+    if (backend.policy.NoteWait(row)) backend.checkpointer.Wake(row.id);
     return absl::OkStatus();
   }));
   FOREWARN_ASSIGN_OR_RETURN(const Progress progress,
-                            AwaitCheckpoints(plant, request.station(), sample_count,
+                            AwaitCheckpoints(backend, request.station(), sample_count,
                                              request.timeout_seconds(), abandoned));
   response.set_done(progress == Progress::kDone);
-  return GetStation(plant, request.station(), *response.mutable_station());
+  return GetStation(backend, request.station(), *response.mutable_station());
 }
 
-absl::Status ListCheckpoints(Plant& plant, const v1::ListCheckpointsRequest& request,
+absl::Status ListCheckpoints(Backend& backend, const v1::ListCheckpointsRequest& request,
                              v1::ListCheckpointsResponse& response) {
   FOREWARN_ASSIGN_OR_RETURN(const int after, NumberAfter(request.page_token()));
   Page page(request, response, response.mutable_checkpoints());
-  return plant.database->Read([&](Sql& sql) -> absl::Status {
+  return backend.database->Read([&](Sql& sql) -> absl::Status {
     FOREWARN_ASSIGN_OR_RETURN(const StationRow row, FindStation(sql, request.station()));
     const int version = ActiveCalibrationVersion(sql);
     const std::vector<int> sizes = ForecastSizes(sql, row.id, version);
@@ -51,11 +51,11 @@ absl::Status ListCheckpoints(Plant& plant, const v1::ListCheckpointsRequest& req
   });
 }
 
-absl::Status ListVerdicts(Plant& plant, const v1::ListVerdictsRequest& request,
+absl::Status ListVerdicts(Backend& backend, const v1::ListVerdictsRequest& request,
                           v1::ListVerdictsResponse& response) {
   FOREWARN_ASSIGN_OR_RETURN(const int after, NumberAfter(request.page_token()));
   Page page(request, response, response.mutable_verdicts());
-  return plant.database->Read([&](Sql& sql) -> absl::Status {
+  return backend.database->Read([&](Sql& sql) -> absl::Status {
     FOREWARN_ASSIGN_OR_RETURN(const StationRow row, FindStation(sql, request.station()));
     ScanVerdicts(sql, row.id, after,
                  [&](int number, v1::IssuedVerdict& verdict) { return page.Add(number, verdict); });
@@ -63,14 +63,14 @@ absl::Status ListVerdicts(Plant& plant, const v1::ListVerdictsRequest& request,
   });
 }
 
-absl::Status CompareLearners(Plant& plant, const v1::CompareLearnersRequest& request,
+absl::Status CompareLearners(Backend& backend, const v1::CompareLearnersRequest& request,
                              v1::CompareLearnersResponse& response) {
   FOREWARN_RETURN_IF_ERROR(CheckName("the first learner's name", request.first_learner()));
   FOREWARN_RETURN_IF_ERROR(CheckName("the second learner's name", request.second_learner()));
   std::vector<v1::Measurement> history;
   v1::Settings settings;
   std::shared_ptr<const v1::Calibration> calibration;
-  FOREWARN_RETURN_IF_ERROR(plant.database->Read([&](Sql& sql) -> absl::Status {
+  FOREWARN_RETURN_IF_ERROR(backend.database->Read([&](Sql& sql) -> absl::Status {
     FOREWARN_ASSIGN_OR_RETURN(const StationRow row, FindStation(sql, request.station()));
     const std::vector<int> sizes = MeasuredSizes(sql, row.id);
     if (sizes.empty()) {
@@ -81,7 +81,7 @@ absl::Status CompareLearners(Plant& plant, const v1::CompareLearnersRequest& req
     history = ReadHistory(sql, row.id, sizes.back());
     settings = ReadSettings(sql, row.id);
     FOREWARN_ASSIGN_OR_RETURN(calibration,
-                              plant.calibrations.Get(sql, ActiveCalibrationVersion(sql)));
+                              backend.calibrations.Get(sql, ActiveCalibrationVersion(sql)));
     return absl::OkStatus();
   }));
   FOREWARN_ASSIGN_OR_RETURN(*response.mutable_comparison(),

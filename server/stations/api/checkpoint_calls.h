@@ -8,16 +8,16 @@
 
 namespace forewarn {
 
-struct Plant;
+struct Backend;
 
-absl::Status WaitForCheckpoints(Plant& plant, const v1::WaitForCheckpointsRequest& request,
+absl::Status WaitForCheckpoints(Backend& backend, const v1::WaitForCheckpointsRequest& request,
                                 v1::WaitForCheckpointsResponse& response,
                                 absl::FunctionRef<bool()> abandoned);
-absl::Status ListCheckpoints(Plant& plant, const v1::ListCheckpointsRequest& request,
+absl::Status ListCheckpoints(Backend& backend, const v1::ListCheckpointsRequest& request,
                              v1::ListCheckpointsResponse& response);
-absl::Status ListVerdicts(Plant& plant, const v1::ListVerdictsRequest& request,
+absl::Status ListVerdicts(Backend& backend, const v1::ListVerdictsRequest& request,
                           v1::ListVerdictsResponse& response);
-absl::Status CompareLearners(Plant& plant, const v1::CompareLearnersRequest& request,
+absl::Status CompareLearners(Backend& backend, const v1::CompareLearnersRequest& request,
                              v1::CompareLearnersResponse& response);
 
 }  // namespace forewarn

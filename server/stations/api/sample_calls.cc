@@ -8,9 +8,9 @@
 #include "common/status_macros.h"
 #include "proto/limits.h"
 #include "proto/rules.h"
+#include "server/stations/api/backend.h"
 #include "server/stations/api/page.h"
-#include "server/stations/ingest/vocabulary.h"
-#include "server/stations/plant.h"
+#include "server/stations/ingest/distinct_values.h"
 #include "storage/checkpoints.h"
 #include "storage/samples.h"
 
@@ -41,7 +41,7 @@ absl::StatusOr<v1::StoredSample> Corrected(v1::StoredSample stored,
 
 }  // namespace
 
-absl::Status CorrectSamples(Plant& plant, const v1::CorrectSamplesRequest& request,
+absl::Status CorrectSamples(Backend& backend, const v1::CorrectSamplesRequest& request,
                             v1::CorrectSamplesResponse& response, const std::string& author) {
   if (request.corrections_size() > kMaxBatchSamples) {
     return Invalid("there are {} corrections; the limit is {}", request.corrections_size(),
@@ -58,7 +58,7 @@ absl::Status CorrectSamples(Plant& plant, const v1::CorrectSamplesRequest& reque
   const auto correct = [&](Sql& sql) -> absl::Status {
     FOREWARN_ASSIGN_OR_RETURN(row, FindStation(sql, request.station()));
     const Columns columns = Columns::Of(ReadFeatures(sql, row.id));
-    Vocabulary vocabulary(sql, row);
+    DistinctValues distinct_values(sql, row);
     change.set_revision(row.revision + 1);
     int first_position = INT_MAX;
     for (const v1::Correction& correction : request.corrections()) {
@@ -70,10 +70,10 @@ absl::Status CorrectSamples(Plant& plant, const v1::CorrectSamplesRequest& reque
       if (before.retracted() == after.retracted() && SameContent(before.sample(), after.sample())) {
         continue;
       }
-      if (const std::optional<v1::Rejection> rejection = vocabulary.Admit(after.sample())) {
+      if (const std::optional<v1::Rejection> rejection = distinct_values.Admit(after.sample())) {
         return About(id, absl::InvalidArgumentError(rejection->reason()));
       }
-      vocabulary.Release(before.sample().label());
+      distinct_values.Release(before.sample().label());
       change.set_label(after.sample().label());
       change.set_retracted(after.retracted());
       ChangeSample(sql, row.id, change, after.sample());
@@ -83,7 +83,7 @@ absl::Status CorrectSamples(Plant& plant, const v1::CorrectSamplesRequest& reque
       }
     }
     if (response.changed_count() == 0) return absl::OkStatus();
-    vocabulary.Save();
+    distinct_values.Save();
     ++row.revision;
     row.sample_count = CountUsedBefore(sql, row, row.stored_sample_count + 1);
     SaveStation(sql, row);
@@ -93,17 +93,17 @@ absl::Status CorrectSamples(Plant& plant, const v1::CorrectSamplesRequest& reque
     }
     return absl::OkStatus();
   };
-  FOREWARN_RETURN_IF_ERROR(plant.database->Write(
-      correct, [&] { plant.checkpointer.Invalidate(row.id, first_changed); }));
+  FOREWARN_RETURN_IF_ERROR(backend.database->Write(
+      correct, [&] { backend.checkpointer.Invalidate(row.id, first_changed); }));
   response.set_revision(row.revision);
   return absl::OkStatus();
 }
 
-absl::Status ListSamples(Plant& plant, const v1::ListSamplesRequest& request,
+absl::Status ListSamples(Backend& backend, const v1::ListSamplesRequest& request,
                          v1::ListSamplesResponse& response) {
   FOREWARN_ASSIGN_OR_RETURN(const int after, NumberAfter(request.page_token()));
   Page page(request, response, response.mutable_samples(), kPageSamples);
-  return plant.database->Read([&](Sql& sql) -> absl::Status {
+  return backend.database->Read([&](Sql& sql) -> absl::Status {
     FOREWARN_ASSIGN_OR_RETURN(const StationRow row, FindStation(sql, request.station()));
     const bool all = request.include_unused();
     ScanSamples(sql, row.id, std::max(after + 1, all ? 1 : row.baseline_position),
@@ -114,11 +114,11 @@ absl::Status ListSamples(Plant& plant, const v1::ListSamplesRequest& request,
   });
 }
 
-absl::Status ListSampleChanges(Plant& plant, const v1::ListSampleChangesRequest& request,
+absl::Status ListSampleChanges(Backend& backend, const v1::ListSampleChangesRequest& request,
                                v1::ListSampleChangesResponse& response) {
   FOREWARN_ASSIGN_OR_RETURN(const int after, NumberAfter(request.page_token()));
   Page page(request, response, response.mutable_changes());
-  return plant.database->Read([&](Sql& sql) -> absl::Status {
+  return backend.database->Read([&](Sql& sql) -> absl::Status {
     FOREWARN_ASSIGN_OR_RETURN(const StationRow row, FindStation(sql, request.station()));
     if (!request.sample_id().empty()) {
       FOREWARN_RETURN_IF_ERROR(RequireSample(sql, row, request.sample_id()).status());

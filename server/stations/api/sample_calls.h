@@ -9,13 +9,13 @@
 
 namespace forewarn {
 
-struct Plant;
+struct Backend;
 
-absl::Status CorrectSamples(Plant& plant, const v1::CorrectSamplesRequest& request,
+absl::Status CorrectSamples(Backend& backend, const v1::CorrectSamplesRequest& request,
                             v1::CorrectSamplesResponse& response, const std::string& author);
-absl::Status ListSamples(Plant& plant, const v1::ListSamplesRequest& request,
+absl::Status ListSamples(Backend& backend, const v1::ListSamplesRequest& request,
                          v1::ListSamplesResponse& response);
-absl::Status ListSampleChanges(Plant& plant, const v1::ListSampleChangesRequest& request,
+absl::Status ListSampleChanges(Backend& backend, const v1::ListSampleChangesRequest& request,
                                v1::ListSampleChangesResponse& response);
 
 }  // namespace forewarn

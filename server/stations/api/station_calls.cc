@@ -9,10 +9,10 @@
 #include "proto/rules.h"
 #include "proto/settings.h"
 #include "server/measure/measure.h"
+#include "server/stations/api/backend.h"
 #include "server/stations/api/page.h"
 #include "server/stations/api/progress.h"
-#include "server/stations/checkpoints/standing.h"
-#include "server/stations/plant.h"
+#include "server/stations/checkpoints/current_verdict.h"
 #include "storage/checkpoints.h"
 #include "storage/samples.h"
 
@@ -22,16 +22,16 @@ namespace {
 // A new target needs no training, so its verdict is worth this wait.
 constexpr double kReforecastSeconds = 2;
 
-std::string Line(const StationRow& row, const Standing& standing) {
-  if (standing.verdict.sample_count() > 0) return standing.verdict.message();
+std::string Line(const StationRow& row, const CurrentVerdict& current) {
+  if (current.verdict.sample_count() > 0) return current.verdict.message();
   if (row.sample_count >= kCheckpointStep) return "TOO_EARLY: the first checkpoint is under way.";
   return absl::StrCat("TOO_EARLY: ", row.sample_count, " of the ", kCheckpointStep,
                       " samples that the first checkpoint needs. Keep labelling.");
 }
 
-v1::Station Summarize(Plant& plant, Sql& sql, const StationRow& row) {
-  const Standing standing = Standing::Of(sql, row);
-  const v1::IssuedVerdict& verdict = standing.verdict;
+v1::Station Summarize(Backend& backend, Sql& sql, const StationRow& row) {
+  const CurrentVerdict current = CurrentVerdict::Of(sql, row);
+  const v1::IssuedVerdict& verdict = current.verdict;
   v1::Station station;
   station.set_name(row.name);
   station.set_sample_count(row.sample_count);
@@ -40,11 +40,11 @@ v1::Station Summarize(Plant& plant, Sql& sql, const StationRow& row) {
   station.set_revision(row.revision);
   *station.mutable_create_time() = row.create_time;
   *station.mutable_settings() = ReadSettings(sql, row.id);
-  station.set_calibration_version(standing.calibration_version);
+  station.set_calibration_version(current.calibration_version);
   station.set_verdict(verdict.verdict());
-  station.set_message(Line(row, standing));
+  station.set_message(Line(row, current));
   station.set_verdict_sample_count(verdict.sample_count());
-  station.set_verdict_outdated(standing.outdated);
+  station.set_verdict_outdated(current.outdated);
   *station.mutable_verdict_time() = verdict.time();
   const int64_t age =
       google::protobuf::util::TimeUtil::GetCurrentTime().seconds() - verdict.time().seconds();
@@ -52,12 +52,12 @@ v1::Station Summarize(Plant& plant, Sql& sql, const StationRow& row) {
   station.set_best_learner(verdict.best_learner());
   if (verdict.has_best_error()) *station.mutable_best_error() = verdict.best_error();
 
-  const Checkpointer::Health health = plant.checkpointer.HealthOf(row.id);
+  const Checkpointer::Health health = backend.checkpointer.HealthOf(row.id);
   if (!health.failure.empty()) {
     station.set_checkpoint_state(v1::CHECKPOINT_STATE_FAILED);
     station.set_failure(health.failure);
     absl::StrAppend(station.mutable_message(), " (A checkpoint failed: ", health.failure, ".)");
-  } else if (standing.Covers(plant.policy.SizesOf(sql, row.id).Newest(row.sample_count))) {
+  } else if (current.Covers(backend.policy.SizesOf(sql, row.id).Newest(row.sample_count))) {
     station.set_checkpoint_state(v1::CHECKPOINT_STATE_CURRENT);
   } else if (health.overdue) {
     station.set_checkpoint_state(v1::CHECKPOINT_STATE_OVERDUE);
@@ -98,7 +98,7 @@ absl::StatusOr<int> UpdatedBaseline(Sql& sql, const StationRow& row,
 
 }  // namespace
 
-absl::Status CreateStation(Plant& plant, const v1::CreateStationRequest& request,
+absl::Status CreateStation(Backend& backend, const v1::CreateStationRequest& request,
                            v1::CreateStationResponse& response) {
   FOREWARN_RETURN_IF_ERROR(CheckName("the station's name", request.station()));
   const std::vector<v1::Feature> features(request.features().begin(), request.features().end());
@@ -106,7 +106,7 @@ absl::Status CreateStation(Plant& plant, const v1::CreateStationRequest& request
   v1::Settings settings = request.settings();
   settings.DiscardUnknownFields();
   FOREWARN_RETURN_IF_ERROR(CheckSettings(settings));
-  FOREWARN_RETURN_IF_ERROR(plant.database->Write([&](Sql& sql) {
+  FOREWARN_RETURN_IF_ERROR(backend.database->Write([&](Sql& sql) {
     if (FindStation(sql, request.station()).ok()) {
       return absl::AlreadyExistsError("there is already a station " + Quoted(request.station()));
     }
@@ -117,16 +117,16 @@ absl::Status CreateStation(Plant& plant, const v1::CreateStationRequest& request
     InsertStation(sql, request.station(), features, settings);
     return absl::OkStatus();
   }));
-  return GetStation(plant, request.station(), *response.mutable_station());
+  return GetStation(backend, request.station(), *response.mutable_station());
 }
 
-absl::Status UpdateStation(Plant& plant, const v1::UpdateStationRequest& request,
+absl::Status UpdateStation(Backend& backend, const v1::UpdateStationRequest& request,
                            v1::UpdateStationResponse& response) {
   StationRow row;
   bool changed = false;
   bool restart = false;
   bool measure_again = false;
-  const v1::Checkpoint fresh_start = FreshStart();
+  const v1::Checkpoint empty_checkpoint = EmptyCheckpoint();
   const auto update = [&](Sql& sql) -> absl::Status {
     FOREWARN_ASSIGN_OR_RETURN(row, FindStation(sql, request.station()));
     const v1::Settings before = ReadSettings(sql, row.id);
@@ -143,25 +143,25 @@ absl::Status UpdateStation(Plant& plant, const v1::UpdateStationRequest& request
     SaveSettings(sql, row.id, settings);
     DeleteForecasts(sql, row.id);
     if (measure_again) DeleteCheckpointsFrom(sql, row.id, 1);
-    if (!plant.policy.SizesOf(sql, row.id).Contains(PlannedSamples(before))) {
+    if (!backend.policy.SizesOf(sql, row.id).Contains(PlannedSamples(before))) {
       DeleteMeasurement(sql, row.id, PlannedSamples(before));
     }
-    if (restart) IssueVerdict(sql, row, fresh_start);
+    if (restart) IssueVerdict(sql, row, empty_checkpoint);
     return absl::OkStatus();
   };
-  FOREWARN_RETURN_IF_ERROR(plant.database->Write(update, [&] {
-    if (measure_again) plant.checkpointer.Invalidate(row.id, 1);
+  FOREWARN_RETURN_IF_ERROR(backend.database->Write(update, [&] {
+    if (measure_again) backend.checkpointer.Invalidate(row.id, 1);
   }));
   // Before any checkpoint of the new baseline is started.
-  if (restart) plant.feed.Publish(row.name, &fresh_start);
-  if (changed) plant.checkpointer.Wake(row.id);
+  if (restart) backend.notifier.Publish(row.name, &empty_checkpoint);
+  if (changed) backend.checkpointer.Wake(row.id);
   if (changed && !measure_again) {
-    AwaitCheckpoints(plant, row.name, 0, kReforecastSeconds, [] { return false; }).IgnoreError();
+    AwaitCheckpoints(backend, row.name, 0, kReforecastSeconds, [] { return false; }).IgnoreError();
   }
-  return GetStation(plant, request.station(), *response.mutable_station());
+  return GetStation(backend, request.station(), *response.mutable_station());
 }
 
-absl::Status DeleteStation(Plant& plant, const std::string& name) {
+absl::Status DeleteStation(Backend& backend, const std::string& name) {
   StationRow row;
   const auto hide = [&](Sql& sql) -> absl::Status {
     FOREWARN_ASSIGN_OR_RETURN(row, FindStation(sql, name));
@@ -169,37 +169,37 @@ absl::Status DeleteStation(Plant& plant, const std::string& name) {
     return absl::OkStatus();
   };
   FOREWARN_RETURN_IF_ERROR(
-      plant.database->Write(hide, [&] { plant.checkpointer.Invalidate(row.id, 0); }));
-  plant.feed.Publish(name, nullptr);
+      backend.database->Write(hide, [&] { backend.checkpointer.Invalidate(row.id, 0); }));
+  backend.notifier.Publish(name, nullptr);
   // The station is gone either way, and the next deletion or start removes what is left.
-  plant.PurgeDeleted().IgnoreError();
+  backend.PurgeDeleted().IgnoreError();
   return absl::OkStatus();
 }
 
-absl::Status ListStations(Plant& plant, const v1::ListStationsRequest& request,
+absl::Status ListStations(Backend& backend, const v1::ListStationsRequest& request,
                           v1::ListStationsResponse& response) {
   Page page(request, response, response.mutable_stations());
-  return plant.database->Read([&](Sql& sql) {
+  return backend.database->Read([&](Sql& sql) {
     for (const StationRow& row : ReadStations(sql, request.page_token(), page.capacity() + 1)) {
-      v1::Station station = Summarize(plant, sql, row);
+      v1::Station station = Summarize(backend, sql, row);
       if (!page.Add(row.name, station)) break;
     }
     return absl::OkStatus();
   });
 }
 
-absl::Status GetStationSummary(Plant& plant, const std::string& name, v1::Station& station) {
-  return plant.database->Read([&](Sql& sql) -> absl::Status {
+absl::Status GetStationSummary(Backend& backend, const std::string& name, v1::Station& station) {
+  return backend.database->Read([&](Sql& sql) -> absl::Status {
     FOREWARN_ASSIGN_OR_RETURN(const StationRow row, FindStation(sql, name));
-    station = Summarize(plant, sql, row);
+    station = Summarize(backend, sql, row);
     return absl::OkStatus();
   });
 }
 
-absl::Status GetStation(Plant& plant, const std::string& name, v1::Station& station) {
-  return plant.database->Read([&](Sql& sql) -> absl::Status {
+absl::Status GetStation(Backend& backend, const std::string& name, v1::Station& station) {
+  return backend.database->Read([&](Sql& sql) -> absl::Status {
     FOREWARN_ASSIGN_OR_RETURN(const StationRow row, FindStation(sql, name));
-    station = Summarize(plant, sql, row);
+    station = Summarize(backend, sql, row);
     for (v1::Feature& feature : ReadFeatures(sql, row.id)) {
       *station.add_features() = std::move(feature);
     }

@@ -9,18 +9,18 @@
 
 namespace forewarn {
 
-struct Plant;
+struct Backend;
 
-absl::Status CreateStation(Plant& plant, const v1::CreateStationRequest& request,
+absl::Status CreateStation(Backend& backend, const v1::CreateStationRequest& request,
                            v1::CreateStationResponse& response);
-absl::Status UpdateStation(Plant& plant, const v1::UpdateStationRequest& request,
+absl::Status UpdateStation(Backend& backend, const v1::UpdateStationRequest& request,
                            v1::UpdateStationResponse& response);
-absl::Status DeleteStation(Plant& plant, const std::string& name);
-absl::Status ListStations(Plant& plant, const v1::ListStationsRequest& request,
+absl::Status DeleteStation(Backend& backend, const std::string& name);
+absl::Status ListStations(Backend& backend, const v1::ListStationsRequest& request,
                           v1::ListStationsResponse& response);
 
 // The station as lists show it, and in full.
-absl::Status GetStationSummary(Plant& plant, const std::string& name, v1::Station& station);
-absl::Status GetStation(Plant& plant, const std::string& name, v1::Station& station);
+absl::Status GetStationSummary(Backend& backend, const std::string& name, v1::Station& station);
+absl::Status GetStation(Backend& backend, const std::string& name, v1::Station& station);
 
 }  // namespace forewarn

@@ -15,11 +15,11 @@ constexpr std::chrono::milliseconds kLongestRetryDelay = std::chrono::seconds(30
 }  // namespace
 
 Checkpointer::Checkpointer(Database& database, const CheckpointPolicy& policy,
-                           VerdictIssuer& issuer, Feed& feed, MemoryBudget& memory,
+                           VerdictIssuer& issuer, Notifier& notifier, MemoryBudget& memory,
                            const Options& options)
     : database_(database),
       issuer_(issuer),
-      feed_(feed),
+      notifier_(notifier),
       options_(options),
       measurer_(database, policy, memory),
       scheduler_(options.scheduler, [this](int station_id) { Advance(station_id); }) {}
@@ -74,15 +74,15 @@ void Checkpointer::Advance(int station_id) {
   database_.Read(read_name).IgnoreError();
   std::unique_lock lock(mutex_);
   Backlog& backlog = backlogs_[station_id];
-  const bool news = backlog.failure != status.message();
+  const bool is_new = backlog.failure != status.message();
   backlog.failure = std::string{status.message()};
   backlog.retry_delay = std::min(2 * backlog.retry_delay, kLongestRetryDelay);
   scheduler_.WakeAfter(station_id, backlog.retry_delay);
   lock.unlock();
-  if (news) {
+  if (is_new) {
     LogWarning(absl::StrCat("a checkpoint of ", Quoted(name), " failed: ", status.message()));
   }
-  feed_.Publish(name, nullptr);
+  notifier_.Publish(name, nullptr);
 }
 
 absl::Status Checkpointer::TryToAdvance(int station_id) {
@@ -105,7 +105,7 @@ absl::Status Checkpointer::TryToAdvance(int station_id) {
                          outcome.issued->sample_count(),
                          " samples: ", v1::Verdict_Name(outcome.issued->verdict())));
   }
-  feed_.Publish(outcome.station, outcome.issued ? &*outcome.issued : nullptr);
+  notifier_.Publish(outcome.station, outcome.issued ? &*outcome.issued : nullptr);
   return measuring.status();
 }
 

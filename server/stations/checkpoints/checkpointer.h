@@ -6,8 +6,8 @@
 #include <unordered_map>
 
 #include "absl/status/status.h"
-#include "server/stations/checkpoints/feed.h"
 #include "server/stations/checkpoints/measurer.h"
+#include "server/stations/checkpoints/notifier.h"
 #include "server/stations/checkpoints/scheduler.h"
 #include "server/stations/checkpoints/verdict_issuer.h"
 
@@ -34,7 +34,7 @@ class Checkpointer {
   };
 
   Checkpointer(Database& database, const CheckpointPolicy& policy, VerdictIssuer& issuer,
-               Feed& feed, MemoryBudget& memory, const Options& options);
+               Notifier& notifier, MemoryBudget& memory, const Options& options);
   ~Checkpointer() { measurer_.Stop(); }
 
   // Looks for work that the station has come to need.
@@ -61,7 +61,7 @@ class Checkpointer {
 
   Database& database_;
   VerdictIssuer& issuer_;
-  Feed& feed_;
+  Notifier& notifier_;
   const Options options_;
   Measurer measurer_;
 

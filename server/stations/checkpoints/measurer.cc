@@ -14,40 +14,40 @@
 
 namespace forewarn {
 
-struct Measurer::Plan {
+struct Measurer::Task {
   int size = 0;
   int features = 0;
   v1::Settings settings;
-  MemoryBudget::Offer memory;
+  MemoryBudget::Allowance memory;
 };
 
 struct Measurer::Workspace {
-  absl::StatusOr<v1::Measurement> Run(Database& database, const Plan& plan, int threads);
+  absl::StatusOr<v1::Measurement> Run(Database& database, const Task& task, int threads);
 
-  // Only whoever set `busy` touches these two. The claim comes first, to outlast the table.
-  MemoryBudget::Claim claim;
+  // Only whoever set `busy` touches these two. The reservation comes first, to outlast the table.
+  MemoryBudget::Reservation reservation;
   std::optional<StationTable> samples;
 
   std::stop_source stop;
   bool busy = false;
   // The last sample that the table or the work under way may rest on.
-  int reach = 0;
+  int last_sample_used = 0;
   std::optional<absl::StatusOr<v1::Measurement>> finished;
   size_t bytes = 0;
   uint64_t last_used = 0;
 };
 
-absl::StatusOr<v1::Measurement> Measurer::Workspace::Run(Database& database, const Plan& plan,
+absl::StatusOr<v1::Measurement> Measurer::Workspace::Run(Database& database, const Task& task,
                                                          int threads) {
   try {
-    FOREWARN_RETURN_IF_ERROR(samples->GrowTo(database, plan.size, stop.get_token()));
-    return Measure(samples->table(), plan.settings,
-                   {.threads = std::min(threads, plan.memory.threads), .stop = stop.get_token()});
+    FOREWARN_RETURN_IF_ERROR(samples->GrowTo(database, task.size, stop.get_token()));
+    return Measure(samples->table(), task.settings,
+                   {.threads = std::min(threads, task.memory.threads), .stop = stop.get_token()});
   } catch (const std::bad_alloc&) {
     return absl::ResourceExhaustedError(
-        absl::StrCat("the server lacks the memory to measure ", plan.size, " samples"));
+        absl::StrCat("the server lacks the memory to measure ", task.size, " samples"));
   } catch (const std::exception& error) {
-    return absl::InternalError(absl::StrCat("measuring ", plan.size, " samples: ", error.what()));
+    return absl::InternalError(absl::StrCat("measuring ", task.size, " samples: ", error.what()));
   }
 }
 
@@ -73,7 +73,7 @@ absl::StatusOr<bool> Measurer::StoreFinished(int station_id) {
     Invalidate(station_id, 0);
     return measurement.status();
   }
-  workspace->claim.reset();
+  workspace->reservation.reset();
   lock.lock();
   workspace->finished.reset();
   workspace->busy = false;
@@ -88,23 +88,23 @@ absl::StatusOr<bool> Measurer::StartNext(int station_id, Scheduler& scheduler) {
   const std::shared_ptr<Workspace> workspace = slot;
   if (workspace->busy) return true;
   workspace->busy = true;
-  // Until the plan is known, any change may concern it.
-  workspace->reach = INT_MAX;
+  // Until the task is known, any change may concern it.
+  workspace->last_sample_used = INT_MAX;
   lock.unlock();
 
-  const absl::StatusOr<Plan> plan = PlanNext(station_id, *workspace, scheduler.threads());
-  if (!plan.ok() || !workspace->samples) {
+  const absl::StatusOr<Task> task = FindNextTask(station_id, *workspace, scheduler.threads());
+  if (!task.ok() || !workspace->samples) {
     Invalidate(station_id, 0);
-    FOREWARN_RETURN_IF_ERROR(plan.status());
+    FOREWARN_RETURN_IF_ERROR(task.status());
     return false;
   }
   const Table& table = workspace->samples->table();
-  const size_t bytes = plan->size == 0 ? table.MemoryBytes() : 0;
-  const size_t cache_bytes = plan->size == 0 ? memory_.CacheBytes() : 0;
+  const size_t bytes = task->size == 0 ? table.MemoryBytes() : 0;
+  const size_t cache_bytes = task->size == 0 ? memory_.CacheBytes() : 0;
 
   lock.lock();
-  workspace->reach = std::max<int>(plan->size, table.row_count());
-  if (plan->size == 0) {
+  workspace->last_sample_used = std::max<int>(task->size, table.row_count());
+  if (task->size == 0) {
     workspace->busy = false;
     workspace->bytes = bytes;
     workspace->last_used = ++clock_;
@@ -113,44 +113,44 @@ absl::StatusOr<bool> Measurer::StartNext(int station_id, Scheduler& scheduler) {
   }
   lock.unlock();
   const std::weak_ptr<Workspace> weak = workspace;
-  workspace->claim = memory_.Accept(plan->memory, [this, &scheduler, station_id, weak, plan] {
-    const std::shared_ptr<Workspace> granted = weak.lock();
-    // Once all work is stopped, the scheduler may be gone.
-    if (granted == nullptr || granted->stop.stop_requested()) return;
-    // Work that is cancelled in the queue gives its memory back at once.
-    scheduler.Compute(station_id, plan->size, plan->features, [this, weak, plan](int threads) {
-      const std::shared_ptr<Workspace> running = weak.lock();
-      if (running == nullptr || running->stop.stop_requested()) return;
-      auto result = running->Run(database_, *plan, threads);
-      const std::lock_guard finishing(mutex_);
-      running->finished = std::move(result);
-    });
-  });
+  workspace->reservation =
+      memory_.Reserve(task->memory, [this, &scheduler, station_id, weak, task] {
+        const std::shared_ptr<Workspace> granted = weak.lock();
+        // Once all work is stopped, the scheduler may be gone.
+        if (granted == nullptr || granted->stop.stop_requested()) return;
+        // Work that is cancelled in the queue gives its memory back at once.
+        scheduler.Compute(station_id, task->size, task->features, [this, weak, task](int threads) {
+          const std::shared_ptr<Workspace> running = weak.lock();
+          if (running == nullptr || running->stop.stop_requested()) return;
+          auto result = running->Run(database_, *task, threads);
+          const std::lock_guard finishing(mutex_);
+          running->finished = std::move(result);
+        });
+      });
   return true;
 }
 
-absl::StatusOr<Measurer::Plan> Measurer::PlanNext(int station_id, Workspace& workspace,
-                                                  int threads) {
-  Plan plan;
+absl::StatusOr<Measurer::Task> Measurer::FindNextTask(int station_id, Workspace& workspace,
+                                                      int threads) {
+  Task task;
   FOREWARN_RETURN_IF_ERROR(database_.Read([&](Sql& sql) -> absl::Status {
     const std::optional<StationRow> station = FindStation(sql, station_id);
     if (!station) return absl::OkStatus();
-    plan.size = policy_.SizesOf(sql, station_id)
+    task.size = policy_.SizesOf(sql, station_id)
                     .NextToMeasure(station->sample_count, MeasuredSizes(sql, station_id));
-    if (plan.size == 0) return absl::OkStatus();
-    plan.settings = ReadSettings(sql, station_id);
-    const Shape shape = Shape::Of(sql, *station, plan.size);
-    plan.features = shape.numeric_features + shape.nominal_features;
-    FOREWARN_ASSIGN_OR_RETURN(plan.memory,
-                              memory_.MakeOffer(Footprint::OfCheckpoint(shape), threads));
+    if (task.size == 0) return absl::OkStatus();
+    task.settings = ReadSettings(sql, station_id);
+    const Shape shape = Shape::Of(sql, *station, task.size);
+    task.features = shape.numeric_features + shape.nominal_features;
+    FOREWARN_ASSIGN_OR_RETURN(task.memory, memory_.Allow(Footprint::OfCheckpoint(shape), threads));
     // A station that waits for memory must hold none meanwhile.
-    if (!workspace.samples || plan.memory.waits ||
-        static_cast<int>(workspace.samples->table().row_count()) > plan.size) {
+    if (!workspace.samples || task.memory.waits ||
+        static_cast<int>(workspace.samples->table().row_count()) > task.size) {
       workspace.samples.emplace(*station, ReadFeatures(sql, station_id));
     }
     return absl::OkStatus();
   }));
-  return plan;
+  return task;
 }
 
 void Measurer::Invalidate(int station_id, int first_changed) {
@@ -158,7 +158,7 @@ void Measurer::Invalidate(int station_id, int first_changed) {
   std::shared_ptr<Workspace> cancelled;
   const std::lock_guard lock(mutex_);
   const auto entry = workspaces_.find(station_id);
-  if (entry == workspaces_.end() || entry->second->reach < first_changed) return;
+  if (entry == workspaces_.end() || entry->second->last_sample_used < first_changed) return;
   cancelled = entry->second;
   cancelled->stop.request_stop();
   workspaces_.erase(entry);

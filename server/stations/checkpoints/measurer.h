@@ -37,11 +37,11 @@ class Measurer {
   void Stop();
 
  private:
-  struct Plan;
+  struct Task;
   struct Workspace;
 
   // Of size 0 if nothing is due. Otherwise the workspace gets a table to begin from.
-  absl::StatusOr<Plan> PlanNext(int station_id, Workspace& workspace, int threads);
+  absl::StatusOr<Task> FindNextTask(int station_id, Workspace& workspace, int threads);
   void EvictLocked(size_t cache_bytes);
 
   Database& database_;

@@ -9,7 +9,7 @@ namespace forewarn {
 namespace {
 
 // Two, so that one can forecast while the other waits for the disk.
-constexpr int kBookkeepers = 2;
+constexpr int kCoordinatorThreads = 2;
 
 // The work on a row that does not grow with its width, counted in features.
 constexpr int kRowOverhead = 30;
@@ -23,7 +23,8 @@ void LowerThreadPriority(int steps) {
 
 Scheduler::Scheduler(Options options, std::function<void(int)> advance)
     : options_(options), advance_(std::move(advance)) {
-  for (int i = 0; i < kBookkeepers; ++i) bookkeepers_.emplace_back([this] { RunBookkeeping(); });
+  for (int i = 0; i < kCoordinatorThreads; ++i)
+    coordinators_.emplace_back([this] { RunCoordinatorThread(); });
 }
 
 Scheduler::~Scheduler() {
@@ -32,10 +33,10 @@ Scheduler::~Scheduler() {
     stopping_ = true;
   }
   woken_changed_.notify_all();
-  for (std::thread& thread : bookkeepers_) thread.join();
-  for (Lane& lane : lanes_) {
-    lane.filled.notify_all();
-    for (std::thread& thread : lane.threads) thread.join();
+  for (std::thread& thread : coordinators_) thread.join();
+  for (Pool& pool : pools_) {
+    pool.filled.notify_all();
+    for (std::thread& thread : pool.threads) thread.join();
   }
 }
 
@@ -59,19 +60,19 @@ void Scheduler::WakeLocked(int station) {
 
 void Scheduler::Compute(int station, int rows, int features, Work work) {
   const int64_t cost = int64_t{rows} * (features + kRowOverhead);
-  Lane& lane =
-      *std::ranges::find_if(lanes_, [&](const Lane& each) { return cost <= each.max_cost; });
+  Pool& pool =
+      *std::ranges::find_if(pools_, [&](const Pool& each) { return cost <= each.max_cost; });
   const std::lock_guard lock(mutex_);
   if (stopping_) return;
-  lane.waiting.emplace_back(station, std::move(work));
-  const int64_t wanted = lane.running + std::ssize(lane.waiting);
-  if (std::ssize(lane.threads) < std::min<int64_t>(wanted, options_.threads)) {
-    lane.threads.emplace_back([this, &lane] { RunLane(lane); });
+  pool.waiting.emplace_back(station, std::move(work));
+  const int64_t wanted = pool.running + std::ssize(pool.waiting);
+  if (std::ssize(pool.threads) < std::min<int64_t>(wanted, options_.threads)) {
+    pool.threads.emplace_back([this, &pool] { RunTrainingThread(pool); });
   }
-  lane.filled.notify_one();
+  pool.filled.notify_one();
 }
 
-void Scheduler::RunBookkeeping() {
+void Scheduler::RunCoordinatorThread() {
   std::unique_lock lock(mutex_);
   while (!stopping_) {
     const Clock::time_point now = Clock::now();
@@ -100,21 +101,21 @@ void Scheduler::RunBookkeeping() {
   }
 }
 
-void Scheduler::RunLane(Lane& lane) {
-  if (options_.lower_priority) LowerThreadPriority(lane.niceness);
+void Scheduler::RunTrainingThread(Pool& pool) {
+  if (options_.lower_priority) LowerThreadPriority(pool.niceness);
   std::unique_lock lock(mutex_);
   while (true) {
-    lane.filled.wait(lock, [&] { return stopping_ || !lane.waiting.empty(); });
+    pool.filled.wait(lock, [&] { return stopping_ || !pool.waiting.empty(); });
     if (stopping_) return;
-    const int sharers = lane.running + static_cast<int>(lane.waiting.size());
-    auto [station, work] = std::move(lane.waiting.front());
-    lane.waiting.pop_front();
-    ++lane.running;
+    const int sharers = pool.running + static_cast<int>(pool.waiting.size());
+    auto [station, work] = std::move(pool.waiting.front());
+    pool.waiting.pop_front();
+    ++pool.running;
     lock.unlock();
     work(std::max(1, options_.threads / sharers));
     work = nullptr;
     lock.lock();
-    --lane.running;
+    --pool.running;
     WakeLocked(station);
   }
 }

@@ -19,9 +19,10 @@ void LowerThreadPriority(int steps);
 
 // Shares the cores among stations. Thread-safe.
 //
-// A station's short bookkeeping runs at normal priority. Its training runs in one of four lanes,
-// by cost, first come first served. Each lane has threads of its own at a lower priority than the
-// one before, so the operating system interrupts a long fit for a short one, and either for an ack.
+// A station's short steps, such as storing a measurement and forecasting, run on coordinator
+// threads at normal priority. Its training runs in one of four thread pools, by cost, first come
+// first served. Each pool has threads of its own at a lower priority than the one before, so the
+// operating system interrupts a long fit for a short one, and either for an ack.
 class Scheduler {
  public:
   struct Options {
@@ -34,7 +35,7 @@ class Scheduler {
   // Is told how many threads it may use.
   using Work = std::function<void(int threads)>;
 
-  // `advance` does a station's bookkeeping, and never runs twice at once for one station.
+  // `advance` takes a station's short steps, and never runs twice at once for one station.
   Scheduler(Options options, std::function<void(int station)> advance);
 
   // Waits for what is running and drops the rest.
@@ -52,7 +53,7 @@ class Scheduler {
  private:
   using Clock = std::chrono::steady_clock;
 
-  struct Lane {
+  struct Pool {
     int64_t max_cost;
     int niceness;
     std::deque<std::pair<int, Work>> waiting = {};
@@ -62,12 +63,12 @@ class Scheduler {
   };
 
   void WakeLocked(int station);
-  void RunBookkeeping();
-  void RunLane(Lane& lane);
+  void RunCoordinatorThread();
+  void RunTrainingThread(Pool& pool);
 
   const Options options_;
   const std::function<void(int)> advance_;
-  std::vector<std::thread> bookkeepers_;
+  std::vector<std::thread> coordinators_;
 
   std::mutex mutex_;  // Guards what follows.
   std::condition_variable woken_changed_;
@@ -79,7 +80,7 @@ class Scheduler {
   std::map<int, Clock::time_point> alarms_;
   // The first takes up to 1,000 rows of 80 features, the second 40,000 rows of 20, and the third
   // 200,000 of 70. What is left can take hours.
-  std::array<Lane, 4> lanes_{
+  std::array<Pool, 4> pools_{
       {{110'000, 4}, {2'000'000, 8}, {20'000'000, kLongWorkNiceness}, {INT64_MAX, 16}}};
 };
 

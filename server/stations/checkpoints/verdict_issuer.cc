@@ -4,7 +4,7 @@
 
 #include "common/status_macros.h"
 #include "server/measure/measure.h"
-#include "server/stations/checkpoints/standing.h"
+#include "server/stations/checkpoints/current_verdict.h"
 #include "server/verdict/checkpoint.h"
 #include "storage/calibrations.h"
 #include "storage/checkpoints.h"
@@ -20,7 +20,7 @@ constexpr size_t kForecastsPerTurn = 8;
 struct Inputs {
   StationRow station;
   v1::Settings settings;
-  Standing standing;
+  CurrentVerdict current;
   std::shared_ptr<const v1::Calibration> calibration;
   std::vector<v1::Measurement> history;
   // The measurements to forecast, largest first.
@@ -44,14 +44,15 @@ absl::StatusOr<std::vector<v1::Checkpoint>> ForecastAll(Inputs& inputs) {
 // Gives the new verdict's checkpoint, if there is one. `newest_size` is that of the largest
 // checkpoint that the station's samples allow.
 std::optional<v1::Checkpoint> IssueIfDue(Sql& sql, const StationRow& station, int newest_size) {
-  const Standing standing = Standing::Of(sql, station);
-  const std::vector<int> sizes = ForecastSizes(sql, station.id, standing.calibration_version);
+  const CurrentVerdict current = CurrentVerdict::Of(sql, station);
+  const std::vector<int> sizes = ForecastSizes(sql, station.id, current.calibration_version);
   const int newest = sizes.empty() ? 0 : sizes.back();
-  const int current = standing.verdict.sample_count();
-  const bool due = standing.outdated ? newest >= std::min(current, newest_size) : newest > current;
+  const int current_size = current.verdict.sample_count();
+  const bool due =
+      current.outdated ? newest >= std::min(current_size, newest_size) : newest > current_size;
   if (!due) return std::nullopt;
-  v1::Checkpoint checkpoint =
-      FindForecast(sql, station.id, standing.calibration_version, newest).value_or(FreshStart());
+  v1::Checkpoint checkpoint = FindForecast(sql, station.id, current.calibration_version, newest)
+                                  .value_or(EmptyCheckpoint());
   IssueVerdict(sql, station, checkpoint);
   return checkpoint;
 }
@@ -83,8 +84,8 @@ absl::StatusOr<VerdictIssuer::Outcome> VerdictIssuer::Advance(int station_id) {
     if (!station) return absl::OkStatus();
     outcome.station = station->name;
     inputs.station = *station;
-    inputs.standing = Standing::Of(sql, *station);
-    const int version = inputs.standing.calibration_version;
+    inputs.current = CurrentVerdict::Of(sql, *station);
+    const int version = inputs.current.calibration_version;
     const std::vector<int> missing = MissingForecasts(sql, station_id, version);
     if (missing.empty()) return absl::OkStatus();
     outcome.more = missing.size() > kForecastsPerTurn;
@@ -97,12 +98,12 @@ absl::StatusOr<VerdictIssuer::Outcome> VerdictIssuer::Advance(int station_id) {
     FOREWARN_ASSIGN_OR_RETURN(inputs.calibration, calibrations_.Get(sql, version));
     return absl::OkStatus();
   }));
-  if (inputs.own.empty() && !inputs.standing.outdated) return outcome;
+  if (inputs.own.empty() && !inputs.current.outdated) return outcome;
 
   FOREWARN_ASSIGN_OR_RETURN(const std::vector<v1::Checkpoint> checkpoints, ForecastAll(inputs));
   FOREWARN_RETURN_IF_ERROR(database_.Write([&](Sql& sql) {
     const std::optional<StationRow> station = FindStation(sql, station_id);
-    const int version = inputs.standing.calibration_version;
+    const int version = inputs.current.calibration_version;
     if (!station || station->revision != inputs.station.revision ||
         ActiveCalibrationVersion(sql) != version) {
       outcome.more = true;

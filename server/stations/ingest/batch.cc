@@ -9,8 +9,8 @@
 #include "proto/limits.h"
 #include "proto/rules.h"
 #include "server/stations/checkpoints/checkpoint_sizes.h"
+#include "server/stations/ingest/distinct_values.h"
 #include "server/stations/ingest/rejection.h"
-#include "server/stations/ingest/vocabulary.h"
 #include "storage/samples.h"
 
 namespace forewarn {
@@ -71,7 +71,7 @@ class BatchWriter {
       : sql_(sql),
         station_(station),
         capacity_(StationCapacity(feature_count)),
-        vocabulary_(sql, station) {}
+        distinct_values_(sql, station) {}
 
   // The sample must be valid. `index` is its place in the batch.
   void Add(int index, const v1::Sample& sample) {
@@ -82,7 +82,7 @@ class BatchWriter {
           index, sample,
           MakeRejection(v1::REJECTION_CODE_STATION_FULL,
                         absl::StrCat("the station is full: its limit is ", capacity_, " samples")));
-    } else if (std::optional<v1::Rejection> rejection = vocabulary_.Admit(sample)) {
+    } else if (std::optional<v1::Rejection> rejection = distinct_values_.Admit(sample)) {
       Reject(index, sample, *std::move(rejection));
     } else {
       InsertSample(sql_, station_.id, ++station_.stored_sample_count, sample);
@@ -102,7 +102,7 @@ class BatchWriter {
 
   v1::Ack Finish() {
     if (ack_.accepted_count() > 0) {
-      vocabulary_.Save();
+      distinct_values_.Save();
       SaveStation(sql_, station_);
     }
     ack_.set_sample_count(station_.sample_count);
@@ -127,7 +127,7 @@ class BatchWriter {
   Sql& sql_;
   StationRow& station_;
   const int capacity_;
-  Vocabulary vocabulary_;
+  DistinctValues distinct_values_;
   v1::Ack ack_;
   size_t reason_bytes_ = 0;
 };
@@ -146,8 +146,9 @@ bool SameContent(const v1::Sample& first, const v1::Sample& second) {
          std::ranges::equal(first.categories(), second.categories());
 }
 
-absl::StatusOr<Receipt> StoreBatch(Sql& sql, const CheckpointPolicy& policy, Delivery& delivery) {
-  v1::Batch& batch = delivery.batch;
+absl::StatusOr<StoredBatch> StoreBatch(Sql& sql, const CheckpointPolicy& policy,
+                                       DecodedBatch& decoded) {
+  v1::Batch& batch = decoded.batch;
   FOREWARN_ASSIGN_OR_RETURN(StationRow station, FindStation(sql, batch.station()));
   const std::vector<v1::Feature> features = ReadFeatures(sql, station.id);
   const Columns expected = Columns::Of(features);
@@ -163,7 +164,7 @@ absl::StatusOr<Receipt> StoreBatch(Sql& sql, const CheckpointPolicy& policy, Del
   BatchWriter writer(sql, station, static_cast<int>(features.size()));
   for (int i = 0; i < batch.samples_size(); ++i) {
     v1::Sample& sample = *batch.mutable_samples(i);
-    if (std::ranges::binary_search(delivery.undecodable, i)) {
+    if (std::ranges::binary_search(decoded.undecodable, i)) {
       writer.Reject(i, sample,
                     MakeRejection(v1::REJECTION_CODE_UNDECODABLE,
                                   "it cannot be decoded; every text must be valid UTF-8"));
@@ -176,10 +177,11 @@ absl::StatusOr<Receipt> StoreBatch(Sql& sql, const CheckpointPolicy& policy, Del
       writer.Add(i, sample);
     }
   }
-  return Receipt{.station_id = station.id,
-                 .ack = writer.Finish(),
-                 .checkpoint_due =
-                     policy.SizesOf(sql, station.id).Newest(station.sample_count) > count_before};
+  return StoredBatch{
+      .station_id = station.id,
+      .ack = writer.Finish(),
+      .checkpoint_due =
+          policy.SizesOf(sql, station.id).Newest(station.sample_count) > count_before};
 }
 
 }  // namespace forewarn

@@ -11,13 +11,13 @@ class CheckpointPolicy;
 class Sql;
 
 // A batch as it came off the wire.
-struct Delivery {
+struct DecodedBatch {
   v1::Batch batch;
   // The indexes, ascending, of samples that could not be decoded.
   std::vector<int> undecodable;
 };
 
-struct Receipt {
+struct StoredBatch {
   int station_id = 0;
   v1::Ack ack;
   // Whether the new samples have brought the station to a checkpoint.
@@ -26,7 +26,8 @@ struct Receipt {
 
 // Stores the samples that are valid and new, putting their values in the station's order. A fault
 // of the whole batch fails before anything is written.
-absl::StatusOr<Receipt> StoreBatch(Sql& sql, const CheckpointPolicy& policy, Delivery& delivery);
+absl::StatusOr<StoredBatch> StoreBatch(Sql& sql, const CheckpointPolicy& policy,
+                                       DecodedBatch& decoded);
 
 // Whether two samples of one station say the same. Missing values are equal.
 bool SameContent(const v1::Sample& first, const v1::Sample& second);

@@ -36,9 +36,9 @@ Ingest::~Ingest() {
 
 absl::Status Ingest::Submit(Job job) {
   const std::lock_guard lock(mutex_);
-  const auto [entry, added] = queues_.try_emplace(job.delivery.batch.station());
+  const auto [entry, added] = queues_.try_emplace(job.decoded.batch.station());
   Queue& queue = entry->second;
-  if (job.chain == nullptr &&
+  if (job.stream_status == nullptr &&
       (queue.bytes > kMaxWaitingBytes || queue.jobs.size() > kMaxWaitingBatches)) {
     return absl::ResourceExhaustedError(
         "the station sends faster than it can be stored; wait for the earlier calls and try again");
@@ -73,7 +73,7 @@ std::vector<Ingest::Job> Ingest::TakeGroupLocked() {
     const Job& job = group.emplace_back(std::move(queue.jobs.front()));
     queue.jobs.pop_front();
     queue.bytes -= job.bytes;
-    samples += job.delivery.batch.samples_size();
+    samples += job.decoded.batch.samples_size();
     bytes += job.bytes;
     if (queue.jobs.empty()) {
       queues_.erase(entry);
@@ -85,28 +85,28 @@ std::vector<Ingest::Job> Ingest::TakeGroupLocked() {
 }
 
 void Ingest::Store(std::vector<Job>& group) {
-  std::vector<absl::StatusOr<Receipt>> receipts;
+  std::vector<absl::StatusOr<StoredBatch>> results;
   const absl::Status written = database_.Write([&](Sql& sql) {
     for (Job& job : group) {
-      const bool broken = job.chain != nullptr && !job.chain->ok();
-      receipts.push_back(broken ? *job.chain : StoreBatch(sql, policy_, job.delivery));
-      if (job.chain != nullptr) job.chain->Update(receipts.back().status());
+      const bool broken = job.stream_status != nullptr && !job.stream_status->ok();
+      results.push_back(broken ? *job.stream_status : StoreBatch(sql, policy_, job.decoded));
+      if (job.stream_status != nullptr) job.stream_status->Update(results.back().status());
     }
     return absl::OkStatus();
   });
   if (!written.ok()) {
     ++counters_.write_failures;
     if (!failing_) LogWarning(absl::StrCat("samples are being refused: ", written.message()));
-    receipts.assign(group.size(), written);
+    results.assign(group.size(), written);
   }
   for (size_t i = 0; i < group.size(); ++i) {
     Job& job = group[i];
-    if (!receipts[i].ok()) {
-      if (job.chain != nullptr) job.chain->Update(receipts[i].status());
-      job.done(receipts[i].status());
+    if (!results[i].ok()) {
+      if (job.stream_status != nullptr) job.stream_status->Update(results[i].status());
+      job.done(results[i].status());
       continue;
     }
-    v1::Ack& ack = receipts[i]->ack;
+    v1::Ack& ack = results[i]->ack;
     counters_.accepted += ack.accepted_count();
     counters_.duplicates += ack.duplicate_count();
     counters_.rejected += ack.rejections_size();
@@ -114,7 +114,7 @@ void Ingest::Store(std::vector<Job>& group) {
       LogInfo("samples are being stored again");
     }
     job.done(std::move(ack));
-    if (receipts[i]->checkpoint_due) checkpointer_.Wake(receipts[i]->station_id);
+    if (results[i]->checkpoint_due) checkpointer_.Wake(results[i]->station_id);
   }
   failing_ |= !written.ok();
 }

@@ -26,13 +26,13 @@ class Ingest {
  public:
   // Shared by the batches of a stream. Once one has failed, the later ones fail with it, so that
   // sending them again gives the samples their intended order.
-  using Chain = std::shared_ptr<absl::Status>;
+  using StreamStatus = std::shared_ptr<absl::Status>;
 
   struct Job {
-    Delivery delivery;
+    DecodedBatch decoded;
     // Its size on the wire.
     size_t bytes = 0;
-    Chain chain;
+    StreamStatus stream_status;
     // Called on the ingest thread once the batch is durable or has failed.
     std::function<void(absl::StatusOr<v1::Ack>)> done;
   };
@@ -49,8 +49,8 @@ class Ingest {
   // Stores what is waiting.
   ~Ingest();
 
-  // Refuses a job with no chain if its station has too much waiting, and then never calls `done`.
-  // Streams limit themselves.
+  // Refuses a job with no stream_status if its station has too much waiting, and then never calls
+  // `done`. Streams limit themselves.
   absl::Status Submit(Job job);
 
   const Counters& counters() const { return counters_; }

@@ -21,7 +21,7 @@ constexpr uint64_t kMostSmallBytes = 32 << 20;
 
 uint64_t MemoryBudget::CacheBytes() const { return std::min(cache_bytes_, limit_() / 4); }
 
-absl::StatusOr<MemoryBudget::Offer> MemoryBudget::MakeOffer(const Footprint& need, int threads) {
+absl::StatusOr<MemoryBudget::Allowance> MemoryBudget::Allow(const Footprint& need, int threads) {
   const uint64_t limit = limit_();
   const uint64_t usable = limit - std::min(limit / 2, kServingBytes + CacheBytes());
   const std::lock_guard lock(mutex_);
@@ -38,14 +38,16 @@ absl::StatusOr<MemoryBudget::Offer> MemoryBudget::MakeOffer(const Footprint& nee
   // More threads must leave room for other work.
   while (threads > 1 && need.Bytes(threads) > pool.capacity / 2) --threads;
   const uint64_t bytes = need.Bytes(threads);
-  return Offer{bytes, threads, large, pool.requested + bytes > pool.capacity};
+  return Allowance{bytes, threads, large, pool.requested + bytes > pool.capacity};
 }
 
-MemoryBudget::Claim MemoryBudget::Accept(const Offer& offer, std::function<void()> granted) {
-  Pool& pool = offer.large ? large_ : small_;
+MemoryBudget::Reservation MemoryBudget::Reserve(const Allowance& allowance,
+                                                std::function<void()> granted) {
+  Pool& pool = allowance.large ? large_ : small_;
   std::unique_lock lock(mutex_);
-  const auto request = pool.requests.insert(pool.requests.end(), {offer.bytes, std::move(granted)});
-  pool.requested += offer.bytes;
+  const auto request =
+      pool.requests.insert(pool.requests.end(), {allowance.bytes, std::move(granted)});
+  pool.requested += allowance.bytes;
   Grant(pool, std::move(lock));
   return {this, [this, &pool, request](void*) {
             // The allocator would keep what was freed for the threads that used it.

@@ -15,20 +15,20 @@ namespace forewarn {
 // killed, and again after each restart. Thread-safe.
 //
 // Small and large work have a pool each, so that a huge station delays no ordinary one. Within a
-// pool, claims are granted in their order.
+// pool, reservations are granted in their order.
 class MemoryBudget {
  public:
   // What the budget will give a piece of work.
-  struct Offer {
+  struct Allowance {
     uint64_t bytes = 0;
     int threads = 0;
     bool large = false;
-    // Whether a claim would have had to wait when the offer was made.
+    // Whether a reservation would have had to wait when the allowance was made.
     bool waits = false;
   };
 
   // Holds its memory, or its place in the queue, until it is dropped.
-  using Claim = std::shared_ptr<void>;
+  using Reservation = std::shared_ptr<void>;
 
   // `limit` tells the memory of the process, which can change. `cache_bytes` of it are spoken for.
   MemoryBudget(std::function<uint64_t()> limit, uint64_t cache_bytes)
@@ -38,11 +38,12 @@ class MemoryBudget {
   uint64_t CacheBytes() const;
 
   // Offers fewer threads if memory is short. Fails if even one can never fit.
-  absl::StatusOr<Offer> MakeOffer(const Footprint& need, int threads);
+  absl::StatusOr<Allowance> Allow(const Footprint& need, int threads);
 
   // `granted` is called once the memory is free: within this call, or on the thread that drops
-  // another claim. It must not block, and may come just after its own claim was dropped.
-  Claim Accept(const Offer& offer, std::function<void()> granted);
+  // another reservation. It must not block, and may come just after its own reservation was
+  // dropped.
+  Reservation Reserve(const Allowance& allowance, std::function<void()> granted);
 
  private:
   struct Request {

@@ -1,8 +1,8 @@
-#include "server/stations/checkpoints/feed.h"
+#include "server/stations/checkpoints/notifier.h"
 
 namespace forewarn {
 
-Feed::Subscription Feed::Subscribe(const std::string& station, Listener listener) {
+Notifier::Subscription Notifier::Subscribe(const std::string& station, Listener listener) {
   const std::lock_guard lock(mutex_);
   const auto entry = listeners_.try_emplace(station).first;
   const auto place = entry->second.insert(entry->second.end(), std::move(listener));
@@ -13,7 +13,7 @@ Feed::Subscription Feed::Subscribe(const std::string& station, Listener listener
   });
 }
 
-void Feed::Publish(const std::string& station, const v1::Checkpoint* checkpoint) {
+void Notifier::Publish(const std::string& station, const v1::Checkpoint* checkpoint) {
   std::unique_lock lock(mutex_);
   const auto entry = listeners_.find(station);
   if (entry == listeners_.end()) return;

@@ -1,4 +1,4 @@
-#include "server/stations/checkpoints/standing.h"
+#include "server/stations/checkpoints/current_verdict.h"
 
 #include <google/protobuf/util/time_util.h>
 
@@ -8,22 +8,22 @@
 
 namespace forewarn {
 
-Standing Standing::Of(Sql& sql, const StationRow& station) {
-  Standing standing;
-  standing.calibration_version = ActiveCalibrationVersion(sql);
+CurrentVerdict CurrentVerdict::Of(Sql& sql, const StationRow& station) {
+  CurrentVerdict current;
+  current.calibration_version = ActiveCalibrationVersion(sql);
   if (std::optional<v1::IssuedVerdict> last = FindLastVerdict(sql, station.id)) {
-    standing.verdict = *std::move(last);
-    standing.outdated = standing.verdict.sample_count() > 0 &&
-                        (standing.verdict.outdated() ||
-                         standing.verdict.calibration_version() != standing.calibration_version);
+    current.verdict = *std::move(last);
+    current.outdated = current.verdict.sample_count() > 0 &&
+                       (current.verdict.outdated() ||
+                        current.verdict.calibration_version() != current.calibration_version);
   } else {
-    standing.verdict.set_verdict(v1::VERDICT_TOO_EARLY);
-    *standing.verdict.mutable_time() = station.create_time;
+    current.verdict.set_verdict(v1::VERDICT_TOO_EARLY);
+    *current.verdict.mutable_time() = station.create_time;
   }
-  return standing;
+  return current;
 }
 
-v1::Checkpoint FreshStart() {
+v1::Checkpoint EmptyCheckpoint() {
   v1::Checkpoint checkpoint;
   checkpoint.set_verdict(v1::VERDICT_TOO_EARLY);
   checkpoint.set_message("TOO_EARLY: the checkpoints start afresh.");

@@ -1,4 +1,4 @@
-#include "server/stations/backups.h"
+#include "server/stations/api/backups.h"
 
 #include <fcntl.h>
 

@@ -1,4 +1,4 @@
-#include "server/stations/ingest/vocabulary.h"
+#include "server/stations/ingest/distinct_values.h"
 
 #include <fmt/format.h>
 
@@ -9,12 +9,12 @@
 
 namespace forewarn {
 
-Vocabulary::Vocabulary(Sql& sql, StationRow& station)
+DistinctValues::DistinctValues(Sql& sql, StationRow& station)
     : sql_(sql), station_(station), labels_(ReadLabels(sql, station.id)) {
   for (const std::string& label : labels_) label_changes_[label] = 0;
 }
 
-std::optional<v1::Rejection> Vocabulary::Admit(const v1::Sample& sample) {
+std::optional<v1::Rejection> DistinctValues::Admit(const v1::Sample& sample) {
   const bool new_label = !label_changes_.contains(sample.label());
   if (new_label && labels_.size() >= kMaxLabels) {
     return MakeRejection(v1::REJECTION_CODE_TOO_MANY_LABELS,
@@ -45,7 +45,7 @@ std::optional<v1::Rejection> Vocabulary::Admit(const v1::Sample& sample) {
   return std::nullopt;
 }
 
-void Vocabulary::Save() {
+void DistinctValues::Save() {
   for (const std::string& label : labels_) {
     const int change = std::exchange(label_changes_[label], 0);
     if (change != 0) AddToLabelCount(sql_, station_.id, label, change);

@@ -13,7 +13,7 @@ class Checkpoint;
 }
 
 // Tells streams and waiting callers what happens to a station's checkpoints. Thread-safe.
-class Feed {
+class Notifier {
  public:
   // Gets a new verdict's checkpoint, or null if something else may have changed. It must not block,
   // and may be called once more after its subscription has ended.

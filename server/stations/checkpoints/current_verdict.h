@@ -9,8 +9,8 @@ namespace forewarn {
 // A station's verdict, which is the last in its log. After a change the verdict stands, marked as
 // outdated, until the checkpoints made again have reached its size: were it to follow them up from
 // 100 samples, a STOP would vanish for a while with every correction.
-struct Standing {
-  static Standing Of(Sql& sql, const StationRow& station);
+struct CurrentVerdict {
+  static CurrentVerdict Of(Sql& sql, const StationRow& station);
 
   // Whether it rests on a valid checkpoint of at least this size.
   bool Covers(int size) const { return !outdated && verdict.sample_count() >= size; }
@@ -22,7 +22,7 @@ struct Standing {
 };
 
 // Stands in, with size 0, once a station has lost its checkpoints.
-v1::Checkpoint FreshStart();
+v1::Checkpoint EmptyCheckpoint();
 
 // Makes the checkpoint the station's verdict.
 void IssueVerdict(Sql& sql, const StationRow& station, const v1::Checkpoint& checkpoint);

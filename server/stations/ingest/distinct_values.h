@@ -13,10 +13,10 @@
 namespace forewarn {
 
 // Keeps a station's distinct labels and nominal values within their limits during one write.
-class Vocabulary {
+class DistinctValues {
  public:
   // Counts new nominal values in `station`, which the caller saves.
-  Vocabulary(Sql& sql, StationRow& station);
+  DistinctValues(Sql& sql, StationRow& station);
 
   // Counts a valid sample that is about to be stored, or rejects it and counts nothing.
   std::optional<v1::Rejection> Admit(const v1::Sample& sample);

@@ -2,9 +2,9 @@
 
 #include <memory>
 
-#include "server/stations/backups.h"
+#include "server/stations/api/backups.h"
 #include "server/stations/checkpoints/checkpointer.h"
-#include "server/stations/checkpoints/feed.h"
+#include "server/stations/checkpoints/notifier.h"
 #include "server/stations/checkpoints/verdict_issuer.h"
 #include "server/stations/ingest/ingest.h"
 #include "server/stations/memory/memory_limit.h"
@@ -14,34 +14,34 @@ namespace forewarn {
 
 // All the stations of one server and what keeps them going. The API's calls are functions of it,
 // and are thread-safe.
-struct Plant {
+struct Backend {
   // Opens the database, seeds it if it is new, and resumes whatever was left unfinished.
-  static absl::StatusOr<std::unique_ptr<Plant>> Open(const std::filesystem::path& path,
-                                                     const Checkpointer::Options& options);
+  static absl::StatusOr<std::unique_ptr<Backend>> Open(const std::filesystem::path& path,
+                                                       const Checkpointer::Options& options);
 
-  Plant(std::unique_ptr<Database> opened, const Checkpointer::Options& options)
+  Backend(std::unique_ptr<Database> opened, const Checkpointer::Options& options)
       : database(std::move(opened)),
         backups(*database),
         policy(options.cover_every_sample),
         issuer(*database, policy, calibrations),
         memory([] { return MemoryLimit(); }, options.cache_bytes),
-        checkpointer(*database, policy, issuer, feed, memory, options),
+        checkpointer(*database, policy, issuer, notifier, memory, options),
         ingest(*database, policy, checkpointer),
-        cores(options.scheduler) {}
+        scheduling(options.scheduler) {}
 
   // Removes the rows of deleted stations, a few per commit.
   absl::Status PurgeDeleted();
 
   const std::unique_ptr<Database> database;
   Backups backups;
-  Feed feed;
+  Notifier notifier;
   CalibrationCache calibrations;
   CheckpointPolicy policy;
   VerdictIssuer issuer;
   MemoryBudget memory;
   Checkpointer checkpointer;
   Ingest ingest;
-  const Scheduler::Options cores;
+  const Scheduler::Options scheduling;
 };
 
 }  // namespace forewarn
