@@ -12,6 +12,8 @@ add_subdirectory(rpc)
 
 find_package(CLI11 CONFIG REQUIRED)
 forewarn_library(forewarn_server_flags SOURCES flags.cc DEPS forewarn_rpc CLI11::CLI11)
+# Parsing runs once, and CLI11 is slow to optimise.
+target_compile_options(forewarn_server_flags PRIVATE -O0)
 target_compile_definitions(forewarn_server_flags PRIVATE FOREWARN_VERSION="${PROJECT_VERSION}")
 forewarn_program(forewarn-server
   SOURCES health_probe.cc logging.cc main.cc

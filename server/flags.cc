@@ -7,6 +7,7 @@
 #include "common/address.h"
 
 namespace forewarn {
+namespace {
 
 void DeclareServerFlags(CLI::App& app, ServerFlags& flags) {
   app.name("forewarn-server");
@@ -62,6 +63,22 @@ void DeclareServerFlags(CLI::App& app, ServerFlags& flags) {
   app.footer(
       "Example:\n  forewarn-server --listen 0.0.0.0:50051 --db /var/lib/forewarn/forewarn.db "
       "--self-signed");
+}
+
+}  // namespace
+
+std::shared_ptr<CLI::App> ServerCommandLine(ServerFlags& flags) {
+  auto app = std::make_shared<CLI::App>();
+  DeclareServerFlags(*app, flags);
+  return app;
+}
+
+std::optional<int> ParseServerFlags(int argc, const char* const* argv, ServerFlags& flags) {
+  const std::shared_ptr<CLI::App> app = ServerCommandLine(flags);
+  CLI11_PARSE(*app, argc, argv);
+  flags.server.cache_bytes = flags.cache_mib << 20;
+  flags.server.overdue_after = std::chrono::seconds(flags.overdue_seconds);
+  return std::nullopt;
 }
 
 }  // namespace forewarn

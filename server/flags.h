@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <string>
 
 #include "server/rpc/server.h"
@@ -21,7 +23,10 @@ struct ServerFlags {
   bool check_health = false;
 };
 
-// The command line of forewarn-server, for parsing and for its man page.
-void DeclareServerFlags(CLI::App& app, ServerFlags& flags);
+// The command line of forewarn-server, bound to `flags`. Its man page is written from this.
+std::shared_ptr<CLI::App> ServerCommandLine(ServerFlags& flags);
+
+// Gives an exit code if the program should end, having printed the help or what is wrong.
+std::optional<int> ParseServerFlags(int argc, const char* const* argv, ServerFlags& flags);
 
 }  // namespace forewarn

@@ -1,8 +1,8 @@
 #include <sys/resource.h>
 
-#include <CLI/CLI.hpp>
 #include <csignal>
 #include <future>
+#include <optional>
 #include <thread>
 
 #include "server/flags.h"
@@ -63,18 +63,14 @@ int Serve(const ServerOptions& options) {
 }  // namespace forewarn
 
 int main(int argc, char** argv) {
-  CLI::App app;
   forewarn::ServerFlags flags;
-  forewarn::DeclareServerFlags(app, flags);
-  CLI11_PARSE(app, argc, argv);
+  if (const std::optional<int> code = forewarn::ParseServerFlags(argc, argv, flags)) return *code;
   forewarn::SetUpLogging(flags.log_level, flags.log_json);
-  forewarn::ServerOptions& options = flags.server;
+  const forewarn::ServerOptions& options = flags.server;
   if (flags.check_health) {
     const absl::Status health = forewarn::ProbeHealth(
         options.health_listen.empty() ? options.listen : options.health_listen);
     return health.ok() ? 0 : forewarn::Fail(health);
   }
-  options.cache_bytes = flags.cache_mib << 20;
-  options.overdue_after = std::chrono::seconds(flags.overdue_seconds);
   return forewarn::Serve(options);
 }

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 #include <grpcpp/channel.h>
-#include <spdlog/sinks/stdout_sinks.h>
-#include <spdlog/spdlog.h>
 
 #include <algorithm>
 #include <chrono>
@@ -12,11 +10,11 @@
 #include "client/cli/progress.h"
 #include "client/files/parse/source.h"
 #include "client/files/parse/text.h"
+#include "client/station/channel.h"
 #include "common/invalid.h"
 #include "forewarn/v1/service.grpc.pb.h"
 #include "proto/grpc_status.h"
-#include "server/estimation/splits.h"
-#include "server/rpc/server.h"
+#include "proto/limits.h"
 
 namespace forewarn::cli {
 namespace {
@@ -27,27 +25,26 @@ using Stub = v1::ForewarnService::Stub;
 constexpr double kReadSeconds = 10;
 constexpr double kWriteSeconds = 300;
 
-absl::StatusOr<std::string> ReadToken(const Arguments& arguments) {
-  if (arguments.token_file.empty()) {
+absl::StatusOr<std::string> ReadToken(const ConnectionOptions& options) {
+  if (options.token_file.empty()) {
     const char* token = std::getenv("FOREWARN_TOKEN");
     return token == nullptr ? "" : token;
   }
-  absl::StatusOr<std::string> token = ReadText(arguments.token_file, "UTF-8");
+  absl::StatusOr<std::string> token = ReadText(options.token_file, "UTF-8");
   if (token.ok()) return std::string(Trim(*token));
-  return Invalid("--token-file {}: {}", arguments.token_file,
-                 std::string{token.status().message()});
+  return Invalid("--token-file {}: {}", options.token_file, std::string{token.status().message()});
 }
 
 }  // namespace
 
-class Client::Link {
+class Client::Transport {
  public:
-  Link(const std::shared_ptr<grpc::Channel>& channel, const Arguments& arguments,
-       std::unique_ptr<Server> server)
-      : server_(std::move(server)),
+  Transport(const std::shared_ptr<grpc::Channel>& channel, const ConnectionOptions& options,
+            std::shared_ptr<void> local_service)
+      : local_service_(std::move(local_service)),
         stub_(v1::ForewarnService::NewStub(channel)),
-        address_(arguments.server),
-        timeout_seconds_(arguments.timeout_seconds) {}
+        address_(options.address),
+        timeout_seconds_(options.timeout_seconds) {}
 
   Stub& stub() const { return *stub_; }
 
@@ -56,7 +53,7 @@ class Client::Link {
                                                              Response*),
                                 const Request& request, double seconds = kReadSeconds) const {
     grpc::ClientContext context;
-    if (server_ == nullptr) {
+    if (local_service_ == nullptr) {
       const auto milliseconds = static_cast<int64_t>(1000 * timeout_seconds_.value_or(seconds));
       context.set_deadline(std::chrono::system_clock::now() +
                            std::chrono::milliseconds(milliseconds));
@@ -114,34 +111,29 @@ class Client::Link {
     return fmt::format("the server at {} is unavailable ({}); try again", address_, message);
   }
 
-  std::unique_ptr<Server> server_;
+  std::shared_ptr<void> local_service_;
   std::unique_ptr<Stub> stub_;
   std::string address_;
   std::optional<double> timeout_seconds_;
 };
 
-absl::StatusOr<Client> Client::Connect(const Arguments& arguments) {
+absl::StatusOr<Client> Client::Connect(const ConnectionOptions& options) {
   // Failures are explained by their status; gRPC's own log would only bury that.
   setenv("GRPC_VERBOSITY", "NONE", /*replace=*/0);
-  FOREWARN_ASSIGN_OR_RETURN(const std::string token, ReadToken(arguments));
+  FOREWARN_ASSIGN_OR_RETURN(const std::string token, ReadToken(options));
   FOREWARN_ASSIGN_OR_RETURN(const auto channel,
-                            OpenChannel({arguments.server, arguments.certificate_file, token}));
-  return Client(std::make_shared<Link>(channel, arguments, nullptr));
+                            OpenChannel({options.address, options.certificate_file, token}));
+  return Client(std::make_shared<Transport>(channel, options, nullptr));
 }
 
-absl::StatusOr<Client> Client::InProcess(const Arguments& arguments) {
-  spdlog::set_default_logger(spdlog::stderr_logger_mt("forewarn"));
-  ServerOptions options;
-  options.threads = arguments.threads.value_or(0);
-  options.cover_every_sample = true;
-  FOREWARN_ASSIGN_OR_RETURN(std::unique_ptr<Server> server, Server::Start(options));
-  const std::shared_ptr<grpc::Channel> channel = server->InProcessChannel();
-  return Client(std::make_shared<Link>(channel, arguments, std::move(server)));
+Client Client::InProcess(const std::shared_ptr<grpc::Channel>& channel,
+                         std::shared_ptr<void> service) {
+  return Client(std::make_shared<Transport>(channel, ConnectionOptions(), std::move(service)));
 }
 
 #define FOREWARN_DEFINE_CALL(Method, seconds)                                                   \
   absl::StatusOr<v1::Method##Response> Client::Call(const v1::Method##Request& request) const { \
-    return link_->Call(&Stub::Method, request, seconds);                                        \
+    return transport_->Call(&Stub::Method, request, seconds);                                   \
   }
 
 FOREWARN_DEFINE_CALL(CreateStation, kWriteSeconds)
@@ -168,18 +160,18 @@ absl::StatusOr<v1::CreateCalibrationResponse> Client::Call(
     std::span<const v1::CreateCalibrationRequest> requests) const {
   grpc::ClientContext context;
   v1::CreateCalibrationResponse response;
-  const auto writer = link_->stub().CreateCalibration(&context, &response);
+  const auto writer = transport_->stub().CreateCalibration(&context, &response);
   for (const v1::CreateCalibrationRequest& request : requests) {
     if (!writer->Write(request)) break;
   }
   writer->WritesDone();
-  FOREWARN_RETURN_IF_ERROR(link_->Explain(writer->Finish()));
+  FOREWARN_RETURN_IF_ERROR(transport_->Explain(writer->Finish()));
   return response;
 }
 
 absl::Status Client::Backup(const std::function<absl::Status(const std::string&)>& write) const {
   grpc::ClientContext context;
-  const auto reader = link_->stub().Backup(&context, v1::BackupRequest());
+  const auto reader = transport_->stub().Backup(&context, v1::BackupRequest());
   v1::BackupResponse response;
   absl::Status written;
   int64_t received = 0;
@@ -190,7 +182,7 @@ absl::Status Client::Backup(const std::function<absl::Status(const std::string&)
     total = std::max(total, response.total_bytes());
   }
   if (!written.ok()) context.TryCancel();
-  written.Update(link_->Explain(reader->Finish()));
+  written.Update(transport_->Explain(reader->Finish()));
   if (written.ok() && (received == 0 || received != total)) {
     return absl::DataLossError(fmt::format("only {} of {} bytes came; try again", received, total));
   }

@@ -8,21 +8,26 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "client/cli/arguments.h"
+#include "client/cli/context.h"
 #include "common/status_macros.h"
 #include "forewarn/v1/admin.pb.h"
 #include "forewarn/v1/ingest.pb.h"
 #include "forewarn/v1/station.pb.h"
+
+namespace grpc {
+class Channel;
+}
 
 namespace forewarn::cli {
 
 // The API as blocking calls whose failures say what to do next. Any thread may call.
 class Client {
  public:
-  static absl::StatusOr<Client> Connect(const Arguments& arguments);
+  static absl::StatusOr<Client> Connect(const ConnectionOptions& options);
 
-  // A service of its own in this process, with nothing on disk.
-  static absl::StatusOr<Client> InProcess(const Arguments& arguments);
+  // For a service in this process, which the client keeps alive. Its calls have no deadline.
+  static Client InProcess(const std::shared_ptr<grpc::Channel>& channel,
+                          std::shared_ptr<void> service);
 
   absl::StatusOr<v1::CreateStationResponse> Call(const v1::CreateStationRequest& request) const;
   absl::StatusOr<v1::GetStationResponse> Call(const v1::GetStationRequest& request) const;
@@ -76,20 +81,20 @@ class Client {
     return all;
   }
 
-  // With the checkpoint behind its verdict.
+  // The station with only the checkpoint that its verdict comes from.
   absl::StatusOr<v1::Station> GetStation(const std::string& name) const;
 
-  // With all its checkpoints.
+  // The station with all its checkpoints.
   absl::StatusOr<v1::Station> GetFullStation(const std::string& name) const;
 
   // Returns the station once the checkpoints now due are stored, showing progress meanwhile.
   absl::StatusOr<v1::Station> WaitForCheckpoints(const std::string& name) const;
 
  private:
-  class Link;
-  explicit Client(std::shared_ptr<const Link> link) : link_(std::move(link)) {}
+  class Transport;
+  explicit Client(std::shared_ptr<const Transport> transport) : transport_(std::move(transport)) {}
 
-  std::shared_ptr<const Link> link_;
+  std::shared_ptr<const Transport> transport_;
 };
 
 // A request about one station.

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <functional>
 #include <map>
-#include <thread>
 
 #include "client/cli/output.h"
 #include "client/cli/progress.h"
@@ -71,16 +70,15 @@ void TellReading(const std::string& path, const DataFile& file, const LabelCount
   }
 }
 
-absl::StatusOr<DataFile> Read(const std::string& path, const Arguments& arguments,
-                              const v1::Station* station) {
-  ReadOptions options = arguments.reading;
+absl::StatusOr<DataFile> ReadForStation(const FileOptions& file, const v1::Station* station) {
+  ReadOptions options = file.reading;
   if (station != nullptr) {
     options.station_features.assign(station->features().begin(), station->features().end());
     options.station_labels.assign(station->labels().begin(), station->labels().end());
-    if (!arguments.first) options.max_rows = kMaxSamples;
+    if (!file.first) options.max_rows = kMaxSamples;
   }
-  const Progress progress("Reading " + DescribePath(path));
-  return ReadDataFile(path, options);
+  const Progress progress("Reading " + DescribePath(file.path));
+  return ReadDataFile(file.path, options);
 }
 
 // Rejects the rows that the server would, and returns the others' lines.
@@ -104,9 +102,10 @@ LinesById KeepValidSamples(DataFile& file) {
 
 }  // namespace
 
-absl::StatusOr<Input> LoadInput(const std::string& path, const Arguments& arguments,
+absl::StatusOr<Input> LoadInput(const FileOptions& options, uint64_t seed,
                                 const v1::Station* station) {
-  FOREWARN_ASSIGN_OR_RETURN(DataFile file, Read(path, arguments, station));
+  const std::string& path = options.path;
+  FOREWARN_ASSIGN_OR_RETURN(DataFile file, ReadForStation(options, station));
   if (const absl::Status valid = CheckFeatures(file.features); !valid.ok()) {
     return Invalid("{}: {}. --ignore leaves columns out", DescribePath(path),
                    std::string{valid.message()});
@@ -118,10 +117,10 @@ absl::StatusOr<Input> LoadInput(const std::string& path, const Arguments& argume
   TellRejected(file.rejected);
   if (file.samples.empty()) return Invalid("{}: no row can be used", DescribePath(path));
 
-  OrderRows(arguments, file);
-  if (arguments.first && *arguments.first < std::ssize(file.samples)) {
-    file.samples.resize(*arguments.first);
-    Tell(fmt::format("Using the first {}.", Count(*arguments.first)), kDetailIndent);
+  OrderRows(options.shuffle, seed, file);
+  if (options.first && *options.first < std::ssize(file.samples)) {
+    file.samples.resize(*options.first);
+    Tell(fmt::format("Using the first {}.", Count(*options.first)), kDetailIndent);
   }
   input.features = std::move(file.features);
   input.samples = std::move(file.samples);
@@ -161,10 +160,6 @@ void TellRejected(const std::vector<RejectedRow>& rows) {
 std::string NameAfterFile(const std::string& path) {
   const std::string stem = BaseName(path).stem().string();
   return path != "-" && CheckName("name", stem).ok() ? stem : "input";
-}
-
-int ThreadCount(const Arguments& arguments) {
-  return arguments.threads.value_or(std::max(1U, std::thread::hardware_concurrency()));
 }
 
 }  // namespace forewarn::cli

@@ -1,17 +1,27 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
-#include "client/cli/arguments.h"
 #include "client/files/data_file.h"
 #include "forewarn/v1/station.pb.h"
 
 namespace forewarn::cli {
 
 using LinesById = absl::flat_hash_map<std::string, int>;
+
+// Which file to read, how, and which of its rows to use in which order.
+struct FileOptions {
+  std::string path;
+  ReadOptions reading;
+  // Unset for a command that has no --shuffle, since the rows' order does not matter to it.
+  std::optional<bool> shuffle = std::nullopt;
+  std::optional<int> first = std::nullopt;
+};
 
 // A file's samples, ready for a station or a Table.
 struct Input {
@@ -23,15 +33,15 @@ struct Input {
   std::vector<std::string> labels;
 };
 
-// Reads a file and tells the user how. `station` is the one that the file is for, if any: empty
-// while it does not exist yet.
-absl::StatusOr<Input> LoadInput(const std::string& path, const Arguments& arguments,
+// Reads a file and tells the user how it was read. `seed` is for --shuffle. `station` is the one
+// that the file is for, if any; it is an empty message if that station does not exist yet.
+absl::StatusOr<Input> LoadInput(const FileOptions& options, uint64_t seed = 0,
                                 const v1::Station* station = nullptr);
 
 // Lists rows on standard error, or the first few of many.
 void TellRejected(const std::vector<RejectedRow>& rows);
 
-// The one of the labels that differs at most in letter case; null if there is none.
+// The label that is spelled as typed, or else the first with the same LabelKey, or else null.
 template <typename Labels>
 const std::string* FindLabel(const Labels& labels, const std::string& typed) {
   const std::string* found = nullptr;
@@ -49,8 +59,5 @@ absl::Status SpellGoodLabel(const v1::Station& station, std::vector<std::string>
 
 // The file's name without folders and extensions, fit to name a station or a data set.
 std::string NameAfterFile(const std::string& path);
-
-// How many threads to compute with.
-int ThreadCount(const Arguments& arguments);
 
 }  // namespace forewarn::cli

@@ -34,20 +34,22 @@ void PrintJson(const google::protobuf::Message& message) {
   Print(json.ends_with('\n') ? json : json + '\n');
 }
 
-void PrintResult(const Arguments& arguments, const google::protobuf::Message& message,
+void PrintResult(const Context& context, const google::protobuf::Message& message,
                  std::string_view text) {
-  arguments.json ? PrintJson(message) : Print(text);
+  context.json ? PrintJson(message) : Print(text);
 }
 
-void PrintListing(const Arguments& arguments, const google::protobuf::Message& message,
+void PrintListing(const Context& context, const google::protobuf::Message& message,
                   const views::Listing& listing, std::string_view if_empty) {
   if (listing.rows.empty()) Tell(if_empty);
-  PrintResult(arguments, message, listing.rows.empty() ? "" : StandardOutput().Table(listing));
+  PrintResult(context, message, listing.rows.empty() ? "" : StandardOutput().Table(listing));
 }
 
 void Tell(std::string_view text, int indent) {
   std::fputs(StandardError().Paragraph(text, indent).c_str(), stderr);
 }
+
+void TellFailure(const std::string& message) { Tell("forewarn: " + message); }
 
 void WarnIf(const absl::Status& status) {
   if (!status.ok()) Tell("Warning: " + std::string{status.message()});

@@ -94,13 +94,20 @@ absl::Status OutputFile::Finish(std::string_view last_bytes) {
   return absl::OkStatus();
 }
 
-void OutputFile::Announce(const Arguments& arguments, std::string_view content) const {
+void OutputFile::Announce(const Context& context, std::string_view content) const {
   if (path_.empty()) return;
   Tell(fmt::format("Wrote {} to {}.", content, path_));
   WrittenFile written;
   written.set_path(views::Printable(path_));
   written.set_bytes(size_);
-  PrintResult(arguments, written, "");
+  PrintResult(context, written, "");
+}
+
+absl::Status WriteWithFolders(const std::filesystem::path& path, std::string_view bytes) {
+  std::error_code ignored;
+  std::filesystem::create_directories(path.parent_path(), ignored);
+  FOREWARN_ASSIGN_OR_RETURN(const auto file, OutputFile::Open(path));
+  return file->Finish(bytes);
 }
 
 }  // namespace forewarn::cli

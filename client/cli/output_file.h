@@ -2,12 +2,13 @@
 
 #include <cstddef>
 #include <cstdio>
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "client/cli/arguments.h"
+#include "client/cli/context.h"
 
 namespace forewarn::cli {
 
@@ -27,7 +28,7 @@ class OutputFile {
   absl::Status Finish(std::string_view last_bytes = {});
 
   // Says what was written, unless it went to standard output.
-  void Announce(const Arguments& arguments, std::string_view content) const;
+  void Announce(const Context& context, std::string_view content) const;
 
  private:
   OutputFile() = default;
@@ -38,5 +39,8 @@ class OutputFile {
   std::FILE* file_ = nullptr;
   size_t size_ = 0;
 };
+
+// Writes a whole OutputFile, after creating the folders that lead to it.
+absl::Status WriteWithFolders(const std::filesystem::path& path, std::string_view bytes);
 
 }  // namespace forewarn::cli

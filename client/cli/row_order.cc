@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "client/cli/output.h"
-#include "server/measure/evidence/label_order.h"
+#include "server/table/label_order.h"
 
 namespace forewarn::cli {
 namespace {
@@ -16,7 +16,7 @@ bool InTimeOrder(const std::vector<v1::Sample>& samples) {
 }
 
 bool HasLabelBlocks(const std::vector<v1::Sample>& samples) {
-  // Ranking the features would cost more than reading them did.
+  // The table gets no features: they are not needed, and ranking them costs more than reading.
   Table table(std::span<const v1::Feature>{});
   table.Append(samples);
   std::vector<Row> group_of(samples.size());
@@ -30,16 +30,16 @@ bool HasLabelBlocks(const std::vector<v1::Sample>& samples) {
 
 }  // namespace
 
-void OrderRows(const Arguments& arguments, DataFile& file) {
-  if (arguments.shuffle == true) {
-    ShuffleParts(file.features, arguments.settings.seed(), file.samples);
+void OrderRows(std::optional<bool> shuffle, uint64_t seed, DataFile& file) {
+  if (shuffle == true) {
+    ShuffleParts(file.features, seed, file.samples);
     return Tell("The rows are taken in shuffled order.", kDetailIndent);
   }
   if (file.exported || InTimeOrder(file.samples)) return;
   if (IsSortedByLabel(file.samples)) {
     ShuffleParts(file.features, 0, file.samples);
     Tell("The rows are sorted by label, so they are taken in shuffled order.", kDetailIndent);
-  } else if (arguments.shuffle.has_value() && HasLabelBlocks(file.samples)) {
+  } else if (shuffle.has_value() && HasLabelBlocks(file.samples)) {
     Tell("The labels come in blocks. Unless the line makes them so, pass --shuffle.",
          kDetailIndent);
   }

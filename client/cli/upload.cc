@@ -2,8 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "client/cli/progress.h"
 #include "client/views/wording.h"
+#include "common/invalid.h"
 #include "proto/limits.h"
 #include "proto/rules.h"
 
@@ -99,6 +102,29 @@ class Uploader {
 };
 
 }  // namespace
+
+absl::Status CheckFits(const Input& input, const v1::Station& station) {
+  std::set<std::string> labels(station.labels().begin(), station.labels().end());
+  labels.insert(input.labels.begin(), input.labels.end());
+  if (labels.size() > kMaxLabels) {
+    return Invalid("the station would have {} labels, and the limit is {}; check --label",
+                   labels.size(), kMaxLabels);
+  }
+  const size_t most = StationCapacity(input.features.size());
+  if (input.samples.size() > most) {
+    return Invalid("the file has {} rows; a station with these features holds at most {}",
+                   Count(input.samples.size()), Count(most));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CreateStation(const Client& client, const std::string& name, const Input& input,
+                           const v1::Settings& settings) {
+  auto request = About<v1::CreateStationRequest>(name);
+  request.mutable_features()->Add(input.features.begin(), input.features.end());
+  *request.mutable_settings() = settings;
+  return client.Call(request).status();
+}
 
 absl::StatusOr<SendResult> Upload(const Client& client, const std::string& station, bool correct,
                                   Input& input) {

@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "proto/settings.h"
-#include "server/measure/evidence/label_order.h"
 #include "server/measure/measure.h"
+#include "server/table/label_order.h"
 #include "server/verdict/advice.h"
 #include "server/verdict/checkpoint.h"
 #include "tests/support/campaign.h"

@@ -8,7 +8,7 @@
 #include <map>
 
 #include "common/random.h"
-#include "server/measure/evidence/label_order.h"
+#include "server/table/label_order.h"
 #include "tests/support/known_floors.h"
 #include "tests/support/lines.h"
 

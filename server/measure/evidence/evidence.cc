@@ -9,10 +9,10 @@
 #include "server/estimation/votes.h"
 #include "server/measure/evidence/consensus.h"
 #include "server/measure/evidence/drift.h"
-#include "server/measure/evidence/label_order.h"
 #include "server/measure/evidence/label_review.h"
 #include "server/measure/evidence/leakage.h"
 #include "server/measure/evidence/thresholds.h"
+#include "server/table/label_order.h"
 
 namespace forewarn {
 namespace {

@@ -1,4 +1,4 @@
-#include "server/measure/evidence/label_order.h"
+#include "server/table/label_order.h"
 
 #include <algorithm>
 #include <numeric>

@@ -1,4 +1,4 @@
-#include "client/cli/resend.h"
+#include "client/cli/commands/resend.h"
 
 #include <algorithm>
 #include <cmath>
@@ -35,13 +35,13 @@ bool HaveSameValues(const v1::Sample& a, const v1::Sample& b) {
 }
 
 // Null unless exactly one row has the sample's values. Where rows repeat, a match shows nothing.
-const v1::Sample* FindTwin(const Input& input, const v1::Sample& stored) {
+const v1::Sample* FindByValues(const Input& input, const v1::Sample& stored) {
   const auto matches = [&stored](const v1::Sample& row) { return HaveSameValues(stored, row); };
-  const auto twin = std::ranges::find_if(input.samples, matches);
-  if (twin == input.samples.end() || std::any_of(twin + 1, input.samples.end(), matches)) {
+  const auto match = std::ranges::find_if(input.samples, matches);
+  if (match == input.samples.end() || std::any_of(match + 1, input.samples.end(), matches)) {
     return nullptr;
   }
-  return &*twin;
+  return &*match;
 }
 
 const v1::Sample* FindById(const Input& input, const std::string& id) {
@@ -49,20 +49,21 @@ const v1::Sample* FindById(const Input& input, const std::string& id) {
   return row == input.samples.end() ? nullptr : &*row;
 }
 
-// How the stored sample was read otherwise than its twin; empty if nothing shows that.
-std::string_view FindDifference(const v1::Sample& stored, const v1::Sample& twin) {
-  if (IsDerivedId(stored.id()) != IsDerivedId(twin.id())) {
-    return IsDerivedId(twin.id()) ? "with --id" : "without --id";
+// The option with which the stored sample was read and its row in this file was not, or the
+// reverse, in words. Empty if nothing shows a difference.
+std::string_view FindDifference(const v1::Sample& stored, const v1::Sample& row) {
+  if (IsDerivedId(stored.id()) != IsDerivedId(row.id())) {
+    return IsDerivedId(row.id()) ? "with --id" : "without --id";
   }
-  if (!stored.part().empty() && twin.part().empty()) return "with --part";
-  if (!stored.operator_().empty() && twin.operator_().empty()) return "with --operator";
-  if (!stored.lot().empty() && twin.lot().empty()) return "with --lot";
+  if (!stored.part().empty() && row.part().empty()) return "with --part";
+  if (!stored.operator_().empty() && row.operator_().empty()) return "with --operator";
+  if (!stored.lot().empty() && row.lot().empty()) return "with --lot";
   // Under the same ID, such a column can be added by a correction.
-  if (stored.id() == twin.id() || !IsDerivedId(twin.id())) return {};
-  if (stored.part().empty() && !twin.part().empty()) return "with the part under --ignore";
-  if (stored.operator_().empty() && !twin.operator_().empty())
+  if (stored.id() == row.id() || !IsDerivedId(row.id())) return {};
+  if (stored.part().empty() && !row.part().empty()) return "with the part under --ignore";
+  if (stored.operator_().empty() && !row.operator_().empty())
     return "with the operator under --ignore";
-  if (stored.lot().empty() && !twin.lot().empty()) return "with the lot under --ignore";
+  if (stored.lot().empty() && !row.lot().empty()) return "with the lot under --ignore";
   return {};
 }
 
@@ -73,17 +74,17 @@ absl::Status CheckIds(const v1::ListSamplesResponse& first, const Input& input) 
   const bool same_ids = std::ranges::any_of(first.samples(), in_file);
   int found = 0;
   for (const v1::StoredSample& stored : first.samples()) {
-    const v1::Sample* twin =
-        same_ids ? FindById(input, stored.sample().id()) : FindTwin(input, stored.sample());
-    if (twin == nullptr || ++found < kEnoughFound) continue;
-    if (const std::string_view sent = FindDifference(stored.sample(), *twin); !sent.empty()) {
+    const v1::Sample* row =
+        same_ids ? FindById(input, stored.sample().id()) : FindByValues(input, stored.sample());
+    if (row == nullptr || ++found < kEnoughFound) continue;
+    if (const std::string_view sent = FindDifference(stored.sample(), *row); !sent.empty()) {
       return Invalid(
           "rows of this file, such as line {0}, are at the station already, where they were sent "
           "{1}. Send it {1} again, or they would {2}",
-          input.lines.at(twin->id()), sent, same_ids ? "lose that column" : "count twice");
+          input.lines.at(row->id()), sent, same_ids ? "lose that column" : "count twice");
     }
     // Another operator's labels for the same parts are new samples.
-    if (!same_ids && IsDerivedId(twin->id()) && twin->operator_() == stored.sample().operator_()) {
+    if (!same_ids && IsDerivedId(row->id()) && row->operator_() == stored.sample().operator_()) {
       Tell(
           "The station's first samples have the values of rows in this file. Those are added "
           "again, since the file's name or their labels differ.",

@@ -1,13 +1,19 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <httplib.h>
 
+#include <cstdint>
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/escaping.h"
 #include "client/cli/client.h"
-#include "client/cli/commands.h"
+#include "client/cli/commands/commands.h"
 #include "client/cli/output.h"
 #include "client/views/html.h"
 #include "client/views/sections.h"
 #include "common/invalid.h"
+#include "common/status_macros.h"
 #include "proto/rules.h"
 
 namespace forewarn::cli {
@@ -16,6 +22,14 @@ namespace {
 constexpr char kHost[] = "127.0.0.1";
 constexpr char kHtml[] = "text/html; charset=utf-8";
 constexpr char kText[] = "text/plain; charset=utf-8";
+
+struct BoardOptions {
+  void Declare(OptionList& list) {
+    list.AddCount("--port", Into(port), "0 picks a free one (default: 50080)", 0, UINT16_MAX);
+  }
+
+  int port = 50080;
+};
 
 absl::StatusOr<std::string> Tiles(const Client& client) {
   FOREWARN_ASSIGN_OR_RETURN(const auto list, client.List(v1::ListStationsRequest()));
@@ -32,7 +46,7 @@ absl::StatusOr<std::string> StationView(const Client& client, const std::string&
   return views::StationHtml(station);
 }
 
-// The whole page at first, and just its body when the script asks.
+// A browser gets the whole page. The page's script then asks for just the body, to refresh it.
 void Answer(const absl::StatusOr<std::string>& body, const httplib::Request& request,
             httplib::Response& response) {
   const std::string failure(body.status().message());
@@ -55,17 +69,15 @@ httplib::Server::HandlerResponse RefuseOtherHosts(const httplib::Request& reques
   return httplib::Server::HandlerResponse::Handled;
 }
 
-}  // namespace
-
-absl::Status ServeBoard(const Arguments& arguments) {
-  FOREWARN_ASSIGN_OR_RETURN(const Client client, Client::Connect(arguments));
+absl::Status ServeBoard(const Context& context, const BoardOptions& options) {
+  FOREWARN_ASSIGN_OR_RETURN(const Client client, Client::Connect(context.connection));
   httplib::Server server;
-  // The library's default lets two boards share a port without a word.
+  // The library's default, SO_REUSEPORT, would let two boards share a port unnoticed.
   server.set_socket_options([](socket_t socket) {
     const int yes = 1;
     setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof(yes));
   });
-  // A kept connection holds one of the few threads.
+  // A connection that is kept alive would occupy one of the few threads.
   server.set_keep_alive_max_count(1);
   server.set_payload_max_length(0);
   server.set_default_headers(
@@ -82,8 +94,8 @@ absl::Status ServeBoard(const Arguments& arguments) {
     response.set_content(std::string(views::BoardScript()), "text/javascript");
   });
 
-  const int port = arguments.port == 0 ? server.bind_to_any_port(kHost) : arguments.port;
-  if (port < 0 || (arguments.port != 0 && !server.bind_to_port(kHost, port))) {
+  const int port = options.port == 0 ? server.bind_to_any_port(kHost) : options.port;
+  if (port < 0 || (options.port != 0 && !server.bind_to_port(kHost, port))) {
     return Invalid("cannot listen on {}:{}; choose another port with --port", kHost, port);
   }
   // A wall display must come up even if it starts before the server.
@@ -91,6 +103,17 @@ absl::Status ServeBoard(const Arguments& arguments) {
   Tell("Open the board in a browser; Ctrl-C ends it.");
   Print(fmt::format("http://{}:{}/\n", kHost, port));
   return server.listen_after_bind() ? absl::OkStatus() : absl::InternalError("the board stopped");
+}
+
+}  // namespace
+
+Command BoardCommand() {
+  return {.name = "board",
+          .summary = "Serve a live wall display of all stations",
+          .details = "It listens on this machine only and prints its address.",
+          .example = "--server plant:50051 board --port 8080",
+          .define = Runs(ServeBoard),
+          .has_json = false};
 }
 
 }  // namespace forewarn::cli

@@ -1,0 +1,126 @@
+#include <fmt/format.h>
+
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "client/cli/client.h"
+#include "client/cli/commands/commands.h"
+#include "client/cli/commands/resend.h"
+#include "client/cli/input.h"
+#include "client/cli/output.h"
+#include "client/cli/results.pb.h"
+#include "client/cli/setting_options.h"
+#include "client/cli/shared_options.h"
+#include "client/cli/upload.h"
+#include "client/views/station_text.h"
+#include "common/invalid.h"
+#include "common/number_format.h"
+#include "common/status_macros.h"
+#include "proto/rules.h"
+
+namespace forewarn::cli {
+namespace {
+
+struct SendOptions {
+  void Declare(OptionList& list) {
+    AddStation(list, station);
+    AddSampleFile(list, file);
+    AddWait(list, wait);
+    list.AddFlag("--correct", correct,
+                 "Replace stored samples that have the same ID and other content");
+    AddSettings(list, settings);
+    AddReadingOptions(list, file.reading);
+  }
+
+  std::string station;
+  FileOptions file;
+  bool wait = false;
+  bool correct = false;
+  v1::Settings settings;
+};
+
+absl::Status UpdateSettings(const Client& client, const v1::Station& station,
+                            const v1::Settings& settings) {
+  v1::Settings merged = station.settings();
+  merged.MergeFrom(settings);
+  if (merged.SerializeAsString() == station.settings().SerializeAsString()) return absl::OkStatus();
+  auto request = About<v1::UpdateStationRequest>(station.name());
+  *request.mutable_settings() = settings;
+  return client.Call(request).status();
+}
+
+std::string SendSummary(const SendResult& result, const v1::Station& station) {
+  std::string summary =
+      fmt::format("Sent to {}: {} new, {} already there", station.name(),
+                  Count(result.accepted_count()), Count(result.duplicate_count()));
+  if (result.corrected_count() > 0) {
+    summary += fmt::format(", {} corrected", Count(result.corrected_count()));
+  }
+  if (!result.rejections().empty()) {
+    summary += fmt::format(", {} rejected", Count(result.rejections_size()));
+  }
+  summary = StandardOutput().Paragraph(
+      fmt::format("{}. It has {}.", summary, Counted(station.sample_count(), "sample")));
+  if (station.checkpoint_state() != v1::CHECKPOINT_STATE_PENDING) {
+    return summary + views::VerdictLine(station, StandardOutput());
+  }
+  return summary + "The verdict is being computed; `forewarn status` will show it.\n";
+}
+
+absl::Status Send(const Context& context, const SendOptions& options) {
+  const std::string& name = options.station;
+  FOREWARN_RETURN_IF_ERROR(CheckName("the station's name", name));
+  FOREWARN_ASSIGN_OR_RETURN(const Client client, Client::Connect(context.connection));
+  absl::StatusOr<v1::Station> before = client.GetStation(name);
+  if (!before.ok() && !absl::IsNotFound(before.status())) return before.status();
+  const v1::Station known = before.value_or(v1::Station());
+  FOREWARN_ASSIGN_OR_RETURN(Input input, LoadInput(options.file, options.settings.seed(), &known));
+  FOREWARN_RETURN_IF_ERROR(CheckFits(input, known));
+  FOREWARN_RETURN_IF_ERROR(CheckReadAsBefore(client, known, input, options.file.reading));
+  v1::Settings settings = options.settings;
+  // A first file may well hold only defects.
+  WarnIf(SpellGoodLabel(known, input.labels, settings));
+  if (!before.ok()) {
+    const absl::Status created = CreateStation(client, name, input, settings);
+    // Another sender may have come first.
+    if (!absl::IsAlreadyExists(created)) FOREWARN_RETURN_IF_ERROR(created);
+    FOREWARN_ASSIGN_OR_RETURN(before, client.GetStation(name));
+  }
+  FOREWARN_RETURN_IF_ERROR(UpdateSettings(client, *before, settings));
+
+  FOREWARN_ASSIGN_OR_RETURN(SendResult result, Upload(client, name, options.correct, input));
+  if (options.file.shuffle == true && result.duplicate_count() > 0) {
+    Tell("Rows that were already there keep their order; only a new station has them shuffled.",
+         kDetailIndent);
+  }
+  FOREWARN_ASSIGN_OR_RETURN(const v1::Station station, options.wait
+                                                           ? client.WaitForCheckpoints(name)
+                                                           : client.GetStation(name));
+
+  result.set_name(name);
+  result.set_sample_count(station.sample_count());
+  result.set_verdict(station.verdict());
+  result.set_message(station.message());
+  PrintResult(context, result, SendSummary(result, station));
+  if (result.rejections().empty()) return absl::OkStatus();
+  return Invalid("{} not stored. Mend the file and send it again; the other rows will not double{}",
+                 Counted(result.rejections_size(), "row was", "rows were"),
+                 result.rejections_size() == std::ssize(input.rejected)
+                     ? ""
+                     : ". --correct replaces stored samples");
+}
+
+}  // namespace
+
+Command SendCommand() {
+  return {.name = "send",
+          .summary = "Send a file's samples to a station, which is created if need be",
+          .details =
+              "Sending the same file again adds nothing. Settings that are given replace the "
+              "station's. The exit code is 1 if any row was rejected; the others are stored.",
+          .example = "send line1 parts.csv --target-error 5% --wait",
+          .define = Runs(Send)};
+}
+
+}  // namespace forewarn::cli

@@ -1,0 +1,100 @@
+#include <fmt/format.h>
+
+#include <optional>
+#include <string>
+
+#include "absl/status/status.h"
+#include "client/cli/client.h"
+#include "client/cli/commands/commands.h"
+#include "client/cli/input.h"
+#include "client/cli/output.h"
+#include "client/cli/shared_options.h"
+#include "client/files/export_writer.h"
+#include "client/views/sections.h"
+#include "common/number_format.h"
+#include "common/status_macros.h"
+
+namespace forewarn::cli {
+namespace {
+
+struct SuspectsOptions {
+  void Declare(OptionList& list) {
+    AddStation(list, station);
+    list.AddFlag("--csv", csv, "Print CSV").Excludes({"--json"});
+    list.AddCount("--limit", Into(limit), "List only this many");
+    list.AddPath("--file", file.path, "The file that was sent, to give line numbers");
+    AddReadingOptions(list, file.reading);
+  }
+
+  std::string station;
+  bool csv = false;
+  std::optional<int> limit;
+  FileOptions file;
+};
+
+std::string LineOf(const LinesById& lines, const std::string& id) {
+  const auto found = lines.find(id);
+  return found == lines.end() ? "" : std::to_string(found->second);
+}
+
+std::string SuspectsCsv(const v1::LabelReview& review, const LinesById& lines) {
+  std::string csv = "sample_id,label,suggested_label,wrong_share,operator,part,line\n";
+  for (const v1::Suspect& suspect : review.suspects()) {
+    csv += fmt::format("{},{},{},{:.3f},{},{},{}\n", CsvText(suspect.sample_id()),
+                       CsvText(suspect.label()), CsvText(suspect.suggested_label()),
+                       suspect.wrong_share(), CsvText(suspect.operator_()), CsvText(suspect.part()),
+                       LineOf(lines, suspect.sample_id()));
+  }
+  return csv;
+}
+
+absl::Status ListSuspects(const Context& context, const SuspectsOptions& options) {
+  FOREWARN_ASSIGN_OR_RETURN(const Client client, Client::Connect(context.connection));
+  FOREWARN_ASSIGN_OR_RETURN(const v1::Station station, client.GetStation(options.station));
+  Input input;
+  if (!options.file.path.empty()) {
+    FOREWARN_ASSIGN_OR_RETURN(input, LoadInput(options.file, /*seed=*/0, &station));
+  }
+  const v1::Checkpoint* checkpoint = views::VerdictCheckpoint(station);
+  v1::LabelReview review;
+  if (checkpoint != nullptr) review = checkpoint->diagnosis().review();
+  auto& suspects = *review.mutable_suspects();
+  if (options.limit && *options.limit < suspects.size()) {
+    suspects.DeleteSubrange(*options.limit, suspects.size() - *options.limit);
+  }
+  Tell(checkpoint == nullptr
+           ? "There is no checkpoint yet, so no label has been judged."
+           : fmt::format("{} among the first {} samples{}.{}",
+                         Counted(review.suspect_count(), "suspect"),
+                         Count(checkpoint->sample_count()),
+                         suspects.size() < review.suspect_count()
+                             ? fmt::format("; these are the worst {}", Count(suspects.size()))
+                             : "",
+                         station.verdict_outdated() ? " The list predates the last change." : ""));
+  if (options.csv) {
+    Print(SuspectsCsv(review, input.lines));
+    return absl::OkStatus();
+  }
+  views::Listing listing = views::ListSuspects(review, suspects.size());
+  if (!options.file.path.empty()) {
+    listing.headings.emplace_back("Line");
+    listing.alignment += 'r';
+    for (int i = 0; i < suspects.size(); ++i) {
+      listing.rows[i].emplace_back(LineOf(input.lines, suspects[i].sample_id()));
+    }
+  }
+  PrintResult(context, review, suspects.empty() ? "" : StandardOutput().Table(listing));
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+Command SuspectsCommand() {
+  return {.name = "suspects",
+          .summary = "List the samples that nearly every learner gets wrong",
+          .details = "The worst come first. Look at each part before changing its label.",
+          .example = "suspects line1 --csv > suspects.csv",
+          .define = Runs(ListSuspects)};
+}
+
+}  // namespace forewarn::cli

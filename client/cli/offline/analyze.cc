@@ -1,0 +1,118 @@
+#include <fmt/format.h>
+#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "client/cli/client.h"
+#include "client/cli/input.h"
+#include "client/cli/offline/commands.h"
+#include "client/cli/output.h"
+#include "client/cli/output_file.h"
+#include "client/cli/setting_options.h"
+#include "client/cli/shared_options.h"
+#include "client/cli/upload.h"
+#include "client/views/html.h"
+#include "client/views/station_text.h"
+#include "common/invalid.h"
+#include "common/status_macros.h"
+#include "proto/settings.h"
+#include "server/rpc/server.h"
+
+namespace forewarn::cli {
+namespace {
+
+struct AnalyzeOptions {
+  void Declare(OptionList& list) {
+    AddSampleFile(list, file);
+    AddFirst(list, file);
+    AddThreads(list, threads);
+    list.AddPath("--report", report, "Also write the result as one HTML page");
+    AddSettings(list, settings);
+    AddReadingOptions(list, file.reading);
+  }
+
+  FileOptions file;
+  std::optional<int> threads;
+  std::string report;
+  v1::Settings settings;
+};
+
+// A private service in this process, with nothing on disk.
+absl::StatusOr<Client> StartLocalService(std::optional<int> threads) {
+  spdlog::set_default_logger(spdlog::stderr_logger_mt("forewarn"));
+  ServerOptions options;
+  options.threads = threads.value_or(0);
+  options.cover_every_sample = true;
+  FOREWARN_ASSIGN_OR_RETURN(const std::shared_ptr<Server> server, Server::Start(options));
+  return Client::InProcess(server->InProcessChannel(), server);
+}
+
+// Without a station to look them up in, only their lines tell derived IDs apart.
+void NameSamplesByLine(const Input& input, v1::Station& station) {
+  const auto rename = [&input](std::string& id) {
+    if (const auto line = input.lines.find(id); line != input.lines.end() && IsDerivedId(id)) {
+      id = fmt::format("line {}", line->second);
+    }
+  };
+  for (v1::Checkpoint& checkpoint : *station.mutable_checkpoints()) {
+    v1::Diagnosis& diagnosis = *checkpoint.mutable_diagnosis();
+    rename(*diagnosis.mutable_drift()->mutable_first_sample_id());
+    for (v1::Suspect& suspect : *diagnosis.mutable_review()->mutable_suspects()) {
+      rename(*suspect.mutable_sample_id());
+    }
+  }
+}
+
+absl::Status Analyze(const Context& context, const AnalyzeOptions& options) {
+  FOREWARN_RETURN_IF_ERROR(CheckSettings(options.settings));
+  std::unique_ptr<OutputFile> page;
+  if (!options.report.empty()) {
+    std::error_code ignored;
+    if (std::filesystem::equivalent(options.report, options.file.path, ignored)) {
+      return Invalid("--report would overwrite the samples; give the page a name of its own");
+    }
+    FOREWARN_ASSIGN_OR_RETURN(page, OutputFile::Open(options.report));
+  }
+  const v1::Station empty;
+  FOREWARN_ASSIGN_OR_RETURN(Input input, LoadInput(options.file, options.settings.seed(), &empty));
+  FOREWARN_RETURN_IF_ERROR(CheckFits(input, empty));
+  v1::Settings settings = options.settings;
+  FOREWARN_RETURN_IF_ERROR(SpellGoodLabel(empty, input.labels, settings));
+
+  const std::string name = NameAfterFile(options.file.path);
+  FOREWARN_ASSIGN_OR_RETURN(const Client client, StartLocalService(options.threads));
+  FOREWARN_RETURN_IF_ERROR(CreateStation(client, name, input, settings));
+  FOREWARN_RETURN_IF_ERROR(Upload(client, name, /*correct=*/false, input).status());
+  FOREWARN_RETURN_IF_ERROR(client.WaitForCheckpoints(name).status());
+  FOREWARN_ASSIGN_OR_RETURN(v1::Station station, client.GetFullStation(name));
+
+  const bool page_only = options.report == "-";
+  if (context.json && !page_only) PrintJson(station);
+  NameSamplesByLine(input, station);
+  if (!context.json && !page_only) {
+    Tell("");
+    Print(views::StationText(station, StandardOutput()));
+  }
+  if (page == nullptr) return absl::OkStatus();
+  FOREWARN_RETURN_IF_ERROR(page->Finish(views::ReportPage(station)));
+  if (!page_only) Tell(fmt::format("Wrote the report to {}.", options.report));
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+Command AnalyzeCommand() {
+  return {.name = "analyze",
+          .summary = "Give the verdict on a file, with no server",
+          .details = "Does what send and show would, in this process, and stores nothing.",
+          .example = "analyze parts.csv --target-error 5% --report parts.html",
+          .define = Runs(Analyze)};
+}
+
+}  // namespace forewarn::cli
