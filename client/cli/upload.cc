@@ -3,10 +3,11 @@
 #include <fmt/core.h>
 
 #include <set>
+#include <vector>
 
 #include "client/cli/progress.h"
-#include "client/views/wording.h"
 #include "common/invalid.h"
+#include "common/number_format.h"
 #include "proto/limits.h"
 #include "proto/rules.h"
 
@@ -25,6 +26,9 @@ class Uploader {
     const Columns columns = Columns::Of(input.features);
     batch.mutable_numeric_features()->Add(columns.numeric.begin(), columns.numeric.end());
     batch.mutable_nominal_features()->Add(columns.nominal.begin(), columns.nominal.end());
+    for (const RejectedRow& row : input.rejected) {
+      AddRejection(row, v1::REJECTION_CODE_INVALID_SAMPLE);
+    }
   }
 
   absl::Status SendAll() {
@@ -46,14 +50,6 @@ class Uploader {
 
   SendResult Finish() && {
     TellRejected(refused_);
-    for (const std::vector<RejectedRow>* rows : {&input_.rejected, &refused_}) {
-      for (const RejectedRow& row : *rows) {
-        RowRejection& rejection = *result_.add_rejections();
-        rejection.set_line(row.line);
-        rejection.set_sample_id(row.id);
-        rejection.set_reason(row.reason);
-      }
-    }
     return std::move(result_);
   }
 
@@ -74,22 +70,49 @@ class Uploader {
     const v1::Ack& ack = response.ack();
     result_.set_accepted_count(result_.accepted_count() + ack.accepted_count());
     result_.set_duplicate_count(result_.duplicate_count() + ack.duplicate_count());
-    auto corrections = About<v1::CorrectSamplesRequest>(request_.batch().station());
-    corrections.set_reason("sent again as a correction");
+    std::vector<int> differing;
     for (const v1::Rejection& rejection : ack.rejections()) {
-      const v1::Sample& sample = request_.batch().samples().at(rejection.index());
-      if (correct_) {
-        v1::Correction& correction = *corrections.add_corrections();
-        correction.set_sample_id(sample.id());
-        *correction.mutable_replacement() = sample;
-      } else {
-        refused_.push_back({input_.lines.at(sample.id()), sample.id(), rejection.reason()});
+      if (correct_ && rejection.code() == v1::REJECTION_CODE_CONFLICT) {
+        differing.push_back(rejection.index());
+        continue;
       }
+      const std::string& id = request_.batch().samples().at(rejection.index()).id();
+      refused_.push_back({input_.lines.at(id), id, rejection.reason()});
+      AddRejection(refused_.back(), rejection.code());
     }
-    if (corrections.corrections().empty()) return absl::OkStatus();
-    FOREWARN_ASSIGN_OR_RETURN(const auto corrected, client_.Call(corrections));
-    result_.set_corrected_count(result_.corrected_count() + corrected.changed_count());
+    if (correct_) {
+      differing.insert(differing.end(), ack.superseded_indexes().begin(),
+                       ack.superseded_indexes().end());
+      // The server counted these among the duplicates.
+      result_.set_duplicate_count(result_.duplicate_count() - ack.superseded_indexes_size());
+    }
+    return differing.empty() ? absl::OkStatus() : ReplaceStored(differing);
+  }
+
+  // Makes the batch's samples at these indexes the present content of their IDs.
+  absl::Status ReplaceStored(const std::vector<int>& indexes) {
+    auto request = About<v1::CorrectSamplesRequest>(request_.batch().station());
+    request.set_reason("sent again as a correction");
+    for (const int index : indexes) {
+      const v1::Sample& sample = request_.batch().samples().at(index);
+      v1::Correction& correction = *request.add_corrections();
+      correction.set_sample_id(sample.id());
+      *correction.mutable_replacement() = sample;
+    }
+    FOREWARN_ASSIGN_OR_RETURN(const auto response, client_.Call(request));
+    const int changed = response.changed_count();
+    result_.set_corrected_count(result_.corrected_count() + changed);
+    // Someone else may have made the same correction meanwhile.
+    result_.set_duplicate_count(result_.duplicate_count() + request.corrections_size() - changed);
     return absl::OkStatus();
+  }
+
+  void AddRejection(const RejectedRow& row, v1::RejectionCode code) {
+    RowRejection& rejection = *result_.add_rejections();
+    rejection.set_line(row.line);
+    rejection.set_sample_id(row.id);
+    rejection.set_reason(row.reason);
+    rejection.set_code(code);
   }
 
   const Client& client_;
@@ -97,7 +120,7 @@ class Uploader {
   Input& input_;
   v1::AddSamplesRequest request_;
   SendResult result_;
-  // By the server.
+  // The rows that the server rejected.
   std::vector<RejectedRow> refused_;
 };
 

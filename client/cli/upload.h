@@ -17,7 +17,8 @@ absl::Status CreateStation(const Client& client, const std::string& name, const 
                            const v1::Settings& settings);
 
 // Moves the input's samples to a station, in order. The result has the counts and every rejected
-// row, the input's own first. With `correct`, a sample replaces a stored one of the same ID.
+// row, the input's own first. With `correct`, a sample replaces a stored one that has the same
+// ID and other content at present.
 absl::StatusOr<SendResult> Upload(const Client& client, const std::string& station, bool correct,
                                   Input& input);
 

@@ -137,6 +137,7 @@ class CommandsTest(unittest.TestCase):
         changed = "id,width,depth,label\np0,1,1,ok\n"
         conflict = self.send("line1", changed, "--id", "id", code=1)
         self.assertEqual(conflict["rejections"][0]["line"], 2)
+        self.assertEqual(conflict["rejections"][0]["code"], "REJECTION_CODE_CONFLICT")
         self.assertEqual(self.send("line1", changed, "--id=id", "--correct")["corrected_count"], 1)
 
         for station in ("line1", "line2"):
@@ -144,6 +145,58 @@ class CommandsTest(unittest.TestCase):
             self.assertIn('line 52, column "width"', refusal.stderr)
         stations = cli.json("status")["stations"]
         self.assertEqual([(s["name"], s["sample_count"]) for s in stations], [("line1", 20)])
+
+    def test_correct_brings_back_an_earlier_version(self):
+        cli = self.serve()
+
+        def send(label, *options):
+            text = parts_csv(20) + f"x,1,1,{label}\n"
+            result = self.send("line1", text, "--id", "id", *options)
+            stored = cli.json("export", "line1")["samples"][-1]["sample"]["label"]
+            return result["duplicate_count"], result["corrected_count"], stored
+
+        self.assertEqual(send("ok", "--correct"), (0, 0, "ok"))
+        self.assertEqual(send("bad", "--correct"), (20, 1, "bad"))
+        self.assertEqual(send("ok"), (21, 0, "bad"))
+        self.assertEqual(send("ok", "--correct"), (20, 1, "ok"))
+        self.assertEqual(send("ok", "--correct"), (21, 0, "ok"))
+        self.assertEqual(len(cli.json("history", "line1")["changes"]), 2)
+
+    def test_correct_replaces_conflicts_and_reports_other_rejections(self):
+        cli = self.serve()
+        # Every cell is a new nominal value, so the hundredth row passes the limit of 100,000.
+        header = ",".join(["id", *(f"c{column}" for column in range(1001)), "label"])
+        rows = [f"p{row},{f'v{row},' * 1001}{('ok', 'bad')[row % 2]}" for row in range(100)]
+        options = ["--id", "id", "--nominal", "2-1002"]
+        path = cli.write("parts.csv", "\n".join([header, *rows]))
+        first = cli.run("send", "line1", path, *options, code=1)
+        self.assertIn("99 new", first.stdout)
+        self.assertNotIn("--correct", first.stderr)
+
+        rows[0] = rows[0].replace("ok", "bad")
+        rows[1] = rows[1].replace("bad", "")
+        text = "\n".join([header, *rows])
+        cli.write("parts.csv", text)
+        self.assertIn("--correct", cli.run("send", "line1", path, *options, code=1).stderr)
+        result = self.send("line1", text, *options, "--correct", code=1)
+        self.assertEqual((result["corrected_count"], result["duplicate_count"]), (1, 97))
+        self.assertEqual(
+            [(row["line"], row["code"]) for row in result["rejections"]],
+            [(3, "REJECTION_CODE_INVALID_SAMPLE"), (101, "REJECTION_CODE_TOO_MANY_NOMINAL_VALUES")],
+        )
+
+    def test_every_setting_is_set_exported_and_cleared(self):
+        cli = self.serve()
+        options = (
+            "--target-error 0.125 --planned-samples 300 --good-label ok --max-escape 0.01 "
+            "--max-overkill 0.02 --rbf-svm --seed 4294967295"
+        ).split()
+        self.send("line1", parts_csv(20), *options)
+        advice = cli.run("export", "line1").stderr.split("send it with:")[1]
+        self.assertEqual(advice.split(), options)
+        names = ",".join(word[2:] for word in options if word.startswith("--"))
+        self.assertEqual(cli.json("set", "line1", "--clear", names).get("settings", {}), {})
+        self.assertIn("target-error", cli.run("set", "line1", "--clear", "goal", code=1).stderr)
 
     def test_check_exits_as_monitoring_plugins_do(self):
         cli = self.serve()

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <string>
 
 #include "absl/status/status.h"
@@ -68,6 +69,12 @@ std::string SendSummary(const SendResult& result, const v1::Station& station) {
   return summary + "The verdict is being computed; `forewarn status` will show it.\n";
 }
 
+bool HasConflict(const SendResult& result) {
+  return std::ranges::any_of(result.rejections(), [](const RowRejection& rejection) {
+    return rejection.code() == v1::REJECTION_CODE_CONFLICT;
+  });
+}
+
 absl::Status Send(const Context& context, const SendOptions& options) {
   const std::string& name = options.station;
   FOREWARN_RETURN_IF_ERROR(CheckName("the station's name", name));
@@ -106,9 +113,7 @@ absl::Status Send(const Context& context, const SendOptions& options) {
   if (result.rejections().empty()) return absl::OkStatus();
   return Invalid("{} not stored. Mend the file and send it again; the other rows will not double{}",
                  Counted(result.rejections_size(), "row was", "rows were"),
-                 result.rejections_size() == std::ssize(input.rejected)
-                     ? ""
-                     : ". --correct replaces stored samples");
+                 HasConflict(result) ? ". --correct replaces stored samples" : "");
 }
 
 }  // namespace
