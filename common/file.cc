@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cerrno>
+#include <random>
 
 #include "common/status_macros.h"
 
@@ -22,7 +23,7 @@ absl::Status Failure(const char* verb, const std::filesystem::path& path) {
 absl::StatusOr<File> File::Open(const std::filesystem::path& path, int flags) {
   File file;
   file.path_ = path;
-  file.descriptor_ = open(path.c_str(), flags | O_CLOEXEC, 0600);
+  file.descriptor_ = open(path.c_str(), flags | O_CLOEXEC, kOwnerOnly);
   if (file.descriptor_ < 0) return Failure("open", path);
   return file;
 }
@@ -62,17 +63,38 @@ absl::Status File::Sync() const {
   return fsync(descriptor_) == 0 ? absl::OkStatus() : Failure("sync", path_);
 }
 
+absl::StatusOr<std::unique_ptr<AtomicFile>> AtomicFile::Create(const std::filesystem::path& path,
+                                                               mode_t permissions) {
+  std::unique_ptr<AtomicFile> atomic(new AtomicFile);
+  // A process ID would not do: in a container it is the same after a crash has left a file behind.
+  atomic->temporary_path_ = path.string() + "." + std::to_string(std::random_device()()) + ".part";
+  atomic->file_.path_ = path;
+  atomic->file_.descriptor_ =
+      open(atomic->temporary_path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, permissions);
+  if (atomic->file_.descriptor_ < 0) return Failure("write", path);
+  return atomic;
+}
+
+AtomicFile::~AtomicFile() {
+  if (file_.descriptor_ >= 0 && !committed_) unlink(temporary_path_.c_str());
+}
+
+absl::Status AtomicFile::Commit() {
+  FOREWARN_RETURN_IF_ERROR(file_.Sync());
+  committed_ = rename(temporary_path_.c_str(), file_.path_.c_str()) == 0;
+  return committed_ ? absl::OkStatus() : Failure("replace", file_.path_);
+}
+
 absl::StatusOr<std::string> ReadWholeFile(const std::filesystem::path& path) {
   FOREWARN_ASSIGN_OR_RETURN(const File file, File::Open(path, O_RDONLY));
   return file.Read();
 }
 
-absl::Status WriteWholeFile(const std::filesystem::path& path, std::string_view bytes) {
-  const std::filesystem::path draft = path.string() + ".new";
-  FOREWARN_ASSIGN_OR_RETURN(const File file, File::Open(draft, O_WRONLY | O_CREAT | O_TRUNC));
-  FOREWARN_RETURN_IF_ERROR(file.Write(bytes));
-  FOREWARN_RETURN_IF_ERROR(file.Sync());
-  if (rename(draft.c_str(), path.c_str()) != 0) return Failure("replace", path);
+absl::Status WriteWholeFile(const std::filesystem::path& path, std::string_view bytes,
+                            mode_t permissions) {
+  FOREWARN_ASSIGN_OR_RETURN(const auto file, AtomicFile::Create(path, permissions));
+  FOREWARN_RETURN_IF_ERROR(file->Write(bytes));
+  FOREWARN_RETURN_IF_ERROR(file->Commit());
   return SyncDirectoryOf(path);
 }
 

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -8,6 +11,10 @@
 #include "absl/status/statusor.h"
 
 namespace forewarn {
+
+// Permissions for a new file, before the umask takes some away.
+inline constexpr mode_t kOwnerOnly = 0600;
+inline constexpr mode_t kAnyone = 0666;
 
 // An open file or directory, with the locking and syncing that the standard streams lack. Failures
 // name the path and the cause.
@@ -31,14 +38,42 @@ class File {
   absl::Status Sync() const;
 
  private:
+  friend class AtomicFile;
+
   std::filesystem::path path_;
   int descriptor_ = -1;
+};
+
+// A file that is written under a temporary name and takes its own only once it is complete and on
+// disk. Until then, a file of that name stays as it was. Failures name the final path.
+class AtomicFile {
+ public:
+  static absl::StatusOr<std::unique_ptr<AtomicFile>> Create(const std::filesystem::path& path,
+                                                            mode_t permissions);
+
+  // Removes the file unless it was committed.
+  ~AtomicFile();
+
+  const std::filesystem::path& temporary_path() const { return temporary_path_; }
+
+  absl::Status Write(std::string_view bytes) const { return file_.Write(bytes); }
+
+  // Gives the file its name. SyncDirectoryOf then makes that name survive a power cut.
+  absl::Status Commit();
+
+ private:
+  AtomicFile() = default;
+
+  File file_;
+  std::filesystem::path temporary_path_;
+  bool committed_ = false;
 };
 
 absl::StatusOr<std::string> ReadWholeFile(const std::filesystem::path& path);
 
 // After a crash the file is as it was before, or complete.
-absl::Status WriteWholeFile(const std::filesystem::path& path, std::string_view bytes);
+absl::Status WriteWholeFile(const std::filesystem::path& path, std::string_view bytes,
+                            mode_t permissions = kOwnerOnly);
 
 // Makes the creation, renaming or removal of this file durable.
 absl::Status SyncDirectoryOf(const std::filesystem::path& path);

@@ -26,10 +26,10 @@ void RemoveUnfinishedAndEnd(int signal) {
   std::raise(signal);
 }
 
-void RemoveOnInterruption(const std::string& path) {
+void RemoveOnInterruption(const std::filesystem::path& path) {
   unfinished_path = path.c_str();
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    // What nohup has switched off stays off.
+    // A signal that is being ignored, as under nohup, stays ignored.
     if (std::signal(signal, RemoveUnfinishedAndEnd) == SIG_IGN) std::signal(signal, SIG_IGN);
   }
 }
@@ -40,56 +40,51 @@ absl::StatusOr<std::unique_ptr<OutputFile>> OutputFile::Open(const std::string& 
                                                              Readers readers) {
   std::unique_ptr<OutputFile> output(new OutputFile);
   if (path.empty() || path == "-") {
-    output->file_ = stdout;
+    output->stream_ = stdout;
     return output;
   }
   output->path_ = path;
   std::error_code ignored;
   const std::filesystem::file_status status = std::filesystem::symlink_status(path, ignored);
-  // Renaming would replace a device, a pipe or a link instead of writing to it.
-  if (!std::filesystem::exists(status) || std::filesystem::is_regular_file(status)) {
-    output->temporary_path_ = fmt::format("{}.{}.part", path, getpid());
-    RemoveOnInterruption(output->temporary_path_);
-  }
-  const bool direct = output->temporary_path_.empty();
+  const bool exists = std::filesystem::exists(status);
   // A file that is replaced gains no readers.
-  const mode_t kept =
-      std::filesystem::exists(status) ? static_cast<mode_t>(status.permissions()) : 0666;
-  const int descriptor = open(direct ? path.c_str() : output->temporary_path_.c_str(),
-                              O_WRONLY | O_CREAT | O_CLOEXEC | (direct ? O_TRUNC : O_EXCL),
-                              readers == Readers::kOwner ? 0600 : kept);
-  if (descriptor < 0) return output->Failure();
-  output->file_ = fdopen(descriptor, "wb");
+  mode_t permissions = exists ? static_cast<mode_t>(status.permissions()) : kAnyone;
+  if (readers == Readers::kOwner) permissions = kOwnerOnly;
+  if (!exists || std::filesystem::is_regular_file(status)) {
+    FOREWARN_ASSIGN_OR_RETURN(output->file_, AtomicFile::Create(path, permissions));
+    RemoveOnInterruption(output->file_->temporary_path());
+    return output;
+  }
+  // Renaming would replace a device, a pipe or a link instead of writing to it.
+  const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, permissions);
+  if (descriptor < 0) return output->StreamFailure();
+  output->stream_ = fdopen(descriptor, "wb");
   return output;
 }
 
 OutputFile::~OutputFile() {
-  if (file_ != nullptr && file_ != stdout) std::fclose(file_);
-  if (file_ != nullptr && !temporary_path_.empty()) unlink(temporary_path_.c_str());
+  if (stream_ != nullptr && stream_ != stdout) std::fclose(stream_);
   unfinished_path = nullptr;
 }
 
-absl::Status OutputFile::Failure() const {
+absl::Status OutputFile::StreamFailure() const {
   return absl::FailedPreconditionError(fmt::format(
       "cannot write {}: {}", path_.empty() ? "standard output" : path_, std::strerror(errno)));
 }
 
 absl::Status OutputFile::Write(std::string_view bytes) {
   size_ += bytes.size();
-  const bool written = std::fwrite(bytes.data(), 1, bytes.size(), file_) == bytes.size();
-  return written ? absl::OkStatus() : Failure();
+  if (file_ != nullptr) return file_->Write(bytes);
+  const bool written = std::fwrite(bytes.data(), 1, bytes.size(), stream_) == bytes.size();
+  return written ? absl::OkStatus() : StreamFailure();
 }
 
 absl::Status OutputFile::Finish(std::string_view last_bytes) {
   if (!last_bytes.empty()) FOREWARN_RETURN_IF_ERROR(Write(last_bytes));
-  if (std::fflush(file_) != 0) return Failure();
-  if (temporary_path_.empty()) return absl::OkStatus();
-  if (fsync(fileno(file_)) != 0 || std::rename(temporary_path_.c_str(), path_.c_str()) != 0) {
-    return Failure();
-  }
-  unfinished_path = nullptr;
-  temporary_path_.clear();
-  // A drop folder cannot be opened, and some shares cannot be synced, but the file is whole.
+  if (file_ == nullptr) return std::fflush(stream_) == 0 ? absl::OkStatus() : StreamFailure();
+  FOREWARN_RETURN_IF_ERROR(file_->Commit());
+  // A write-only folder cannot be opened, and some network drives cannot be synced, but the file is
+  // whole all the same.
   SyncDirectoryOf(path_).IgnoreError();
   return absl::OkStatus();
 }

@@ -9,6 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "client/cli/context.h"
+#include "common/file.h"
 
 namespace forewarn::cli {
 
@@ -32,11 +33,12 @@ class OutputFile {
 
  private:
   OutputFile() = default;
-  absl::Status Failure() const;
+  absl::Status StreamFailure() const;
 
   std::string path_;
-  std::string temporary_path_;
-  std::FILE* file_ = nullptr;
+  // One of these two is set. The stream is standard output, a device, a pipe or a link.
+  std::unique_ptr<AtomicFile> file_;
+  std::FILE* stream_ = nullptr;
   size_t size_ = 0;
 };
 

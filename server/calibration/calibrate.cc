@@ -1,6 +1,7 @@
 #include "server/calibration/calibrate.h"
 
 #include <set>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "server/calibration/accuracy.h"
@@ -31,6 +32,11 @@ absl::Status CheckRecords(std::span<const v1::DataSetRecord> records) {
 }
 
 }  // namespace
+
+void AddOrReplace(std::vector<v1::DataSetRecord>& records, v1::DataSetRecord record) {
+  std::erase_if(records, [&](const auto& other) { return other.name() == record.name(); });
+  records.push_back(std::move(record));
+}
 
 absl::StatusOr<v1::Calibration> FitCalibration(std::span<const v1::DataSetRecord> records,
                                                const Effort& effort) {

@@ -23,6 +23,10 @@ struct DataSet {
 // Fails on fewer than 500 samples.
 absl::StatusOr<v1::DataSetRecord> MeasureDataSet(const DataSet& data_set, const Effort& effort);
 
+// Appends the record and drops any other of its name. A data set that counted twice would still be
+// in the fit when it is left out.
+void AddOrReplace(std::vector<v1::DataSetRecord>& records, v1::DataSetRecord record);
+
 // Fits a calibration and reports its accuracy on left-out families. Takes seconds.
 absl::StatusOr<v1::Calibration> FitCalibration(std::span<const v1::DataSetRecord> records,
                                                const Effort& effort);

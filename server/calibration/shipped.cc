@@ -1,12 +1,9 @@
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <cstdlib>
-#include <cstring>
-#include <fstream>
 #include <iterator>
 
+#include "common/file.h"
+#include "common/status_macros.h"
 #include "server/calibration/calibrate.h"
 #include "server/calibration/packing.h"
 
@@ -32,12 +29,6 @@ Message UnpackEmbedded(const char* begin, const char* end) {
   return message;
 }
 
-absl::Status Save(const google::protobuf::MessageLite& message, const std::string& path) {
-  std::ofstream file(path, std::ios::binary);
-  if (file << Pack(message) << std::flush) return absl::OkStatus();
-  return absl::UnavailableError(fmt::format("cannot write {}: {}", path, std::strerror(errno)));
-}
-
 }  // namespace
 
 const v1::Calibration& ShippedCalibration() {
@@ -57,8 +48,8 @@ absl::Status SaveForShipping(std::span<const v1::DataSetRecord> records,
   v1::DataSetRecords file;
   file.mutable_records()->Assign(records.begin(), records.end());
   std::ranges::sort(*file.mutable_records(), {}, &v1::DataSetRecord::name);
-  const absl::Status status = Save(file, folder + "/records.pb.gz");
-  return status.ok() ? Save(calibration, folder + "/calibration.pb.gz") : status;
+  FOREWARN_RETURN_IF_ERROR(WriteWholeFile(folder + "/records.pb.gz", Pack(file), kAnyone));
+  return WriteWholeFile(folder + "/calibration.pb.gz", Pack(calibration), kAnyone);
 }
 
 }  // namespace forewarn

@@ -1,11 +1,11 @@
 #include "tests/support/campaign.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <filesystem>
 #include <fstream>
 
+#include "common/file.h"
 #include "common/random.h"
 #include "server/estimation/splits.h"
 #include "server/measure/measure.h"
@@ -47,10 +47,8 @@ v1::Campaign MeasureCampaign(const DataSet& data, const std::string& good_label,
     *campaign.add_measurements() = Measure(table, settings, Effort()).value();
   }
   if (!path.empty()) {
-    // Renamed into place, since another run may be reading the folder.
-    const std::string draft = fmt::format("{}.{}", path.string(), getpid());
-    std::ofstream(draft, std::ios::binary) << campaign.SerializeAsString();
-    std::filesystem::rename(draft, path);
+    // Another run may be reading the folder. A campaign that is not cached is measured again.
+    WriteWholeFile(path, campaign.SerializeAsString(), kAnyone).IgnoreError();
   }
   return campaign;
 }

@@ -115,11 +115,10 @@ absl::StatusOr<v1::CreateCalibrationResponse> FitOnServer(const Client& client,
 
 // With --dry-run or --save.
 absl::Status CalibrateWithoutServer(const Context& context, const CalibrateOptions& options) {
-  FOREWARN_ASSIGN_OR_RETURN(auto records, MeasureFiles(options));
-  for (v1::DataSetRecord& shipped : ShippedRecords()) {
-    const bool replaced = std::ranges::count(records, shipped.name(), &v1::DataSetRecord::name) > 0;
-    if (!replaced && !options.without_shipped) records.push_back(std::move(shipped));
-  }
+  FOREWARN_ASSIGN_OR_RETURN(auto measured, MeasureFiles(options));
+  std::vector<v1::DataSetRecord> records;
+  if (!options.without_shipped) records = ShippedRecords();
+  for (v1::DataSetRecord& record : measured) AddOrReplace(records, std::move(record));
   v1::StoredCalibration result;
   {
     const Progress progress("Fitting the calibration");

@@ -75,12 +75,6 @@ absl::StatusOr<v1::Calibration> Fit(Backend& backend, std::span<const v1::DataSe
   return FitCalibration(records, {.threads = allowance.threads, .stop = stop});
 }
 
-// A data set counts once, or leaving it out would leave its twin in.
-void AddOrReplace(std::vector<v1::DataSetRecord>& records, v1::DataSetRecord record) {
-  std::erase_if(records, [&](const auto& other) { return other.name() == record.name(); });
-  records.push_back(std::move(record));
-}
-
 }  // namespace
 
 absl::StatusOr<v1::Calibration> FitRequested(Backend& backend, v1::CreateCalibrationRequest request,
