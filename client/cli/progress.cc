@@ -3,26 +3,27 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <condition_variable>
-#include <mutex>
+#include <cstdio>
+#include <utility>
 
+#include "absl/time/time.h"
 #include "client/cli/output.h"
 
 namespace forewarn::cli {
 
 Progress::Progress(std::string activity, int64_t total)
-    : activity_(std::move(activity)),
-      total_(total),
-      thread_([this](const std::stop_token& stop) { Run(stop); }) {}
+    : activity_(std::move(activity)), total_(total), thread_([this] { Run(); }) {}
 
-void Progress::Run(const std::stop_token& stop) {
+Progress::~Progress() {
+  finished_.Notify();
+  thread_.join();
+}
+
+void Progress::Run() {
   const bool interactive = StandardError().interactive;
-  const std::chrono::milliseconds interval(interactive ? 250 : 10'000);
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any alarm;
+  const absl::Duration interval = interactive ? absl::Milliseconds(250) : absl::Seconds(10);
   bool drawn = false;
-  while (!alarm.wait_for(lock, stop, interval, [&stop] { return stop.stop_requested(); })) {
+  while (!finished_.WaitForNotificationWithTimeout(interval)) {
     Draw();
     drawn = true;
   }

@@ -6,6 +6,8 @@
 #include <string>
 #include <thread>
 
+#include "absl/synchronization/notification.h"
+
 namespace forewarn::cli {
 
 // While it lives, shows on standard error that work is going on: a bar on a terminal, and otherwise
@@ -14,18 +16,20 @@ class Progress {
  public:
   // With a total of 0, only the time is shown.
   explicit Progress(std::string activity, int64_t total = 0);
+  ~Progress();
 
   void Update(int64_t done) { done_ = done; }
 
  private:
-  void Run(const std::stop_token& stop);
+  void Run();
   void Draw() const;
 
   const std::string activity_;
   const int64_t total_;
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::atomic<int64_t> done_ = 0;
-  std::jthread thread_;
+  absl::Notification finished_;
+  std::thread thread_;
 };
 
 }  // namespace forewarn::cli
