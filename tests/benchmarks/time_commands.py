@@ -7,10 +7,13 @@ import os
 import random
 import statistics
 import subprocess
+import sys
 import time
 import urllib.request
+from pathlib import Path
 
-from programs import Server, Word
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "cli"))
+from programs import Server, Word  # noqa: E402
 
 SMALL, LARGE, HUGE = 1_000, 13_000, 130_000
 
