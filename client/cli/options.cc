@@ -19,14 +19,14 @@ absl::StatusOr<double> ParseRate(const std::string& typed) {
   const bool percent = text.ends_with('%');
   // Shifting the exponent gives 0.7% exactly the value of 0.007, which dividing by 100 would not.
   if (percent) text = std::string(Trim(text.substr(0, text.size() - 1))) + "e-2";
-  const files::Readings readings = files::ReadNumber(text);
+  const files::NumberReadings readings = files::ReadNumber(text);
   const double rate = readings.point.value_or(readings.comma.value_or(NAN));
   if (rate >= 0 && rate <= 1) return rate;
   return Invalid("{} is not a rate; write it as 0.05 or 5%", Quoted(typed));
 }
 
 absl::StatusOr<int64_t> ParseCount(const std::string& typed, int64_t least, int64_t most) {
-  const files::Readings readings = files::ReadNumber(Trim(typed));
+  const files::NumberReadings readings = files::ReadNumber(Trim(typed));
   // A count has no decimals, so in 5.000 as in 5,000 the mark groups thousands.
   const double count = std::max(readings.point.value_or(-1), readings.comma.value_or(-1));
   if (count < least || count > most || count != std::floor(count)) {

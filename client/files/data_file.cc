@@ -55,7 +55,7 @@ uint64_t HashContent(const v1::Sample& sample, uint64_t seed) {
 
 class SampleBuilder {
  public:
-  SampleBuilder(const ProfiledSheet& table, const Roles& roles, const std::string& name,
+  SampleBuilder(const ScannedTable& table, const Roles& roles, const std::string& name,
                 DataFile& file)
       : table_(table), roles_(roles), seed_(XXH3_64bits(name.data(), name.size())), file_(file) {
     numeric_count_ =
@@ -65,7 +65,7 @@ class SampleBuilder {
   }
 
   absl::Status AddRow(size_t row, std::string label) {
-    const int line = table_.sheet().rows[row].line;
+    const int line = table_.raw().rows[row].line;
     v1::Sample sample;
     sample.set_label(std::move(label));
     if (std::string reason = Fill(row, sample); !reason.empty()) {
@@ -114,46 +114,46 @@ class SampleBuilder {
         sample.add_categories(file_.exported ? std::string(text) : Compose(text));
         continue;
       }
-      const double value = table_.profile(column).values[row];
+      const double value = table_.contents(column).values[row];
       if (std::isinf(value)) return fmt::format("{} is infinite", Quoted(table_.name(column)));
       sample.add_numbers(value);
     }
     return "";
   }
 
-  const ProfiledSheet& table_;
+  const ScannedTable& table_;
   const Roles& roles_;
   uint64_t seed_;
   DataFile& file_;
   int numeric_count_;
+  // How many rows so far had each hash of content.
   absl::flat_hash_map<uint64_t, int> occurrences_;
-  // The line and the content's hash.
+  // For each ID, its first line and the hash of its content.
   absl::flat_hash_map<std::string, std::pair<int, uint64_t>> ids_;
   int repeats_ = 0;
 };
 
-absl::StatusOr<Sheet> ReadSheet(const std::string& path, const ReadOptions& options) {
+absl::StatusOr<RawTable> ReadRawTable(const std::string& path, const ReadOptions& options) {
   FOREWARN_ASSIGN_OR_RETURN(const std::string bytes, ReadText(path, options.encoding));
   std::string_view text = bytes;
   FOREWARN_RETURN_IF_ERROR(CheckUtf8(text));
   if (text.starts_with("\ufeff")) text.remove_prefix(3);
   const bool arff = IsArff(text);
-  FOREWARN_ASSIGN_OR_RETURN(Sheet sheet, (arff ? SplitArff : SplitCsv)(text, options));
-  if (!arff) FOREWARN_RETURN_IF_ERROR(FindTable(sheet, options));
-  if (sheet.rows.empty()) return Invalid("the file has column names but no samples");
-  NameColumns(sheet);
-  return sheet;
+  FOREWARN_ASSIGN_OR_RETURN(RawTable raw, (arff ? SplitArff : SplitCsv)(text, options));
+  if (!arff) FOREWARN_RETURN_IF_ERROR(FindTable(raw, options));
+  if (raw.rows.empty()) return Invalid("the file has column names but no samples");
+  return raw;
 }
 
 absl::StatusOr<DataFile> Read(const std::string& path, const ReadOptions& options) {
-  FOREWARN_ASSIGN_OR_RETURN(const Sheet sheet, ReadSheet(path, options));
-  ProfiledSheet table(sheet, options);
+  FOREWARN_ASSIGN_OR_RETURN(const RawTable raw, ReadRawTable(path, options));
+  ScannedTable table(raw, options);
   DataFile file;
-  file.exported = sheet.exported;
-  file.notes = sheet.notes;
-  file.rejected = sheet.rejected;
-  file.format = sheet.format + (table.has_decimal_commas() ? ", decimal commas" : "") +
-                (sheet.has_header ? "" : ", no header");
+  file.exported = raw.exported;
+  file.notes = raw.notes;
+  file.rejected = raw.rejected;
+  file.format = raw.format + (table.has_decimal_commas() ? ", decimal commas" : "") +
+                (raw.has_header ? "" : ", no header");
   FOREWARN_ASSIGN_OR_RETURN(const Roles roles, AssignRoles(table, options, file));
   FOREWARN_ASSIGN_OR_RETURN(std::vector<std::string> labels,
                             ReadLabels(table, roles.label, options.station_labels, file.notes));

@@ -1,57 +1,16 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "client/files/parse/read_options.h"
 #include "forewarn/v1/sample.pb.h"
 
+// Samples from a file. parse/ cuts the text into a table of cells, and infer/ then works out what
+// each column is for.
 namespace forewarn {
-
-// Settles what a file leaves open; the defaults work out the rest. A column is given by its name,
-// in any letter case, or by its number from 1. Several are given as a range such as "28-34".
-struct ReadOptions {
-  // The label's column, or the columns of a one-hot label. Default: the last.
-  std::vector<std::string> label;
-  // Columns that fill a sample's other fields and are not learned from.
-  std::string id;
-  std::string part;
-  std::string operator_name;
-  std::string lot;
-  // Columns that are left out, and columns that are features of a given type whatever they hold.
-  std::vector<std::string> ignore;
-  std::vector<std::string> numeric;
-  std::vector<std::string> nominal;
-  // Further texts that stand for a missing value.
-  std::vector<std::string> missing;
-
-  // Any name that iconv knows.
-  std::string encoding = "UTF-8";
-  std::optional<char> delimiter;
-  std::optional<char> decimal_mark;
-  std::optional<bool> header;
-  // Rejects rows with too few or too many cells, instead of the whole file.
-  bool skip_ragged = false;
-  // The most rows that the file's station can hold. A file with far more is not read to its end.
-  size_t max_rows = SIZE_MAX;
-
-  // The frozen features of the station that the file is for, if it exists. The result then has
-  // exactly these, in this order.
-  std::vector<v1::Feature> station_features;
-  // The station's labels. One that differs only in letter case takes the station's spelling.
-  std::vector<std::string> station_labels;
-};
-
-// A row that cannot be a sample. The other rows do not depend on it.
-struct RejectedRow {
-  int line = 0;
-  // Empty unless the file has an ID column.
-  std::string id;
-  std::string reason;
-};
 
 // A column that is neither a feature nor the label.
 struct SetAsideColumn {
@@ -70,7 +29,7 @@ struct DataFile {
   // Written by `forewarn export`, so its order is the one in which the samples arrived.
   bool exported = false;
 
-  // How the file was read, for its owner to check.
+  // How the file was read, for the user to check.
   std::string format;
   std::string label_column;
   std::vector<SetAsideColumn> set_aside;

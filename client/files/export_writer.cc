@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "client/files/parse/export_format.h"
 #include "client/files/parse/text.h"
 
 namespace forewarn {
@@ -15,7 +16,7 @@ std::string CsvText(std::string_view text) {
   if (text.empty()) return "";
   const bool formula = std::string_view("=+-@'").find(text[0]) != std::string_view::npos;
   std::string guarded(text);
-  // Apostrophes also shield surrounding spaces from being trimmed.
+  // Apostrophes also keep surrounding spaces from being trimmed.
   if (formula || Trim(text).size() != text.size()) {
     guarded.insert(0, 1, '\'');
     if (text.ends_with('\'') || Trim(guarded).size() != guarded.size()) guarded += '\'';
@@ -25,13 +26,6 @@ std::string CsvText(std::string_view text) {
   std::string quoted(2 * guarded.size() + 2, '\0');
   quoted.resize(csv_write(quoted.data(), quoted.size(), guarded.data(), guarded.size()));
   return quoted;
-}
-
-std::string_view WithoutApostrophe(std::string_view cell) {
-  if (!cell.starts_with('\'')) return cell;
-  cell.remove_prefix(1);
-  if (cell.ends_with('\'')) cell.remove_suffix(1);
-  return cell;
 }
 
 void AppendExportHeader(std::span<const v1::Feature> features, std::string& csv) {

@@ -17,7 +17,7 @@ struct Flaw {
   double y = 0;
   double length = 0;
   double width = 0;
-  // Of the long axis, in radians.
+  // The direction of the long axis, in radians.
   double angle = 0;
   // Grey levels above the flawless surface.
   double contrast = 0;
@@ -28,8 +28,8 @@ std::vector<Flaw> DrawFlaws(Random& random);
 
 // Whether a careful operator would reject the part. Each rule set rejects 40% to 55% of parts.
 //   1  a large flaw
-//   2  a very large flaw, or a stark one that is more than a speck
-//   3  a very large flaw, a long scratch, or a fairly stark flaw near the centre
+//   2  a very large flaw, or one of high contrast that is more than a speck
+//   3  a very large flaw, a long scratch, or a flaw of fair contrast near the centre
 //   4  as 3, or three flaws close together; but faint flaws and those at the border never count
 bool IsBad(std::span<const Flaw> flaws, int rule_set);
 

@@ -73,7 +73,7 @@ std::vector<Object> FindObjects(const Image& image) {
   std::vector<Object> objects;
   PixelSet taken;
   for (int start = 0; start < std::ssize(image); start += kStride) {
-    // Nearly all of an image is background, which this passes over a vector at a time.
+    // Nearly all of an image is background, which this skips with vector instructions.
     uint8_t brightest = 0;
     for (int i = 0; i < kStride; ++i) brightest = std::max(brightest, image[start + i]);
     if (brightest < kThreshold) continue;

@@ -27,7 +27,7 @@ struct Pixel {
 // Touching pixels that stand out from the noise. Flaws that overlap make one object.
 using Object = std::vector<Pixel>;
 
-// In the order of their first pixels.
+// The objects come in the order of their first pixels.
 std::vector<Object> FindObjects(const Image& image);
 
 }  // namespace forewarn

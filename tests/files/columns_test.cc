@@ -8,7 +8,7 @@ using Column = std::pair<std::string, std::function<std::string(int)>>;
 
 uint32_t Draw(int row, uint32_t bound) { return Random(row).Below(bound); }
 
-TEST(Columns, BookkeepingIsNotLearnedFrom) {
+TEST(Columns, MetadataIsNotLearnedFrom) {
   const Column columns[] = {
       {"a", [](int i) { return fmt::format("{}", i + 1); }},
       {"shuffled", [](int i) { return fmt::format("{}", 7000 + i * 37 % 200); }},

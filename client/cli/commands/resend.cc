@@ -58,7 +58,7 @@ std::string_view FindDifference(const v1::Sample& stored, const v1::Sample& row)
   if (!stored.part().empty() && row.part().empty()) return "with --part";
   if (!stored.operator_().empty() && row.operator_().empty()) return "with --operator";
   if (!stored.lot().empty() && row.lot().empty()) return "with --lot";
-  // Under the same ID, such a column can be added by a correction.
+  // A column that the stored sample lacks matters only if it changes a derived ID.
   if (stored.id() == row.id() || !IsDerivedId(row.id())) return {};
   if (stored.part().empty() && !row.part().empty()) return "with the part under --ignore";
   if (stored.operator_().empty() && !row.operator_().empty())

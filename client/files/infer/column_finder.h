@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "client/files/parse/sheet.h"
+#include "client/files/parse/raw_table.h"
 
 namespace forewarn::files {
 

@@ -11,8 +11,8 @@ namespace forewarn::files {
 namespace {
 
 // Unlike labels, nominal values may be codes in which "a" and "A" differ, so they are kept apart.
-void NoteSimilarValues(const ProfiledSheet& table, size_t column, std::vector<std::string>& notes) {
-  if (table.sheet().exact) return;
+void NoteSimilarValues(const ScannedTable& table, size_t column, std::vector<std::string>& notes) {
+  if (table.raw().verbatim) return;
   std::unordered_set<std::string_view> seen;
   std::unordered_map<std::string, std::string_view> spellings;
   for (size_t row = 0; row < table.row_count(); ++row) {
@@ -29,34 +29,34 @@ void NoteSimilarValues(const ProfiledSheet& table, size_t column, std::vector<st
 
 }  // namespace
 
-v1::FeatureType ChooseType(const ProfiledSheet& table, size_t column,
+v1::FeatureType ChooseType(const ScannedTable& table, size_t column,
                            std::vector<std::string>& notes) {
-  const DeclaredType declared = table.sheet().headings[column].type;
+  const DeclaredType declared = table.raw().headings[column].type;
   if (declared == DeclaredType::kNominal) return v1::FEATURE_TYPE_NOMINAL;
-  const Profile& profile = table.profile(column);
-  const size_t words = profile.words.count;
+  const ColumnContents& contents = table.contents(column);
+  const size_t words = contents.words.count;
   if (declared == DeclaredType::kNumeric || words == 0) return v1::FEATURE_TYPE_NUMERIC;
-  if (words > 9 * profile.numbers) return v1::FEATURE_TYPE_NOMINAL;
+  if (words > 9 * contents.numbers) return v1::FEATURE_TYPE_NOMINAL;
   // Grades such as 2, 3, 4 and "more".
   constexpr size_t kMostGrades = 12;
-  if (words < 5 || words * 10 < profile.numbers ||
+  if (words < 5 || words * 10 < contents.numbers ||
       table.CountDistinct(column, kMostGrades + 1) > kMostGrades) {
     return v1::FEATURE_TYPE_NUMERIC;
   }
   notes.push_back(fmt::format("{} is nominal: it has a few numbers and words such as {}.",
                               Quoted(table.name(column)),
-                              Quoted(table.Text(profile.words.first_row, column))));
+                              Quoted(table.Text(contents.words.first_row, column))));
   return v1::FEATURE_TYPE_NOMINAL;
 }
 
-absl::Status SettleFeature(ProfiledSheet& table, size_t column, const v1::Feature& feature,
-                           const ReadOptions& options, std::vector<std::string>& notes) {
+absl::Status PrepareFeature(ScannedTable& table, size_t column, const v1::Feature& feature,
+                            const ReadOptions& options, std::vector<std::string>& notes) {
   if (feature.type() == v1::FEATURE_TYPE_NOMINAL) {
     NoteSimilarValues(table, column, notes);
     return absl::OkStatus();
   }
-  const Profile::Occurrences& words = table.profile(column).words;
-  if (words.count == 0) return table.SettleDecimalMark(column, notes);
+  const ColumnContents::Occurrences& words = table.contents(column).words;
+  if (words.count == 0) return table.ResolveDecimalMark(column, notes);
   const std::string_view word = table.Text(words.first_row, column);
   return Invalid("{}: {} is not a number{}. Mend it, or pass --missing {} if it means no value{}",
                  table.Locate(words.first_row, column), Quoted(word),

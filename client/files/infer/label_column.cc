@@ -17,91 +17,91 @@ namespace forewarn::files {
 namespace {
 
 // The share of ones in a column of nothing but 0 and 1; otherwise -1.
-double ShareOfOnes(const Profile& profile) {
+double ShareOfOnes(const ColumnContents& contents) {
   size_t ones = 0;
-  for (const double value : profile.values) {
+  for (const double value : contents.values) {
     if (value != 0 && value != 1) return -1;
     ones += value == 1;
   }
-  return static_cast<double>(ones) / profile.values.size();
+  return static_cast<double>(ones) / contents.values.size();
 }
 
 // The shortest run of last columns that has exactly one 1 in every row; empty if there is none.
 // Fails if a run has that in all but a few rows, which may be unlabelled or of a further class.
-absl::StatusOr<std::vector<size_t>> FindOneHot(const ProfiledSheet& table,
+absl::StatusOr<std::vector<size_t>> FindOneHot(const ScannedTable& table,
                                                std::span<const size_t> candidates) {
   std::vector<double> sums(table.row_count());
-  absl::Status doubt;
+  absl::Status ambiguity;
   for (size_t count = 1; count < candidates.size(); ++count) {
     const size_t first = candidates[candidates.size() - count];
-    if (ShareOfOnes(table.profile(first)) < 0) break;
-    std::ranges::transform(sums, table.profile(first).values, sums.begin(), std::plus<>());
+    if (ShareOfOnes(table.contents(first)) < 0) break;
+    std::ranges::transform(sums, table.contents(first).values, sums.begin(), std::plus<>());
     const auto [least, most] = std::ranges::minmax(sums);
     if (most > 1 || (least == 1 && count == 1)) break;
     if (least == 1) return std::vector(candidates.end() - count, candidates.end());
     if (count == 1 || std::ranges::count(sums, 0) * 20 > std::ssize(sums)) continue;
-    doubt = Invalid(
+    ambiguity = Invalid(
         "columns {0} to {1} look like a one-hot label, but line {2} has no 1 in them. Name the "
         "label with --label, such as --label {0}-{1}",
         first + 1, candidates.back() + 1,
-        table.sheet().rows[std::ranges::find(sums, 0) - sums.begin()].line);
+        table.raw().rows[std::ranges::find(sums, 0) - sums.begin()].line);
   }
-  FOREWARN_RETURN_IF_ERROR(doubt);
+  FOREWARN_RETURN_IF_ERROR(ambiguity);
   return std::vector<size_t>();
 }
 
 // Whether each value of one column always comes with the same value of the other.
-bool Determines(const ProfiledSheet& table, size_t from, size_t to) {
-  std::unordered_map<std::string_view, std::string_view> images;
+bool Determines(const ScannedTable& table, size_t from, size_t to) {
+  std::unordered_map<std::string_view, std::string_view> mapping;
   for (size_t row = 0; row < table.row_count(); ++row) {
     const std::string_view value = table.Text(row, from);
-    const std::string_view image = table.Text(row, to);
-    if (value.empty() || image.empty()) continue;
-    if (images.try_emplace(value, image).first->second != image) return false;
+    const std::string_view mapped = table.Text(row, to);
+    if (value.empty() || mapped.empty()) continue;
+    if (mapping.try_emplace(value, mapped).first->second != mapped) return false;
   }
-  return images.size() > 1;
+  return mapping.size() > 1;
 }
 
-bool CouldBeClasses(const ProfiledSheet& table, size_t column) {
+bool CouldBeClasses(const ScannedTable& table, size_t column) {
   const size_t distinct = table.CountDistinct(column, kMaxLabels + 1);
   return distinct > 1 && distinct <= kMaxLabels && distinct * 2 <= table.row_count();
 }
 
 // The first of the columns that has a label's name and could be one.
-std::optional<size_t> FindNamedLabel(const ProfiledSheet& table, std::span<const size_t> columns) {
+std::optional<size_t> FindNamedLabel(const ScannedTable& table, std::span<const size_t> columns) {
   const auto named = std::ranges::find_if(columns, [&table](size_t column) {
     return NamesLabel(table.name(column)) && CouldBeClasses(table, column);
   });
   return named == columns.end() ? std::nullopt : std::optional(*named);
 }
 
-// Labelling may be under way. But a last column with many gaps may as well be remarks or the kind
-// of defect, after a label that has none.
-absl::Status CheckLastIsFilled(const ProfiledSheet& table, std::span<const size_t> candidates) {
-  const auto gappy = [&table](size_t column) {
-    return table.profile(column).filled() * 4 < table.row_count() * 3;
+// A last column with many gaps may be a label that is still being filled in. It may also be remarks
+// or the kind of defect, so this fails if a column without such gaps could be the label.
+absl::Status CheckLastIsFilled(const ScannedTable& table, std::span<const size_t> candidates) {
+  const auto has_many_gaps = [&table](size_t column) {
+    return table.contents(column).filled() * 4 < table.row_count() * 3;
   };
   const size_t last = candidates.back();
-  if (!gappy(last) || table.CountDistinct(last, kMaxLabels + 1) > kMaxLabels)
+  if (!has_many_gaps(last) || table.CountDistinct(last, kMaxLabels + 1) > kMaxLabels)
     return absl::OkStatus();
-  std::vector<size_t> rivals;
-  std::ranges::copy_if(candidates, std::back_inserter(rivals), [&](size_t column) {
-    return !gappy(column) && CouldBeClasses(table, column);
+  std::vector<size_t> alternatives;
+  std::ranges::copy_if(candidates, std::back_inserter(alternatives), [&](size_t column) {
+    return !has_many_gaps(column) && CouldBeClasses(table, column);
   });
-  const std::optional<size_t> named = FindNamedLabel(table, rivals);
-  if (rivals.empty() || (!named && NamesLabel(table.name(last)))) return absl::OkStatus();
+  const std::optional<size_t> named = FindNamedLabel(table, alternatives);
+  if (alternatives.empty() || (!named && NamesLabel(table.name(last)))) return absl::OkStatus();
   return Invalid(
       "the last column, {}, is empty in {} of {} rows, so it may not be the label. Name the label "
       "with --label, such as --label {}",
-      Quoted(table.name(last)), table.row_count() - table.profile(last).filled(), table.row_count(),
-      ShellWord(table.name(named.value_or(rivals.back()))));
+      Quoted(table.name(last)), table.row_count() - table.contents(last).filled(),
+      table.row_count(), ShellWord(table.name(named.value_or(alternatives.back()))));
 }
 
-// Measurements go missing, but outcomes do not. So if most columns have gaps and the last few have
-// none, those are all outcomes, and without names nothing says which is the label.
-absl::Status CheckOneOutcome(const ProfiledSheet& table, std::span<const size_t> candidates) {
+// Measurements often have gaps, and outcomes seldom do. So if most columns have gaps and the last
+// few have none, those are all outcomes, and without a header nothing says which is the label.
+absl::Status CheckOneOutcome(const ScannedTable& table, std::span<const size_t> candidates) {
   const auto complete = [&table](size_t column) {
-    return table.profile(column).filled() == table.row_count();
+    return table.contents(column).filled() == table.row_count();
   };
   if (2 * std::ranges::count_if(candidates, complete) >= std::ssize(candidates)) {
     return absl::OkStatus();
@@ -117,25 +117,25 @@ absl::Status CheckOneOutcome(const ProfiledSheet& table, std::span<const size_t>
       fmt::join(numbers, ", "), numbers.front());
 }
 
-absl::Status CheckLastIsLabel(const ProfiledSheet& table, std::span<const size_t> candidates,
+absl::Status CheckLastIsLabel(const ScannedTable& table, std::span<const size_t> candidates,
                               std::optional<size_t> named) {
   constexpr size_t kRowsToJudge = 100;
   const size_t last = candidates.back();
-  if (table.row_count() < kRowsToJudge || !table.profile(last).all_numbers()) {
+  if (table.row_count() < kRowsToJudge || !table.contents(last).all_numbers()) {
     return absl::OkStatus();
   }
-  const double ones = ShareOfOnes(table.profile(last));
+  const double ones = ShareOfOnes(table.contents(last));
   const size_t before = candidates[candidates.size() - 2];
-  if (ones >= 0 && ones < 0.01 && ShareOfOnes(table.profile(before)) >= 0) {
+  if (ones >= 0 && ones < 0.01 && ShareOfOnes(table.contents(before)) >= 0) {
     return Invalid(
         "the file ends in several columns of 0 and 1, and the last, {}, is nearly always 0. Name "
         "the label with --label{}, and leave out other annotations with --ignore",
         Quoted(table.name(last)),
         named ? ", such as --label " + ShellWord(table.name(*named)) : "");
   }
-  if (!table.sheet().has_header) return CheckOneOutcome(table, candidates);
+  if (!table.raw().has_header) return CheckOneOutcome(table, candidates);
   const size_t first = candidates.front();
-  if (table.profile(first).numbers > 0) return absl::OkStatus();
+  if (table.contents(first).numbers > 0) return absl::OkStatus();
   for (const size_t other : candidates.subspan(1, candidates.size() - 2)) {
     if (Determines(table, last, other) && Determines(table, other, last)) {
       return Invalid(
@@ -149,10 +149,10 @@ absl::Status CheckLastIsLabel(const ProfiledSheet& table, std::span<const size_t
 
 // Whether all rows of a common label, such as "ok", leave the column empty or say the same in it,
 // while rows of other labels have other words.
-bool DescribesDefects(const ProfiledSheet& table, size_t label, size_t column) {
+bool DescribesDefects(const ScannedTable& table, size_t label, size_t column) {
   constexpr size_t kFewestAlike = 20;
   constexpr size_t kFewestOthers = 5;
-  if (table.profile(column).numbers > 0) return false;
+  if (table.contents(column).numbers > 0) return false;
   std::map<std::string_view, std::map<std::string_view, size_t>> words_by_label;
   std::map<std::string_view, size_t> totals;
   for (size_t row = 0; row < table.row_count(); ++row) {
@@ -160,7 +160,7 @@ bool DescribesDefects(const ProfiledSheet& table, size_t label, size_t column) {
     ++words_by_label[table.Text(row, label)][table.Text(row, column)];
     ++totals[table.Text(row, column)];
   }
-  const size_t labelled = table.profile(label).filled();
+  const size_t labelled = table.contents(label).filled();
   return std::ranges::any_of(words_by_label, [&](const auto& entry) {
     const auto& [word, count] = *entry.second.begin();
     return entry.second.size() == 1 && count >= std::max(kFewestAlike, labelled / 3) &&
@@ -170,19 +170,19 @@ bool DescribesDefects(const ProfiledSheet& table, size_t label, size_t column) {
 
 }  // namespace
 
-absl::StatusOr<std::vector<size_t>> FindLabelColumns(const ProfiledSheet& table,
+absl::StatusOr<std::vector<size_t>> FindLabelColumns(const ScannedTable& table,
                                                      std::span<const size_t> candidates,
                                                      std::vector<std::string>& notes) {
   if (candidates.empty()) return Invalid("no column is left for the label; name it with --label");
   const std::vector<size_t> last = {candidates.back()};
-  const std::string last_name = Words(table.name(last[0]));
+  const std::string last_name = NormalizedName(table.name(last[0]));
   if (last_name == "label") return last;
   for (const size_t column : candidates) {
-    if (Words(table.name(column)) == "label") return std::vector{column};
+    if (NormalizedName(table.name(column)) == "label") return std::vector{column};
   }
   if (candidates.size() == 1 || IsAnyOf(last_name, {"class", "target"})) return last;
-  // A label with no defect yet must not join one-hot features before it.
-  if (NamesLabel(last_name) && ShareOfOnes(table.profile(last[0])) == 0) return last;
+  // A label that is all 0 so far must not be taken for the end of one-hot columns before it.
+  if (NamesLabel(last_name) && ShareOfOnes(table.contents(last[0])) == 0) return last;
   absl::StatusOr<std::vector<size_t>> one_hot = FindOneHot(table, candidates);
   if (!one_hot.ok() || !one_hot->empty()) return one_hot;
   FOREWARN_RETURN_IF_ERROR(CheckLastIsFilled(table, candidates));
@@ -197,12 +197,12 @@ absl::StatusOr<std::vector<size_t>> FindLabelColumns(const ProfiledSheet& table,
   return last;
 }
 
-std::vector<size_t> FindAnnotations(const ProfiledSheet& table, std::span<const size_t> label,
-                                    std::span<const size_t> candidates) {
+std::vector<size_t> FindLabelLeaks(const ScannedTable& table, std::span<const size_t> label,
+                                   std::span<const size_t> candidates) {
   std::vector<size_t> after(std::ranges::upper_bound(candidates, label.back()), candidates.end());
   const size_t before = candidates.size() - after.size();
   const auto is_rare_flag = [&table](size_t column) {
-    const double ones = ShareOfOnes(table.profile(column));
+    const double ones = ShareOfOnes(table.contents(column));
     return ones >= 0 && ones < 0.05;
   };
   if (before > 0 && std::ranges::all_of(after, is_rare_flag)) return after;

@@ -26,12 +26,12 @@ std::string_view WithoutZeroFraction(std::string_view label) {
   return whole && fraction ? label.substr(0, mark) : label;
 }
 
-absl::StatusOr<std::vector<std::string>> ReadOneHot(const ProfiledSheet& table,
+absl::StatusOr<std::vector<std::string>> ReadOneHot(const ScannedTable& table,
                                                     std::span<const size_t> columns) {
   std::vector<std::string> labels(table.row_count());
   for (const size_t column : columns) {
     for (size_t row = 0; row < table.row_count(); ++row) {
-      const double value = table.profile(column).values[row];
+      const double value = table.contents(column).values[row];
       if (value == 0 || table.Text(row, column).empty()) continue;
       if (value != 1 || !labels[row].empty()) {
         return Invalid(
@@ -45,7 +45,7 @@ absl::StatusOr<std::vector<std::string>> ReadOneHot(const ProfiledSheet& table,
   return labels;
 }
 
-absl::Status NotALabel(const ProfiledSheet& table, size_t column) {
+absl::Status NotALabel(const ScannedTable& table, size_t column) {
   return Invalid(
       "column {} has {} different values in {} rows, so it cannot be the label (at most {} "
       "classes). Name the label with --label",
@@ -53,17 +53,17 @@ absl::Status NotALabel(const ProfiledSheet& table, size_t column) {
       kMaxLabels);
 }
 
-bool HoldsMeasurements(const ProfiledSheet& table, size_t column) {
-  const Profile& profile = table.profile(column);
+bool HoldsMeasurements(const ScannedTable& table, size_t column) {
+  const ColumnContents& contents = table.contents(column);
   const auto fractional = [](double value) { return std::abs(value - std::floor(value)) > 0; };
-  return profile.all_numbers() && profile.numbers >= 10 &&
-         std::ranges::any_of(profile.values, fractional) &&
-         table.CountDistinct(column, profile.numbers) * 2 > profile.numbers;
+  return contents.all_numbers() && contents.numbers >= 10 &&
+         std::ranges::any_of(contents.values, fractional) &&
+         table.CountDistinct(column, contents.numbers) * 2 > contents.numbers;
 }
 
 }  // namespace
 
-absl::StatusOr<std::vector<std::string>> ReadLabels(const ProfiledSheet& table,
+absl::StatusOr<std::vector<std::string>> ReadLabels(const ScannedTable& table,
                                                     std::span<const size_t> columns,
                                                     std::span<const std::string> station_labels,
                                                     std::vector<std::string>& notes) {
@@ -71,7 +71,7 @@ absl::StatusOr<std::vector<std::string>> ReadLabels(const ProfiledSheet& table,
   if (columns.size() > 1) return ReadOneHot(table, columns);
   const size_t column = columns[0];
   if (HoldsMeasurements(table, column)) return NotALabel(table, column);
-  const bool exported = table.sheet().exported;
+  const bool exported = table.raw().exported;
 
   std::vector<std::string> labels(table.row_count());
   std::map<std::string, int> counts;

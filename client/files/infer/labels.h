@@ -6,13 +6,13 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "client/files/infer/profile.h"
+#include "client/files/infer/scanned_table.h"
 
 namespace forewarn::files {
 
 // Each row's label, empty where it has none. Spellings of one label become the station's, or else
 // the commonest. Fails if the columns cannot be a label.
-absl::StatusOr<std::vector<std::string>> ReadLabels(const ProfiledSheet& table,
+absl::StatusOr<std::vector<std::string>> ReadLabels(const ScannedTable& table,
                                                     std::span<const size_t> columns,
                                                     std::span<const std::string> station_labels,
                                                     std::vector<std::string>& notes);

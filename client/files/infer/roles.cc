@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "client/files/export_writer.h"
-#include "client/files/infer/bookkeeping.h"
 #include "client/files/infer/column_finder.h"
 #include "client/files/infer/feature_types.h"
 #include "client/files/infer/label_column.h"
+#include "client/files/infer/metadata.h"
+#include "client/files/parse/export_format.h"
 #include "client/files/parse/names.h"
 #include "client/files/parse/text.h"
 #include "common/invalid.h"
@@ -16,27 +16,27 @@
 namespace forewarn::files {
 namespace {
 
-bool NamesOperator(const std::string& words) { return IsAnyOf(words, {"operator", "operator id"}); }
+bool NamesOperator(const std::string& name) { return IsAnyOf(name, {"operator", "operator id"}); }
 
-bool NamesLot(const std::string& words) {
-  return IsAnyOf(words, {"lot", "lot id", "lot no", "lot number"});
+bool NamesLot(const std::string& name) {
+  return IsAnyOf(name, {"lot", "lot id", "lot no", "lot number"});
 }
 
 class RoleAssigner {
  public:
-  RoleAssigner(ProfiledSheet& table, const ReadOptions& options, DataFile& file)
+  RoleAssigner(ScannedTable& table, const ReadOptions& options, DataFile& file)
       : table_(table),
         options_(options),
         file_(file),
-        finder_(table.sheet().headings),
+        finder_(table.raw().headings),
         uses_(table.column_count()) {}
 
   absl::StatusOr<Roles> Run() && {
     FOREWARN_RETURN_IF_ERROR(ApplyOptions());
     ClaimStationFeatures();
-    for (const size_t column : Unclaimed()) SetAsideIfBookkeeping(column);
+    for (const size_t column : Unclaimed()) SetAsideIfMetadata(column);
     FOREWARN_RETURN_IF_ERROR(FindLabel());
-    for (const size_t column : FindAnnotations(table_, roles_.label, Unclaimed())) {
+    for (const size_t column : FindLabelLeaks(table_, roles_.label, Unclaimed())) {
       SetAside(column, "filled in with the label");
     }
     FOREWARN_RETURN_IF_ERROR(ListFeatures());
@@ -49,8 +49,9 @@ class RoleAssigner {
 
  private:
   struct Use {
-    // The option that took the column, or anything else if the column is spoken for.
+    // What took the column, such as an option. Empty while it has no role.
     std::string claim;
+    // Why it is not learned from, if it is neither a feature nor the label.
     std::string set_aside;
     v1::FeatureType type = v1::FEATURE_TYPE_UNSPECIFIED;
   };
@@ -98,7 +99,7 @@ class RoleAssigner {
         {"--lot", options_.lot, kExportedLot, roles_.lot, "the lot"},
     };
     for (const auto& field : fields) {
-      const std::string name(table_.sheet().exported ? field.exported : field.name);
+      const std::string name(table_.raw().exported ? field.exported : field.name);
       if (name.empty()) continue;
       const absl::StatusOr<std::vector<size_t>> columns = Claim(field.option, {&name, 1});
       if (!columns.ok()) return columns.status();
@@ -128,30 +129,30 @@ class RoleAssigner {
     }
   }
 
-  bool AnyColumn(bool (*names)(const std::string& words)) const {
-    return std::ranges::any_of(Unclaimed(),
-                               [&](size_t column) { return names(Words(table_.name(column))); });
+  bool AnyColumn(bool (*names)(const std::string& name)) const {
+    return std::ranges::any_of(
+        Unclaimed(), [&](size_t column) { return names(NormalizedName(table_.name(column))); });
   }
 
-  // The role that the column's name asks for, if no option has filled it.
+  // Gives the column the role that its name suggests, unless another column has that role.
   bool TakeRoleByName(size_t column) {
-    const std::string words = Words(table_.name(column));
+    const std::string name = NormalizedName(table_.name(column));
     const auto take = [&](std::optional<size_t>& role, std::string_view reason) {
-      if (role || table_.sheet().exported) return false;
+      if (role || table_.raw().exported) return false;
       role = column;
       SetAside(column, reason);
       return true;
     };
-    if (NamesOperator(words) ||
-        (IsAnyOf(words, {"inspector", "inspector id"}) && !AnyColumn(NamesOperator))) {
+    if (NamesOperator(name) ||
+        (IsAnyOf(name, {"inspector", "inspector id"}) && !AnyColumn(NamesOperator))) {
       return take(roles_.operator_name, "the operator");
     }
-    if (NamesLot(words) || (IsAnyOf(words, {"batch", "batch id", "batch no", "batch number"}) &&
-                            !AnyColumn(NamesLot))) {
+    if (NamesLot(name) || (IsAnyOf(name, {"batch", "batch id", "batch no", "batch number"}) &&
+                           !AnyColumn(NamesLot))) {
       return take(roles_.lot, "the lot");
     }
-    const bool names_part = IsAnyOf(words, {"part id", "serial", "serial no", "serial number"}) ||
-                            (words == "part" && HoldsSingleParts(column));
+    const bool names_part = IsAnyOf(name, {"part id", "serial", "serial no", "serial number"}) ||
+                            (name == "part" && HoldsSingleParts(column));
     return names_part && take(roles_.part, "the part");
   }
 
@@ -162,21 +163,22 @@ class RoleAssigner {
            IdentifiesRows(distinct, table_.row_count());
   }
 
-  void SetAsideIfBookkeeping(size_t column) {
-    const Profile& profile = table_.profile(column);
-    const bool unnamed = table_.sheet().headings[column].unnamed && table_.sheet().has_header;
-    if (unnamed && profile.filled() == 0) return SetAside(column, "empty");
+  void SetAsideIfMetadata(size_t column) {
+    const ColumnContents& contents = table_.contents(column);
+    const bool unnamed = table_.raw().headings[column].unnamed && table_.raw().has_header;
+    if (unnamed && contents.filled() == 0) return SetAside(column, "empty");
     if (unnamed && column == 0) return SetAside(column, "row names");
-    // Whoever labels a part writes these, so they give the label away.
-    if (NamesRemarks(table_.name(column)) && !profile.all_numbers() && !table_.sheet().exported) {
+    // Whoever labels a part writes these, so they leak the label.
+    if (NamesRemarks(table_.name(column)) && !contents.all_numbers() && !table_.raw().exported) {
       return SetAside(column, "remarks");
     }
     if (TakeRoleByName(column)) return;
-    if (roles_.label.empty() && IsAnyOf(Words(table_.name(column)), {"label", "class", "target"})) {
+    if (roles_.label.empty() &&
+        IsAnyOf(NormalizedName(table_.name(column)), {"label", "class", "target"})) {
       return;
     }
-    const std::string_view found = FindBookkeeping(table_, column);
-    // In a short file, labels too may all differ.
+    const std::string_view found = DetectMetadata(table_, column);
+    // In a short file the labels may all differ, as serial numbers do.
     const bool may_be_label = column + 1 == uses_.size() && roles_.label.empty() &&
                               found != kTimestamps && !NamesCounter(table_.name(column));
     if (found.empty() || may_be_label) return;
@@ -224,7 +226,7 @@ class RoleAssigner {
 
   absl::Status ListStationFeatures(std::span<const size_t> columns) {
     const std::vector<v1::Feature>& features = options_.station_features;
-    const bool by_position = !table_.sheet().has_header && columns.size() == features.size();
+    const bool by_position = !table_.raw().has_header && columns.size() == features.size();
     for (const size_t column : columns) uses_[column].set_aside = "not a feature of the station";
     for (size_t i = 0; i < features.size(); ++i) {
       const std::optional<size_t> column =
@@ -244,10 +246,10 @@ class RoleAssigner {
   absl::Status AddFeature(size_t column, const v1::Feature& feature) {
     roles_.features.push_back(column);
     file_.features.push_back(feature);
-    return SettleFeature(table_, column, feature, options_, file_.notes);
+    return PrepareFeature(table_, column, feature, options_, file_.notes);
   }
 
-  ProfiledSheet& table_;
+  ScannedTable& table_;
   const ReadOptions& options_;
   DataFile& file_;
   ColumnFinder finder_;
@@ -257,8 +259,7 @@ class RoleAssigner {
 
 }  // namespace
 
-absl::StatusOr<Roles> AssignRoles(ProfiledSheet& table, const ReadOptions& options,
-                                  DataFile& file) {
+absl::StatusOr<Roles> AssignRoles(ScannedTable& table, const ReadOptions& options, DataFile& file) {
   return RoleAssigner(table, options, file).Run();
 }
 

@@ -6,7 +6,7 @@
 
 #include "absl/status/statusor.h"
 #include "client/files/data_file.h"
-#include "client/files/infer/profile.h"
+#include "client/files/infer/scanned_table.h"
 
 namespace forewarn::files {
 
@@ -24,6 +24,6 @@ struct Roles {
 };
 
 // Decides what each column is for, and records the features and what was set aside in `file`.
-absl::StatusOr<Roles> AssignRoles(ProfiledSheet& table, const ReadOptions& options, DataFile& file);
+absl::StatusOr<Roles> AssignRoles(ScannedTable& table, const ReadOptions& options, DataFile& file);
 
 }  // namespace forewarn::files

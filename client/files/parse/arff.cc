@@ -2,7 +2,7 @@
 #include <charconv>
 #include <unordered_set>
 
-#include "client/files/parse/sheet.h"
+#include "client/files/parse/raw_table.h"
 #include "client/files/parse/source.h"
 #include "client/files/parse/text.h"
 #include "common/invalid.h"
@@ -54,14 +54,15 @@ class ArffParser {
                    Quoted(tokens[0].text));
   }
 
-  bool at_first_row() const { return in_data_ && sheet_.rows.empty(); }
+  bool at_first_row() const { return in_data_ && raw_.rows.empty(); }
   size_t width() const { return attributes_.size(); }
 
-  absl::StatusOr<Sheet> Finish() && {
+  absl::StatusOr<RawTable> Finish() && {
     if (!in_data_) return Invalid("the ARFF file has no @data line");
-    sheet_.exact = true;
-    sheet_.format = "ARFF";
-    return std::move(sheet_);
+    raw_.verbatim = true;
+    raw_.format = "ARFF";
+    NameColumns(raw_);
+    return std::move(raw_);
   }
 
  private:
@@ -74,7 +75,7 @@ class ArffParser {
 
   absl::Status AddAttribute(const std::vector<Token>& tokens) {
     if (tokens.size() < 3) return Invalid("@attribute needs a name and a type");
-    Heading& heading = sheet_.headings.emplace_back(Heading{std::string(Trim(tokens[1].text))});
+    Heading& heading = raw_.headings.emplace_back(Heading{std::string(Trim(tokens[1].text))});
     Attribute& attribute = attributes_.emplace_back();
     const std::string type = FoldCase(tokens[2].text);
     if (tokens[2].Is("{")) {
@@ -98,13 +99,13 @@ class ArffParser {
 
   absl::Status AddRow(int line, const std::vector<Token>& tokens) {
     const uint32_t width = attributes_.size();
-    if (sheet_.cells.byte_count() > kMaxFileBytes / 2) {
+    if (raw_.cells.byte_count() > kMaxFileBytes / 2) {
       return Invalid("the table has more than 1 GiB of values; split it");
     }
     if (tokens.size() > 3 && tokens[tokens.size() - 3].Is("{")) {
       return Invalid("the row has a weight, but all samples count alike; remove the weights");
     }
-    sheet_.rows.push_back({.line = line, .first_cell = sheet_.cells.size(), .size = width});
+    raw_.rows.push_back({.line = line, .first_cell = raw_.cells.size(), .size = width});
     if (tokens[0].Is("{")) return AddSparseCells(tokens);
     if (tokens.size() != width) {
       return Invalid("{} values for {} attributes; write ? for a missing one", tokens.size(),
@@ -128,10 +129,10 @@ class ArffParser {
       if (end != text.data() + text.size() || index < column || index >= attributes_.size()) {
         return Invalid("the index {} is out of order or names no attribute", Quoted(text));
       }
-      while (column < index) sheet_.cells.Add(attributes_[column++].zero);
+      while (column < index) raw_.cells.Add(attributes_[column++].zero);
       FOREWARN_RETURN_IF_ERROR(AddCell(column++, tokens[i + 1]));
     }
-    while (column < attributes_.size()) sheet_.cells.Add(attributes_[column++].zero);
+    while (column < attributes_.size()) raw_.cells.Add(attributes_[column++].zero);
     return absl::OkStatus();
   }
 
@@ -139,13 +140,13 @@ class ArffParser {
     const std::unordered_set<std::string>& values = attributes_[column].values;
     if (!token.Is("?") && !values.empty() && !values.contains(token.text)) {
       return Invalid("{} is not among the declared values of {}", Quoted(token.text),
-                     Quoted(sheet_.headings[column].name));
+                     Quoted(raw_.headings[column].name));
     }
-    sheet_.cells.Add(token.Is("?") ? "" : Trim(token.text));
+    raw_.cells.Add(token.Is("?") ? "" : Trim(token.text));
     return absl::OkStatus();
   }
 
-  Sheet sheet_;
+  RawTable raw_;
   std::vector<Attribute> attributes_;
   bool in_data_ = false;
 };
@@ -161,7 +162,7 @@ size_t CountRows(LineReader lines) {
 }  // namespace
 
 bool IsArff(std::string_view text) {
-  // More than the first, so that a stray title is reported as that and not as broken CSV.
+  // Looking past the first line gets a stray title reported as such, and not as broken CSV.
   int lines_to_try = 5;
   for (LineReader lines(text); !lines.done() && lines_to_try > 0;) {
     const std::string_view line = Trim(lines.Next());
@@ -173,7 +174,7 @@ bool IsArff(std::string_view text) {
   return false;
 }
 
-absl::StatusOr<Sheet> SplitArff(std::string_view text, const ReadOptions& options) {
+absl::StatusOr<RawTable> SplitArff(std::string_view text, const ReadOptions& options) {
   ArffParser parser;
   std::vector<Token> tokens;
   for (LineReader lines(text); !lines.done();) {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "absl/cleanup/cleanup.h"
-#include "client/files/export_writer.h"
-#include "client/files/parse/sheet.h"
+#include "client/files/parse/export_format.h"
+#include "client/files/parse/raw_table.h"
 #include "client/files/parse/text.h"
 #include "common/invalid.h"
 #include "common/status_macros.h"
@@ -12,7 +12,8 @@
 namespace forewarn::files {
 namespace {
 
-// Enough to see past a title, and few enough to try every delimiter on.
+// How much is read to find the delimiter: enough to get past a title, and little enough to try
+// every delimiter on.
 constexpr size_t kRowsToSniff = 100;
 constexpr size_t kBytesToSniff = 1 << 20;
 // Headers, titles and totals, which do not count against a limit on the rows.
@@ -22,28 +23,28 @@ constexpr size_t kMostRowsAroundTable = 1000;
 struct Collector {
   static void OnCell(void* data, size_t size, void* self) {
     Collector& collector = *static_cast<Collector*>(self);
-    if (collector.sheet.cells.size() > kMaxCells) return;
+    if (collector.raw.cells.size() > kMaxCells) return;
     const std::string_view cell = Trim({static_cast<const char*>(data), size});
-    collector.sheet.cells.Add(cell);
+    collector.raw.cells.Add(cell);
     collector.filled |= !cell.empty();
-    ++collector.record.size;
+    ++collector.row.size;
   }
 
   static void OnRowEnd(int /*terminator*/, void* self) {
     Collector& collector = *static_cast<Collector*>(self);
-    if (collector.filled) collector.sheet.rows.push_back(collector.record);
-    collector.record = {.first_cell = collector.sheet.cells.size()};
+    if (collector.filled) collector.raw.rows.push_back(collector.row);
+    collector.row = {.first_cell = collector.raw.cells.size()};
     collector.filled = false;
   }
 
-  Sheet sheet;
-  Record record;
+  RawTable raw;
+  RawRow row;
   bool filled = false;
 };
 
 enum class Extent { kStart, kAll };
 
-// Far quicker than cutting them out.
+// Counting is far quicker than splitting, so a file that is too large fails early.
 size_t CountCells(std::string_view text, char delimiter) {
   size_t count = 0;
   bool quoted = false;
@@ -54,8 +55,8 @@ size_t CountCells(std::string_view text, char delimiter) {
   return count;
 }
 
-absl::StatusOr<Sheet> Split(std::string_view text, char delimiter, Extent extent,
-                            const ReadOptions& options = {}) {
+absl::StatusOr<RawTable> Split(std::string_view text, char delimiter, Extent extent,
+                               const ReadOptions& options = {}) {
   if (extent == Extent::kStart) text = text.substr(0, kBytesToSniff);
   if (text.size() > kMaxCells) {
     FOREWARN_RETURN_IF_ERROR(CheckSize(0, CountCells(text, delimiter), options));
@@ -68,31 +69,31 @@ absl::StatusOr<Sheet> Split(std::string_view text, char delimiter, Extent extent
   csv_set_blk_size(&parser, 1 << 20);
 
   Collector collector;
-  collector.sheet.delimiter = delimiter;
-  collector.sheet.cells.Reserve(text.size());
+  collector.raw.delimiter = delimiter;
+  collector.raw.cells.Reserve(text.size());
   // libcsv does not count lines, so it is fed one at a time.
   for (LineReader lines(text); !lines.done();) {
     const std::string_view line = lines.Next();
-    if (collector.record.line == 0) collector.record.line = lines.number();
+    if (collector.row.line == 0) collector.row.line = lines.number();
     if (csv_parse(&parser, line.data(), line.size(), Collector::OnCell, Collector::OnRowEnd,
                   &collector) != line.size()) {
       return Invalid("line {}: {}", lines.number(), csv_strerror(csv_error(&parser)));
     }
-    const size_t rows = collector.sheet.rows.size();
+    const size_t rows = collector.raw.rows.size();
     if (extent == Extent::kStart && rows >= kRowsToSniff) break;
     FOREWARN_RETURN_IF_ERROR(CheckSize(rows - std::min(rows, kMostRowsAroundTable),
-                                       collector.sheet.cells.size(), options));
+                                       collector.raw.cells.size(), options));
   }
   if (extent == Extent::kAll) csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
   if (csv_fini(&parser, Collector::OnCell, Collector::OnRowEnd, &collector) != 0) {
-    return Invalid("line {}, column {}: a quotation mark is never closed", collector.record.line,
-                   collector.record.size + 1);
+    return Invalid("line {}, column {}: a quotation mark is never closed", collector.row.line,
+                   collector.row.size + 1);
   }
-  return std::move(collector.sheet);
+  return std::move(collector.raw);
 }
 
 // A wrong delimiter cuts through quoted cells and leaves their quotes behind.
-bool HasQuotes(const Cells& cells, const Record& row) {
+bool HasQuotes(const Cells& cells, const RawRow& row) {
   for (size_t column = 0; column < row.size; ++column) {
     if (cells.at(row, column).find('"') != std::string_view::npos) return true;
   }
@@ -102,16 +103,16 @@ bool HasQuotes(const Cells& cells, const Record& row) {
 // The delimiter that gives the most rows one width. The comma loses ties, because it is also a
 // decimal mark.
 std::optional<char> FindDelimiter(std::string_view text) {
-  if (text.starts_with(fmt::format("{},", kExportedId))) return ',';
+  if (IsExportHeader(text.substr(0, text.find(',')))) return ',';
   std::optional<char> best;
   int best_score = 0;
   for (const char delimiter : {'\t', ';', '|', ','}) {
-    absl::StatusOr<Sheet> start = Split(text, delimiter, Extent::kStart);
+    absl::StatusOr<RawTable> start = Split(text, delimiter, Extent::kStart);
     if (!start.ok()) continue;
-    std::erase_if(start->rows, [](const Record& row) { return row.size < 2; });
+    std::erase_if(start->rows, [](const RawRow& row) { return row.size < 2; });
     const uint32_t width = CommonestWidth(start->rows);
     int score = 0;
-    for (const Record& row : start->rows) {
+    for (const RawRow& row : start->rows) {
       if (row.size == width) score += HasQuotes(start->cells, row) ? 1 : 2;
     }
     if (score > best_score) {
@@ -122,12 +123,13 @@ std::optional<char> FindDelimiter(std::string_view text) {
   return best;
 }
 
-// A spreadsheet that took each line for one cell saves it in quotes. Lines keep their numbers.
-std::string Unwrap(const Sheet& sheet) {
+// A spreadsheet that took each line for one cell saves each line in quotes. This gives the text
+// inside them, with every line at its old number.
+std::string Unwrap(const RawTable& raw) {
   std::string text;
   int line = 1;
-  for (const Record& row : sheet.rows) {
-    text.append(row.line - line, '\n').append(sheet.cells.at(row, 0));
+  for (const RawRow& row : raw.rows) {
+    text.append(row.line - line, '\n').append(raw.cells.at(row, 0));
     line = row.line;
   }
   return text;
@@ -142,24 +144,24 @@ std::string DescribeFormat(char delimiter) {
 
 }  // namespace
 
-absl::StatusOr<Sheet> SplitCsv(std::string_view text, const ReadOptions& options) {
+absl::StatusOr<RawTable> SplitCsv(std::string_view text, const ReadOptions& options) {
   std::optional<char> delimiter = options.delimiter ? options.delimiter : FindDelimiter(text);
-  absl::StatusOr<Sheet> sheet = Split(text, delimiter.value_or(','), Extent::kAll, options);
-  if (!sheet.ok()) return sheet;
-  if (sheet->rows.empty()) return Invalid("the file is empty");
-  if (std::ranges::all_of(sheet->rows, [](const Record& row) { return row.size == 1; })) {
-    const std::string inner = Unwrap(*sheet);
+  absl::StatusOr<RawTable> raw = Split(text, delimiter.value_or(','), Extent::kAll, options);
+  if (!raw.ok()) return raw;
+  if (raw->rows.empty()) return Invalid("the file is empty");
+  if (std::ranges::all_of(raw->rows, [](const RawRow& row) { return row.size == 1; })) {
+    const std::string inner = Unwrap(*raw);
     if (!options.delimiter) delimiter = FindDelimiter(inner);
-    if (delimiter) sheet = Split(inner, *delimiter, Extent::kAll, options);
-    if (!sheet.ok()) return sheet;
+    if (delimiter) raw = Split(inner, *delimiter, Extent::kAll, options);
+    if (!raw.ok()) return raw;
   }
-  if (CommonestWidth(sheet->rows) < 2) {
+  if (CommonestWidth(raw->rows) < 2) {
     return Invalid(
         "most lines have a single column, but a sample needs a feature and a label. If the "
         "columns are not separated by commas, semicolons or tabs, pass --delimiter");
   }
-  sheet->format = DescribeFormat(sheet->delimiter);
-  return sheet;
+  raw->format = DescribeFormat(raw->delimiter);
+  return raw;
 }
 
 }  // namespace forewarn::files

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "client/files/export_writer.h"
-#include "client/files/parse/sheet.h"
+#include "client/files/parse/export_format.h"
+#include "client/files/parse/raw_table.h"
 
 namespace forewarn::files {
 namespace {
@@ -22,17 +22,17 @@ void ReadExportedHeading(Heading& heading) {
 
 }  // namespace
 
-void NameColumns(Sheet& sheet) {
-  sheet.exported = !sheet.headings.empty() && sheet.headings[0].name == kExportedId;
-  if (sheet.exported) {
-    sheet.exact = true;
-    std::ranges::for_each(sheet.headings, ReadExportedHeading);
+void NameColumns(RawTable& raw) {
+  raw.exported = !raw.headings.empty() && IsExportHeader(raw.headings[0].name);
+  if (raw.exported) {
+    raw.verbatim = true;
+    std::ranges::for_each(raw.headings, ReadExportedHeading);
     return;
   }
   std::unordered_set<std::string> taken;
-  for (size_t column = 0; column < sheet.headings.size(); ++column) {
-    Heading& heading = sheet.headings[column];
-    // pandas writes the second kind when it saves a file that it read with an unnamed column.
+  for (size_t column = 0; column < raw.headings.size(); ++column) {
+    Heading& heading = raw.headings[column];
+    // pandas writes "Unnamed: 0" when it saves a file that it read with an unnamed column.
     heading.unnamed = heading.name.empty() || heading.name.starts_with("Unnamed: ");
     if (heading.unnamed) heading.name = fmt::format("column{}", column + 1);
     while (!taken.insert(heading.name).second) heading.name += fmt::format(" ({})", column + 1);

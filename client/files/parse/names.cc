@@ -9,19 +9,20 @@ namespace {
 std::string_view LastWord(std::string_view words) { return words.substr(words.rfind(' ') + 1); }
 
 bool NamesTime(std::string_view name) {
-  return IsAnyOf(LastWord(Words(name)), {"time", "timestamp", "ts", "date", "datetime", "day"});
+  return IsAnyOf(LastWord(NormalizedName(name)),
+                 {"time", "timestamp", "ts", "date", "datetime", "day"});
 }
 
 }  // namespace
 
-std::string Words(std::string_view name) {
+std::string NormalizedName(std::string_view name) {
   std::string words;
   char previous = ' ';
   // What follows a bracket is a unit.
   for (const char c : name.substr(0, name.find_first_of("[(", 1))) {
     const bool separator = absl::ascii_isascii(c) && !absl::ascii_isalnum(c);
-    const bool hump = absl::ascii_islower(previous) && absl::ascii_isupper(c);
-    if ((separator || hump) && !words.ends_with(' ')) words += ' ';
+    const bool camel_case_break = absl::ascii_islower(previous) && absl::ascii_isupper(c);
+    if ((separator || camel_case_break) && !words.ends_with(' ')) words += ' ';
     if (!separator) words += c;
     previous = c;
   }
@@ -29,7 +30,7 @@ std::string Words(std::string_view name) {
 }
 
 bool NamesLabel(std::string_view name) {
-  const std::string words = Words(name);
+  const std::string words = NormalizedName(name);
   return words == "y" ||
          IsAnyOf(LastWord(words),
                  {"label",    "labels",   "class", "target",  "result",  "outcome",
@@ -39,18 +40,18 @@ bool NamesLabel(std::string_view name) {
 }
 
 bool NamesRemarks(std::string_view name) {
-  return IsAnyOf(LastWord(Words(name)),
+  return IsAnyOf(LastWord(NormalizedName(name)),
                  {"remark", "remarks", "comment", "comments", "note", "notes"});
 }
 
 bool NamesIdentifier(std::string_view name) {
-  const std::string words = Words(name);
+  const std::string words = NormalizedName(name);
   return words.starts_with("serial") ||
          IsAnyOf(LastWord(words), {"id", "uid", "uuid", "guid", "serial", "sn", "barcode"});
 }
 
 bool NamesCounter(std::string_view name) {
-  const std::string words = Words(name);
+  const std::string words = NormalizedName(name);
   return NamesIdentifier(name) || NamesTime(name) || name == "#" ||
          IsAnyOf(LastWord(words),
                  {"no", "nr", "num", "number", "index", "idx", "row", "seq", "sequence"});

@@ -3,20 +3,21 @@
 #include <string>
 #include <string_view>
 
-// What a column's name suggests. Values have the last word.
+// What a column's name suggests. These are hints, which its values can overrule.
 namespace forewarn::files {
 
 // The name's words in lower case, joined by spaces: "PartID" and "part_id" are both "part id".
-std::string Words(std::string_view name);
+std::string NormalizedName(std::string_view name);
 
 bool NamesLabel(std::string_view name);
 
 bool NamesRemarks(std::string_view name);
 
-// Surely an identifier, such as "serial_no".
+// Whether the name is surely that of an identifier, such as "serial_no".
 bool NamesIdentifier(std::string_view name);
 
-// Perhaps a count of rows or of time, such as "index", and perhaps a measurement.
+// Whether the name may be that of a count of rows or of time, such as "index". It may also be a
+// measurement's.
 bool NamesCounter(std::string_view name);
 
 }  // namespace forewarn::files

@@ -29,7 +29,7 @@ absl::Status TooLarge() {
 }
 
 // A gzip file ends with the size of its text, modulo 4 GiB. One that is cut short ends with any
-// number, so this is asked only where unpacking would take long.
+// number, so the size is trusted only where unpacking to find out would take long.
 absl::Status CheckPackedSize(int descriptor, off_t size) {
   constexpr off_t kQuicklyUnpacked = 16 << 20;
   uint32_t stated = 0;
@@ -58,7 +58,7 @@ absl::StatusOr<std::string> ReadBytes(const std::string& path) {
   for (int count = 0; (count = gzread(file, chunk.data(), kChunkBytes)) > 0;) {
     const size_t size = bytes.size() + count;
     if (size > kMaxFileBytes) return TooLarge();
-    // Long steps save copying, and pages that are never written cost nothing.
+    // Growing in large steps saves copying, and memory that is never written to costs nothing.
     if (size > bytes.capacity())
       bytes.reserve(size > kMaxFileBytes / 16 ? kMaxFileBytes : 8 * size);
     bytes.append(chunk, 0, count);

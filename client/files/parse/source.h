@@ -10,7 +10,7 @@
 // From a path to its text. The path "-" is standard input.
 namespace forewarn {
 
-// After decompression. It keeps a cell's offset within 32 bits.
+// The limit applies after decompression. It keeps a cell's offset within 32 bits.
 inline constexpr size_t kMaxFileBytes = size_t{2} << 30;
 
 // The file's text as UTF-8, decompressed if it is gzip.
@@ -22,7 +22,8 @@ absl::Status CheckUtf8(std::string_view text);
 // The path as a message gives it.
 std::string DescribePath(const std::string& path);
 
-// The file's name without its folders and without ".gz": compressing a file makes it no other.
+// The file's name without its folders and without ".gz", so that compressing a file does not
+// change the IDs that are derived from its name.
 std::filesystem::path BaseName(const std::string& path);
 
 }  // namespace forewarn

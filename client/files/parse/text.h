@@ -42,7 +42,8 @@ class LineReader {
  private:
   std::string_view text_;
   size_t position_ = 0;
-  // Remembered, or a file of bare CRs would be searched to its end for every line.
+  // The position of the next LF. Without it, a file of bare CRs would be searched to its end for
+  // every line.
   size_t next_feed_;
   int number_ = 0;
 };

@@ -71,7 +71,7 @@ bool IsMissing(std::string_view cell, std::span<const std::string> extra) {
          IsAnyOf(FoldCase(cell), {"n/a", "#n/a", "<na>", "nan", "-nan", "null"});
 }
 
-Readings ReadNumber(std::string_view cell) {
+NumberReadings ReadNumber(std::string_view cell) {
   if (const std::optional<double> plain = ReadPlain(cell)) {
     const size_t point = cell.find('.');
     if (point == std::string_view::npos) return {plain, plain};
@@ -79,7 +79,7 @@ Readings ReadNumber(std::string_view cell) {
     return {plain, may_group ? ReadWithMark(cell, ',') : std::nullopt};
   }
   if (cell.empty() || absl::ascii_isalpha(cell[0])) return {};
-  // SAP and its like write the minus last.
+  // Some business software, such as SAP, writes the minus last.
   if (cell.ends_with('-') && absl::ascii_isdigit(cell[0])) {
     const std::string usual = std::string("-").append(cell.substr(0, cell.size() - 1));
     return {ReadWithMark(usual, '.'), ReadWithMark(usual, ',')};

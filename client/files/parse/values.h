@@ -13,7 +13,7 @@ bool IsMissing(std::string_view cell, std::span<const std::string> extra);
 
 // A cell's value under each decimal mark, the other mark grouping thousands. "1,5" has one reading,
 // "15" two that agree and "1,500" two that differ.
-struct Readings {
+struct NumberReadings {
   bool any() const { return point || comma; }
 
   std::optional<double> point;
@@ -21,7 +21,7 @@ struct Readings {
 };
 
 // A number too large for a double is infinite. NaN is no number.
-Readings ReadNumber(std::string_view cell);
+NumberReadings ReadNumber(std::string_view cell);
 
 // What stands around a number, such as "$" or " mm".
 struct Unit {

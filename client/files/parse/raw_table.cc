@@ -1,4 +1,4 @@
-#include "client/files/parse/sheet.h"
+#include "client/files/parse/raw_table.h"
 
 #include <algorithm>
 #include <map>
@@ -16,9 +16,9 @@ absl::Status CheckSize(size_t rows, size_t cells, const ReadOptions& options) {
   return Invalid("the table has more than {} million cells; split it", kMaxCells / 1'000'000);
 }
 
-uint32_t CommonestWidth(const std::vector<Record>& rows) {
+uint32_t CommonestWidth(const std::vector<RawRow>& rows) {
   std::map<uint32_t, int, std::greater<>> counts;
-  for (const Record& row : rows) ++counts[row.size];
+  for (const RawRow& row : rows) ++counts[row.size];
   if (counts.empty()) return 0;
   return std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })
       ->first;

@@ -8,16 +8,16 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "client/files/data_file.h"
+#include "client/files/parse/read_options.h"
 
-// A file as rows of text cells, between its syntax and the meaning of its columns.
+// A file as rows of text cells: its syntax is resolved, but its columns have no meaning yet.
 namespace forewarn::files {
 
 // A few bytes of gzip or of sparse rows can stand for more cells than fit in memory.
 inline constexpr size_t kMaxCells = 250'000'000;
 
-// One row's place in a Cells.
-struct Record {
+// Where one row's cells are in a Cells, and the line that it starts on.
+struct RawRow {
   int line = 0;
   uint32_t first_cell = 0;
   uint32_t size = 0;
@@ -36,21 +36,21 @@ class Cells {
   uint32_t size() const { return offsets_.size() - 1; }
   size_t byte_count() const { return bytes_.size(); }
 
-  // Empty past the record's end.
-  std::string_view at(const Record& record, size_t column) const {
-    if (column >= record.size) return {};
-    const uint32_t* offset = &offsets_[record.first_cell + column];
+  // Empty past the row's end.
+  std::string_view at(const RawRow& row, size_t column) const {
+    if (column >= row.size) return {};
+    const uint32_t* offset = &offsets_[row.first_cell + column];
     return {bytes_.data() + offset[0], offset[1] - offset[0]};
   }
 
-  // The record's size without its empty last cells.
-  size_t FilledWidth(const Record& record) const {
-    size_t width = record.size;
-    while (width > 0 && at(record, width - 1).empty()) --width;
+  // The row's size without its empty last cells.
+  size_t FilledWidth(const RawRow& row) const {
+    size_t width = row.size;
+    while (width > 0 && at(row, width - 1).empty()) --width;
     return width;
   }
 
-  bool Equal(const Record& first, const Record& second) const {
+  bool Equal(const RawRow& first, const RawRow& second) const {
     if (first.size != second.size) return false;
     for (size_t column = 0; column < first.size; ++column) {
       if (at(first, column) != at(second, column)) return false;
@@ -65,6 +65,7 @@ class Cells {
 
 enum class DeclaredType { kNone, kNumeric, kNominal, kTime };
 
+// A column's name, and its type if the file declares one.
 struct Heading {
   std::string name;
   DeclaredType type = DeclaredType::kNone;
@@ -72,16 +73,17 @@ struct Heading {
   bool unnamed = false;
 };
 
-struct Sheet {
+struct RawTable {
   std::string_view at(size_t row, size_t column) const { return cells.at(rows[row], column); }
 
   Cells cells;
   std::vector<Heading> headings;
-  std::vector<Record> rows;
+  std::vector<RawRow> rows;
   bool has_header = true;
-  // The format marks missing values itself, so every cell that is not empty is a value.
-  bool exact = false;
-  // Written by AppendExportRow, so there is nothing to guess.
+  // The format marks missing values itself and has no units, so every cell that is not empty means
+  // just what it says.
+  bool verbatim = false;
+  // Written by AppendExportRow, so there is nothing to guess. Only NameColumns sets it.
   bool exported = false;
   char delimiter = ',';
   std::string format;
@@ -90,26 +92,27 @@ struct Sheet {
 };
 
 // Cuts delimited text into rows, leaving out empty ones. It finds no headings.
-absl::StatusOr<Sheet> SplitCsv(std::string_view text, const ReadOptions& options);
+absl::StatusOr<RawTable> SplitCsv(std::string_view text, const ReadOptions& options);
 
 // Finds the headings, and drops the rows above and below the table.
-absl::Status FindTable(Sheet& sheet, const ReadOptions& options);
+absl::Status FindTable(RawTable& raw, const ReadOptions& options);
 
-// FindTable's last step. Leaves the samples, which start at the row `first`, and tells of every
-// other row but the header in a note, a rejection or the status.
-absl::Status KeepBody(Sheet& sheet, size_t first, const std::optional<Record>& header,
-                      const ReadOptions& options);
+// FindTable's last step. Keeps only the data rows, which start at the row `first`. Every other row
+// but the header is reported, in a note, a rejection or the status.
+absl::Status KeepDataRows(RawTable& raw, size_t first, const std::optional<RawRow>& header,
+                          const ReadOptions& options);
 
 bool IsArff(std::string_view text);
-absl::StatusOr<Sheet> SplitArff(std::string_view text, const ReadOptions& options);
+absl::StatusOr<RawTable> SplitArff(std::string_view text, const ReadOptions& options);
 
-// Gives every heading a name of its own, and reads the types that an export declares.
-void NameColumns(Sheet& sheet);
+// Recognises an export and reads the types that it declares. In any other file, it makes the
+// headings' names unique.
+void NameColumns(RawTable& raw);
 
 // Fails on a table past kMaxCells or the options' max_rows.
 absl::Status CheckSize(size_t rows, size_t cells, const ReadOptions& options);
 
 // The number of cells that most of the rows have.
-uint32_t CommonestWidth(const std::vector<Record>& rows);
+uint32_t CommonestWidth(const std::vector<RawRow>& rows);
 
 }  // namespace forewarn::files

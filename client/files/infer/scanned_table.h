@@ -7,13 +7,13 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "client/files/parse/sheet.h"
+#include "client/files/parse/raw_table.h"
 #include "client/files/parse/values.h"
 
 namespace forewarn::files {
 
-// What one column of a sheet holds.
-struct Profile {
+// What one column holds. A word is any cell that is neither missing nor a number.
+struct ColumnContents {
   // How often a kind of cell occurs, and the first row that has one.
   struct Occurrences {
     void Add(size_t row) {
@@ -39,17 +39,17 @@ struct Profile {
   Unit unit;
 };
 
-// A sheet with its columns' contents worked out.
-class ProfiledSheet {
+// A raw table whose cells have been read as numbers where possible, and counted by kind.
+class ScannedTable {
  public:
-  // Both must outlive it.
-  ProfiledSheet(const Sheet& sheet, const ReadOptions& options);
+  // Both arguments must outlive it.
+  ScannedTable(const RawTable& raw, const ReadOptions& options);
 
-  const Sheet& sheet() const { return sheet_; }
-  size_t row_count() const { return sheet_.rows.size(); }
-  size_t column_count() const { return profiles_.size(); }
-  const Profile& profile(size_t column) const { return profiles_[column]; }
-  const std::string& name(size_t column) const { return sheet_.headings[column].name; }
+  const RawTable& raw() const { return raw_; }
+  size_t row_count() const { return raw_.rows.size(); }
+  size_t column_count() const { return columns_.size(); }
+  const ColumnContents& contents(size_t column) const { return columns_[column]; }
+  const std::string& name(size_t column) const { return raw_.headings[column].name; }
 
   // The cell's text; empty if it is missing.
   std::string_view Text(size_t row, size_t column) const;
@@ -62,7 +62,7 @@ class ProfiledSheet {
 
   // Reads a numeric feature's values with the decimal mark that the column, or else the file, shows
   // to be right. Fails where neither does, or where the column has both.
-  absl::Status SettleDecimalMark(size_t column, std::vector<std::string>& notes);
+  absl::Status ResolveDecimalMark(size_t column, std::vector<std::string>& notes);
 
   bool has_decimal_commas() const { return comma_columns_ > 0; }
 
@@ -70,9 +70,9 @@ class ProfiledSheet {
   void Add(size_t row, size_t column);
   void Reread(size_t column, char decimal_mark);
 
-  const Sheet& sheet_;
+  const RawTable& raw_;
   const ReadOptions& options_;
-  std::vector<Profile> profiles_;
+  std::vector<ColumnContents> columns_;
   int point_columns_ = 0;
   int comma_columns_ = 0;
 };

@@ -1,4 +1,4 @@
-#include "client/files/infer/bookkeeping.h"
+#include "client/files/infer/metadata.h"
 
 #include <algorithm>
 #include <cmath>
@@ -41,8 +41,8 @@ bool IsClockReading(double value) {
 // Days since 1900, from 2009 to 2064.
 bool IsSpreadsheetDate(double value) { return value > 40'000 && value < 60'000; }
 
-std::string_view FindInNumbers(const ProfiledSheet& table, size_t column) {
-  std::vector<double> values = table.profile(column).values;
+std::string_view FindInNumbers(const ScannedTable& table, size_t column) {
+  std::vector<double> values = table.contents(column).values;
   std::erase_if(values, [](double value) { return std::isnan(value); });
   const std::string& name = table.name(column);
   const size_t count = values.size();
@@ -58,9 +58,10 @@ std::string_view FindInNumbers(const ProfiledSheet& table, size_t column) {
   const bool ordered =
       values.front() != values.back() &&
       (std::ranges::is_sorted(values) || std::ranges::is_sorted(values, std::greater<>()));
-  const bool dated = Words(name).ends_with("date") || Words(name).ends_with("timestamp");
+  const bool dated =
+      NormalizedName(name).ends_with("date") || NormalizedName(name).ends_with("timestamp");
   if ((ordered || dated) && std::ranges::all_of(values, IsClockReading)) return kTimestamps;
-  // Sorted areas and codes fall in this range too, but they have no hours of the day.
+  // Sorted areas and codes fall in this range too, but they lack the fraction for the time of day.
   if ((dated || (ordered && (counter || !whole))) &&
       std::ranges::all_of(values, IsSpreadsheetDate)) {
     return kTimestamps;
@@ -69,13 +70,14 @@ std::string_view FindInNumbers(const ProfiledSheet& table, size_t column) {
     return whole ? kSerialNumbers : kTimestamps;
   }
   if (!whole || !AreDistinct(values)) return {};
-  // Measurements drawn from so narrow a range would have repeated this often.
+  // Whole measurements from so narrow a range would repeat. If many repeats are expected and there
+  // is none, the values were handed out one by one.
   const auto [lowest, highest] = std::ranges::minmax(values);
   const double expected_repeats = 0.5 * count * count / (highest - lowest + 1);
   return expected_repeats > 15 || (counter && count >= 50) ? kSerialNumbers : std::string_view();
 }
 
-std::string_view FindInWords(const ProfiledSheet& table, size_t column) {
+std::string_view FindInWords(const ScannedTable& table, size_t column) {
   constexpr size_t kCellsToTry = 20;
   size_t tried = 0;
   size_t timestamps = 0;
@@ -86,8 +88,8 @@ std::string_view FindInWords(const ProfiledSheet& table, size_t column) {
   }
   if (timestamps * 5 >= tried * 4) return kTimestamps;
 
-  const Profile& profile = table.profile(column);
-  const size_t count = profile.filled();
+  const ColumnContents& contents = table.contents(column);
+  const size_t count = contents.filled();
   const size_t distinct = table.CountDistinct(column, count);
   if (NamesIdentifier(table.name(column)) && IdentifiesRows(distinct, count)) {
     return kSerialNumbers;
@@ -99,15 +101,15 @@ std::string_view FindInWords(const ProfiledSheet& table, size_t column) {
 
 }  // namespace
 
-std::string_view FindBookkeeping(const ProfiledSheet& table, size_t column) {
-  const Profile& profile = table.profile(column);
-  const DeclaredType declared = table.sheet().headings[column].type;
+std::string_view DetectMetadata(const ScannedTable& table, size_t column) {
+  const ColumnContents& contents = table.contents(column);
+  const DeclaredType declared = table.raw().headings[column].type;
   if (declared == DeclaredType::kTime) return kTimestamps;
-  if (table.sheet().exported || profile.filled() == 0) return {};
-  if (profile.words.count > (NamesIdentifier(table.name(column)) ? 0 : 9 * profile.numbers)) {
+  if (table.raw().exported || contents.filled() == 0) return {};
+  if (contents.words.count > (NamesIdentifier(table.name(column)) ? 0 : 9 * contents.numbers)) {
     return FindInWords(table, column);
   }
-  return profile.all_numbers() ? FindInNumbers(table, column) : std::string_view();
+  return contents.all_numbers() ? FindInNumbers(table, column) : std::string_view();
 }
 
 }  // namespace forewarn::files

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "client/files/export_writer.h"
-#include "client/files/parse/sheet.h"
+#include "client/files/parse/export_format.h"
+#include "client/files/parse/raw_table.h"
 #include "client/files/parse/text.h"
 #include "client/files/parse/values.h"
 #include "common/invalid.h"
@@ -17,72 +17,79 @@ constexpr size_t kRowsToCompare = 200;
 struct Resemblance {
   int alike = 0;
   int unlike = 0;
-  // The part of the latter that stands above numbers.
+  // Those of the unlike cells whose column holds numbers.
   int above_numbers = 0;
 };
 
 // Finds where a table starts, and its header.
 class TableFinder {
  public:
-  TableFinder(Sheet& sheet, const ReadOptions& options)
-      : sheet_(sheet), options_(options), width_(CommonestWidth(sheet.rows)) {}
+  TableFinder(RawTable& raw, const ReadOptions& options)
+      : raw_(raw), options_(options), width_(CommonestWidth(raw.rows)) {}
 
   absl::Status Run() {
     DropEmptyLastColumns();
     size_t first = 0;
-    while (first < std::min(sheet_.rows.size(), kRowsToCompare) && IsTitle(first)) ++first;
-    if (first == std::min(sheet_.rows.size(), kRowsToCompare)) first = 0;
+    while (first < std::min(raw_.rows.size(), kRowsToCompare) && IsTitle(first)) ++first;
+    if (first == std::min(raw_.rows.size(), kRowsToCompare)) first = 0;
 
-    const absl::StatusOr<bool> has_header = IsHeader(first);
-    if (!has_header.ok()) return has_header.status();
-    sheet_.has_header = *has_header;
-    sheet_.headings.resize(width_);
-    size_t body = first;
-    if (*has_header) {
-      // Group names may stand above the column names, and units below them.
-      for (++body; body < first + 3 && IsFurtherHeader(body); ++body) {
-        if (!header_ && DistinctCells(body) > DistinctCells(first)) header_ = sheet_.rows[body];
-      }
-      if (!header_) header_ = sheet_.rows[first];
-      FOREWARN_RETURN_IF_ERROR(ReadHeadings(body));
+    // An export has exactly one header row, whatever its rows look like.
+    const bool export_header = IsExportHeader(raw_.at(first, 0));
+    raw_.has_header = options_.header.value_or(true);
+    if (!options_.header && !export_header) {
+      FOREWARN_ASSIGN_OR_RETURN(raw_.has_header, LooksLikeHeader(first));
     }
-    return KeepBody(sheet_, body, header_, options_);
+    raw_.headings.resize(width_);
+    size_t first_data_row = first;
+    if (raw_.has_header) {
+      // Group names may stand above the column names, and units below them.
+      for (++first_data_row;
+           !export_header && first_data_row < first + 3 && IsFurtherHeader(first_data_row);
+           ++first_data_row) {
+        if (!header_ && DistinctCells(first_data_row) > DistinctCells(first))
+          header_ = raw_.rows[first_data_row];
+      }
+      if (!header_) header_ = raw_.rows[first];
+      FOREWARN_RETURN_IF_ERROR(ReadHeadings(first_data_row));
+    }
+    NameColumns(raw_);
+    return KeepDataRows(raw_, first_data_row, header_, options_);
   }
 
  private:
   void DropEmptyLastColumns() {
     size_t widest = 0;
-    for (const Record& row : sheet_.rows) widest = std::max(widest, sheet_.cells.FilledWidth(row));
+    for (const RawRow& row : raw_.rows) widest = std::max(widest, raw_.cells.FilledWidth(row));
     width_ = std::min(width_, widest);
   }
 
   size_t FilledCells(size_t row) const {
     size_t count = 0;
-    for (size_t column = 0; column < width_; ++column) count += !sheet_.at(row, column).empty();
+    for (size_t column = 0; column < width_; ++column) count += !raw_.at(row, column).empty();
     return count;
   }
 
   size_t DistinctCells(size_t row) const {
     std::unordered_set<std::string_view> cells = {""};
-    for (size_t column = 0; column < width_; ++column) cells.insert(sheet_.at(row, column));
+    for (size_t column = 0; column < width_; ++column) cells.insert(raw_.at(row, column));
     return cells.size() - 1;
   }
 
   Resemblance Compare(size_t row) const {
-    // R writes no name above its row names.
-    const size_t shift = sheet_.rows[row].size + 1 == width_ ? 1 : 0;
-    // Rows from all over the file, which may be sorted.
-    const size_t step = (sheet_.rows.size() - row) / kRowsToCompare + 1;
+    // R writes no name above its row names, so its header is one cell short.
+    const size_t shift = raw_.rows[row].size + 1 == width_ ? 1 : 0;
+    // The rows to compare with come from all over the file, since it may be sorted.
+    const size_t step = (raw_.rows.size() - row) / kRowsToCompare + 1;
     Resemblance result;
     for (size_t column = shift; column < width_; ++column) {
-      const std::string_view cell = sheet_.at(row, column - shift);
+      const std::string_view cell = raw_.at(row, column - shift);
       if (IsMissing(cell, options_.missing)) continue;
       size_t numbers = 0;
       size_t words = 0;
       std::unordered_set<std::string> distinct;
-      const size_t end = sheet_.rows.size();
+      const size_t end = raw_.rows.size();
       for (size_t other = row + 1; other < end; other += other < row + 10 ? 1 : step) {
-        const std::string_view value = sheet_.at(other, column);
+        const std::string_view value = raw_.at(other, column);
         if (IsMissing(value, options_.missing)) continue;
         const bool number = IsQuantity(value);
         ++(number ? numbers : words);
@@ -106,7 +113,7 @@ class TableFinder {
   }
 
   bool IsTitle(size_t row) const {
-    const size_t size = sheet_.rows[row].size;
+    const size_t size = raw_.rows[row].size;
     if (size + 1 >= width_ && FilledCells(row) * 2 > width_) return false;
     if (size < width_) return true;
     const Resemblance resemblance = Compare(row);
@@ -120,84 +127,83 @@ class TableFinder {
     for (const v1::Feature& feature : options_.station_features) {
       names.insert(FoldCase(feature.name()));
     }
-    const size_t start = sheet_.at(row, 0).empty() ? 1 : 0;
+    const size_t start = raw_.at(row, 0).empty() ? 1 : 0;
     bool counts_up = width_ > 3;
     bool known = false;
     for (size_t column = start; column < width_; ++column) {
-      const std::string_view cell = sheet_.at(row, column);
+      const std::string_view cell = raw_.at(row, column);
       if (column + 1 < width_) counts_up &= cell == std::to_string(column - start);
       known |= !cell.empty() && !ReadNumber(cell).any() && names.contains(FoldCase(cell));
     }
-    return counts_up || (known && (row + 1 == sheet_.rows.size() || Compare(row).unlike > 0));
+    return counts_up || (known && (row + 1 == raw_.rows.size() || Compare(row).unlike > 0));
   }
 
   // Whether a word of the row comes back in its column, in a row that is no copy of this one.
   // Unlike Compare, it finds rare words too.
   bool HasRecurringWord(size_t row) const {
     for (size_t column = 0; column < width_; ++column) {
-      const std::string_view cell = sheet_.at(row, column);
+      const std::string_view cell = raw_.at(row, column);
       if (IsMissing(cell, options_.missing) || IsQuantity(cell)) continue;
-      for (size_t other = row + 1; other < sheet_.rows.size(); ++other) {
-        if (sheet_.at(other, column) != cell) continue;
-        if (!sheet_.cells.Equal(sheet_.rows[row], sheet_.rows[other])) return true;
+      for (size_t other = row + 1; other < raw_.rows.size(); ++other) {
+        if (raw_.at(other, column) != cell) continue;
+        if (!raw_.cells.Equal(raw_.rows[row], raw_.rows[other])) return true;
       }
     }
     return false;
   }
 
-  absl::StatusOr<bool> IsHeader(size_t row) const {
-    if (options_.header) return *options_.header;
-    if (sheet_.at(row, 0) == kExportedId || HasKnownNames(row)) return true;
+  absl::StatusOr<bool> LooksLikeHeader(size_t row) const {
+    if (HasKnownNames(row)) return true;
     const Resemblance resemblance = Compare(row);
     if (resemblance.unlike > resemblance.alike) return true;
     if (resemblance.unlike == 0) {
       bool has_number = false;
-      for (size_t i = 0; i < width_; ++i) has_number |= ReadNumber(sheet_.at(row, i)).any();
+      for (size_t i = 0; i < width_; ++i) has_number |= ReadNumber(raw_.at(row, i)).any();
       return resemblance.alike == 0 && !has_number;
     }
     if (resemblance.above_numbers == 0 && HasRecurringWord(row)) return false;
     return Invalid(
         "line {} could be the column names or a sample; say which with --header or --no-header",
-        sheet_.rows[row].line);
+        raw_.rows[row].line);
   }
 
   bool IsFurtherHeader(size_t row) const {
-    if (row + 1 >= sheet_.rows.size() || sheet_.at(0, 0) == kExportedId) return false;
+    if (row + 1 >= raw_.rows.size()) return false;
     for (size_t column = 0; column < width_; ++column) {
-      if (ReadNumber(sheet_.at(row, column)).any()) return false;
+      if (ReadNumber(raw_.at(row, column)).any()) return false;
     }
     const Resemblance resemblance = Compare(row);
     return resemblance.alike == 0 && resemblance.unlike >= 2;
   }
 
-  absl::Status ReadHeadings(size_t body) {
+  absl::Status ReadHeadings(size_t first_data_row) {
     const size_t shift = header_->size + 1 == width_ ? 1 : 0;
     std::unordered_set<std::string_view> row_names;
-    for (size_t row = body; shift == 1 && row < sheet_.rows.size(); ++row) {
-      row_names.insert(sheet_.at(row, 0));
+    for (size_t row = first_data_row; shift == 1 && row < raw_.rows.size(); ++row) {
+      row_names.insert(raw_.at(row, 0));
     }
-    const bool names_rows = row_names.size() == sheet_.rows.size() - body;
+    const bool names_rows = row_names.size() == raw_.rows.size() - first_data_row;
     if ((header_->size < width_ && !(shift == 1 && names_rows)) ||
-        sheet_.cells.FilledWidth(*header_) > width_) {
+        raw_.cells.FilledWidth(*header_) > width_) {
       return Invalid("line {} names {} columns, but most rows have {} cells; check --delimiter",
-                     header_->line, sheet_.cells.FilledWidth(*header_), width_);
+                     header_->line, raw_.cells.FilledWidth(*header_), width_);
     }
     for (size_t column = shift; column < width_; ++column) {
-      sheet_.headings[column].name = sheet_.cells.at(*header_, column - shift);
+      raw_.headings[column].name = raw_.cells.at(*header_, column - shift);
     }
     return absl::OkStatus();
   }
 
-  Sheet& sheet_;
+  RawTable& raw_;
   const ReadOptions& options_;
   size_t width_;
-  std::optional<Record> header_;
+  std::optional<RawRow> header_;
 };
 
 }  // namespace
 
-absl::Status FindTable(Sheet& sheet, const ReadOptions& options) {
-  return TableFinder(sheet, options).Run();
+absl::Status FindTable(RawTable& raw, const ReadOptions& options) {
+  return TableFinder(raw, options).Run();
 }
 
 }  // namespace forewarn::files

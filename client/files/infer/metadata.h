@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "client/files/infer/scanned_table.h"
+
+namespace forewarn::files {
+
+inline constexpr std::string_view kTimestamps = "timestamps";
+
+// A metadata column says which row it is or when it was taken, and would let a learner recognise
+// samples instead of judging them. Returns what such a column holds, such as "row numbers", or
+// nothing for a real feature.
+std::string_view DetectMetadata(const ScannedTable& table, size_t column);
+
+// Whether a column has enough distinct values to be an identifier. A few values that keep coming
+// back are categories, such as machines or sites.
+inline bool IdentifiesRows(size_t distinct, size_t rows) {
+  return distinct == rows || (distinct > 20 && distinct * 20 > rows);
+}
+
+}  // namespace forewarn::files
