@@ -8,6 +8,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "client/files/data_file.h"
+#include "client/files/infer/labels.h"
 #include "forewarn/v1/station.pb.h"
 
 namespace forewarn::cli {

@@ -43,8 +43,4 @@ absl::StatusOr<DataFile> ReadDataFile(const std::string& path, const ReadOptions
 // Whether the ID has the form of those that rows get in a file with no ID column.
 bool IsDerivedId(std::string_view id);
 
-// The form in which labels are compared: letter case, spacing, curly apostrophes and a trailing "."
-// or ".0" make no difference.
-std::string LabelKey(std::string_view label);
-
 }  // namespace forewarn

@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "absl/strings/str_replace.h"
+#include "client/files/infer/labels.h"
 #include "tests/files/reading.h"
 #include "tests/support/temporary_directory.h"
 

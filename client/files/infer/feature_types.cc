@@ -3,6 +3,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "client/files/infer/labels.h"
 #include "client/files/parse/text.h"
 #include "common/invalid.h"
 #include "proto/rules.h"

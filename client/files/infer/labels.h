@@ -3,10 +3,19 @@
 #include <cstddef>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "client/files/infer/scanned_table.h"
+
+namespace forewarn {
+
+// The form in which labels are compared: letter case, spacing, curly apostrophes and a trailing "."
+// or ".0" make no difference.
+std::string LabelKey(std::string_view label);
+
+}  // namespace forewarn
 
 namespace forewarn::files {
 
