@@ -1,5 +1,5 @@
 forewarn_library(forewarn_common
-  SOURCES address.cc file.cc number_format.cc
+  SOURCES address.cc file.cc number_format.cc shell_word.cc
   DEPS ${ABSEIL} fmt::fmt)
 
 # The station library does without it, and so without Boost.

@@ -14,6 +14,14 @@ std::string PercentNumber(double rate) {
   return fmt::format("{:.2g}", std::round(percent * 1000) / 1000);
 }
 
+std::string ExactPercent(double rate) { return fmt::format("{:.12g}%", 100 * rate); }
+
+std::string FixedPercent(double rate) { return fmt::format("{:.1f}%", 100 * rate); }
+
+std::string PercentRange(double rate, double lower, double upper) {
+  return fmt::format("{} ({}-{})", Percent(rate), PercentNumber(lower), PercentNumber(upper));
+}
+
 std::string Count(int64_t count) {
   return fmt::to_string(fmt::group_digits(static_cast<uint64_t>(count)));
 }

@@ -11,6 +11,15 @@ std::string PercentNumber(double rate);
 
 inline std::string Percent(double rate) { return PercentNumber(rate) + "%"; }
 
+// A rate that a user set, with all its digits: "12.5%".
+std::string ExactPercent(double rate);
+
+// "21.3%", for rates that are compared closely.
+std::string FixedPercent(double rate);
+
+// "21% (17-25)".
+std::string PercentRange(double rate, double lower, double upper);
+
 // "12,300".
 std::string Count(int64_t count);
 

@@ -4,6 +4,7 @@ add_library(forewarn_messages STATIC
   forewarn/v1/checkpoint.proto
   forewarn/v1/diagnosis.proto
   forewarn/v1/measurement.proto
+  forewarn/v1/reason.proto
   forewarn/v1/sample.proto
   forewarn/v1/settings.proto)
 target_link_libraries(forewarn_messages PUBLIC protobuf::libprotobuf)
@@ -25,5 +26,7 @@ target_link_libraries(forewarn_grpc PUBLIC forewarn_api gRPC::grpc++)
 protobuf_generate(TARGET forewarn_grpc LANGUAGE cpp)
 protobuf_generate(TARGET forewarn_grpc LANGUAGE grpc GENERATE_EXTENSIONS .grpc.pb.h .grpc.pb.cc
   PLUGIN "protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>")
+
+set_property(GLOBAL APPEND PROPERTY FOREWARN_TARGETS forewarn_messages forewarn_api forewarn_grpc)
 
 forewarn_library(forewarn_rules DEPS forewarn_common forewarn_messages ${ABSEIL} fmt::fmt)

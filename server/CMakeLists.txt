@@ -11,10 +11,14 @@ add_subdirectory(stations)
 add_subdirectory(rpc)
 
 find_package(CLI11 CONFIG REQUIRED)
-forewarn_library(forewarn_server_flags SOURCES flags.cc DEPS forewarn_rpc CLI11::CLI11)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(spdlog CONFIG REQUIRED)
+forewarn_library(forewarn_server_flags SOURCES flags.cc
+  DEPS forewarn_common forewarn_rpc ${ABSEIL} CLI11::CLI11)
 # Parsing runs once, and CLI11 is slow to optimise.
 target_compile_options(forewarn_server_flags PRIVATE -O0)
 target_compile_definitions(forewarn_server_flags PRIVATE FOREWARN_VERSION="${PROJECT_VERSION}")
 forewarn_program(forewarn-server
   SOURCES health_probe.cc logging.cc main.cc
-  DEPS forewarn_server_flags)
+  DEPS forewarn_common forewarn_messages forewarn_rpc forewarn_server_flags forewarn_stations
+    ${ABSEIL} nlohmann_json::nlohmann_json spdlog::spdlog)

@@ -36,7 +36,7 @@ std::string AccuracyTable(const v1::Calibration& calibration, bool overall) {
     std::vector<views::Cell>& row = listing.rows.emplace_back(1, measure);
     for (const int size : sizes) {
       const auto value = values.find({measure, size});
-      row.emplace_back(value == values.end() ? "" : views::FixedPercent(value->second));
+      row.emplace_back(value == values.end() ? "" : FixedPercent(value->second));
     }
   }
   return StandardOutput().Table(listing, 2);

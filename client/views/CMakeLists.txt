@@ -3,10 +3,9 @@ file(READ board.js board_script)
 file(READ style.css style_sheet)
 configure_file(assets.h.in ${PROJECT_BINARY_DIR}/generated/client/views/assets.h @ONLY)
 
-find_library(RE2_LIBRARY re2 REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 forewarn_library(forewarn_views
   DEPS forewarn_api forewarn_common forewarn_messages forewarn_rules ${ABSEIL} fmt::fmt
-    ${RE2_LIBRARY} ${UTF8PROC_LIBRARY})
+    ${UTF8PROC_LIBRARY})
 target_include_directories(forewarn_views SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_compile_definitions(forewarn_views PUBLIC FOREWARN_VERSION="${PROJECT_VERSION}")

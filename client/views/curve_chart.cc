@@ -19,7 +19,7 @@ std::optional<CurveChart> CurveChart::Of(const v1::Station& station) {
   const v1::Checkpoint* checkpoint = VerdictCheckpoint(station);
   if (checkpoint == nullptr || checkpoint->outlook().empty()) return std::nullopt;
   CurveChart chart;
-  chart.learner = checkpoint->best_learner();
+  chart.learner = checkpoint->recommendation().learner();
   if (station.settings().has_target_error()) chart.target = station.settings().target_error();
   for (const v1::LearnerForecast& learner : checkpoint->learners()) {
     if (learner.learner() != chart.learner) continue;
@@ -28,7 +28,7 @@ std::optional<CurveChart> CurveChart::Of(const v1::Station& station) {
     }
   }
   for (const v1::OutlookPoint& point : checkpoint->outlook()) {
-    const v1::Bounded& error = point.best_error();
+    const v1::Bounded& error = point.recommended_error();
     chart.forecast.push_back(
         {1.0 * point.sample_count(), error.predicted(), error.lower(), error.upper()});
   }

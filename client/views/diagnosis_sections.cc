@@ -4,18 +4,11 @@
 #include <cmath>
 
 #include "client/views/sections.h"
+#include "proto/enums.h"
 #include "proto/rules.h"
 
 namespace forewarn::views {
 namespace {
-
-std::string Range(double predicted, double lower, double upper) {
-  v1::Bounded rate;
-  rate.set_predicted(predicted);
-  rate.set_lower(lower);
-  rate.set_upper(upper);
-  return WithBounds(rate);
-}
 
 std::string Kappa(const v1::Agreement& agreement) {
   return agreement.part_count() == 0 ? "-" : fmt::format("{:.2f}", agreement.kappa());
@@ -23,9 +16,9 @@ std::string Kappa(const v1::Agreement& agreement) {
 
 std::vector<Cell> MistakeRow(const std::string& name, const v1::MistakeRate& rate, double limit) {
   return {name, fmt::format("{} of {}", Count(std::lround(rate.count())), Count(rate.part_count())),
-          Range(rate.rate(), rate.lower(), rate.upper()),
-          Range(rate.final_predicted(), rate.final_lower(), rate.final_upper()),
-          limit > 0 ? Percent(limit) : "-"};
+          PercentRange(rate.rate(), rate.lower(), rate.upper()),
+          PercentRange(rate.final_predicted(), rate.final_lower(), rate.final_upper()),
+          limit > 0 ? ExactPercent(limit) : "-"};
 }
 
 std::string_view LimitSentence(v1::LimitStatus status) {
@@ -38,9 +31,11 @@ std::string_view LimitSentence(v1::LimitStatus status) {
       return " The planned samples will meet the limits.";
     case v1::LIMIT_STATUS_MET:
       return " The limits are met.";
-    default:
-      return "";
+    case v1::LIMIT_STATUS_UNSPECIFIED:
+    case FOREWARN_PLACEHOLDERS(v1::LimitStatus):
+      break;
   }
+  return "";
 }
 
 Section Mistakes(const v1::Settings& settings, const v1::Diagnosis& diagnosis) {
@@ -50,7 +45,7 @@ Section Mistakes(const v1::Settings& settings, const v1::Diagnosis& diagnosis) {
   const v1::OperatingPoint& point = diagnosis.operating_point();
   section.sentences.push_back(fmt::format(
       "With {}, passing parts that it {}.{}", point.learner(),
-      point.has_threshold() ? fmt::format("scores at least {:.3g} for {}", point.threshold(),
+      point.has_threshold() ? fmt::format("scores at least {:.6g} for {}", point.threshold(),
                                           Quoted(settings.good_label()))
                             : "labels " + Quoted(settings.good_label()),
       LimitSentence(diagnosis.limit_status())));

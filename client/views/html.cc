@@ -1,7 +1,6 @@
 #include "client/views/html.h"
 
 #include <fmt/core.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 #include <ctime>
@@ -11,6 +10,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_replace.h"
 #include "client/views/assets.h"
+#include "client/views/explanation.h"
 #include "client/views/sections.h"
 #include "client/views/svg_charts.h"
 #include "client/views/terminal.h"
@@ -25,11 +25,13 @@ std::string_view ToneClass(Tone tone) {
 
 std::string Spaced(const Badge& badge) { return absl::StrReplaceAll(badge.word, {{"_", " "}}); }
 
-std::string Sentence(std::string text) {
-  if (!text.empty()) text[0] = absl::ascii_toupper(text[0]);
-  std::string html = EscapeHtml(text);
-  static const RE2 command("`(forewarn[^`]*)`|(--[a-z][-a-z]+)");
-  RE2::GlobalReplace(&html, command, "<code>\\1\\2</code>");
+std::string NextStepsHtml(const v1::Station& station, const LineOfSample& line_of) {
+  std::string html;
+  for (const NextStep& step : NextSteps(station, line_of)) {
+    html +=
+        fmt::format(R"(<p class="step">{}{}.</p>)", EscapeHtml(step.text),
+                    step.command.empty() ? "" : " <code>" + EscapeHtml(step.command) + "</code>");
+  }
   return html;
 }
 
@@ -68,11 +70,11 @@ std::string Key(std::string_view style, std::string_view text) {
 std::string ChartsHtml(const v1::Station& station, const v1::Checkpoint& checkpoint) {
   std::string html;
   if (const auto chart = CurveChart::Of(station)) {
-    html += SectionHtml({"Learning curve", {}, {}},
-                        Key("measured", chart->learner + " so far") +
-                            Key("forecast", "forecast for the best learner") +
-                            Key("band", "bounds, each at 95%") + CurveSvg(*chart),
-                        /*wide=*/true);
+    html +=
+        SectionHtml({"Learning curve", {}, {}},
+                    Key("measured", chart->learner + " so far") + Key("forecast", "its forecast") +
+                        Key("band", "bounds, each at 95%") + CurveSvg(*chart),
+                    /*wide=*/true);
   }
   html +=
       SectionHtml({"Bias and variance",
@@ -82,13 +84,13 @@ std::string ChartsHtml(const v1::Station& station, const v1::Checkpoint& checkpo
                   Key("bias", "bias") + Key("variance", "variance") + DecompositionSvg(checkpoint));
   const v1::BiasLine& line = checkpoint.line();
   return html +
-         SectionHtml({"Final error from bias",
-                      {fmt::format("On the calibration's data sets, final error = {:.3f} + {:.2f} "
-                                   "× bias (R² {:.2f}). The verdict also weighs other signs.",
-                                   line.intercept(), line.slope(), line.r_squared())},
-                      {}},
-                     Key("forecast", "best learner") + Key("other", "the others") +
-                         BiasLineSvg(checkpoint));
+         SectionHtml(
+             {"Final error from bias",
+              {fmt::format("On the calibration's data sets, final error = {:.3f} + {:.2f} "
+                           "× bias (R² {:.2f}). The verdict also weighs other signs.",
+                           line.intercept(), line.slope(), line.r_squared())},
+              {}},
+             Key("forecast", "recommended") + Key("other", "the others") + BiasLineSvg(checkpoint));
 }
 
 std::string TileHtml(const v1::Station& station) {
@@ -97,14 +99,14 @@ std::string TileHtml(const v1::Station& station) {
   constexpr size_t kLongName = 32;
   return fmt::format(
       R"(<a class="tile {}" href="/station/{}"><h2 class="{}">{}</h2><strong>{}</strong>)"
-      R"(<p class="figures">Final error <b>{}</b><br>Target <b>{}</b></p><p class="reason">{}</p>)"
+      R"(<p class="updating">{}</p><p class="figures">Final error <b>{}</b><br>Target <b>{}</b></p><p class="reason">{}</p>)"
       R"(<progress max="{}" value="{}"></progress>)"
       R"(<footer><span>{} samples</span><span>{} ago</span></footer></a>)"
       "\n",
       ToneClass(badge.tone), absl::WebSafeBase64Escape(station.name()),
       station.name().size() > kLongName ? "long" : "", EscapeHtml(station.name()), Spaced(badge),
-      station.has_best_error() ? WithBounds(station.best_error()) : "not known yet",
-      Targets(station.settings()), Sentence(ShortReason(station)),
+      UpdatingNotice(station), FinalErrorText(station, "not known yet"),
+      Targets(station.settings()), EscapeHtml(ShortExplanation(station)),
       PlannedSamples(station.settings()), station.sample_count(), SamplesOfPlan(station),
       Age(station.verdict_age_seconds()));
 }
@@ -130,12 +132,13 @@ std::string EscapeHtml(std::string_view text) {
       {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&#39;"}});
 }
 
-std::string StationHtml(const v1::Station& station) {
+std::string StationHtml(const v1::Station& station, const LineOfSample& line_of) {
   const Badge badge = BadgeOf(station);
   std::string html = fmt::format(
-      R"(<article><header class="verdict {}"><h1>{}</h1><strong>{}</strong><p>{}</p>)"
+      R"(<article><header class="verdict {}"><h1>{}</h1><strong>{}</strong><p>{}</p>{})"
       R"(<small>{}</small></header><dl class="facts">)",
-      ToneClass(badge.tone), EscapeHtml(station.name()), Spaced(badge), Sentence(Reason(station)),
+      ToneClass(badge.tone), EscapeHtml(station.name()), Spaced(badge),
+      EscapeHtml(Explanation(station)), NextStepsHtml(station, line_of),
       station.verdict_sample_count() == 0
           ? "No checkpoint yet"
           : fmt::format("From the first {} samples, {}", Count(station.verdict_sample_count()),
@@ -185,12 +188,12 @@ std::string TilesHtml(std::span<const v1::Station* const> stations) {
                      stations.size() > kMostFullTiles ? " dense" : "", tiles);
 }
 
-std::string ReportPage(const v1::Station& station) {
+std::string ReportPage(const v1::Station& station, const LineOfSample& line_of) {
   return Page(fmt::format("{}: {} - Forewarn", station.name(), Spaced(BadgeOf(station))), "",
               fmt::format(R"(<body><main>{}</main><p class="colophon">Forewarn {}, calibration )"
                           "{}. Written {}.</p></body>",
-                          StationHtml(station), FOREWARN_VERSION, station.calibration_version(),
-                          Moment(std::time(nullptr))));
+                          StationHtml(station, line_of), FOREWARN_VERSION,
+                          station.calibration_version(), Moment(std::time(nullptr))));
 }
 
 std::string BoardPage(std::string_view body, std::string_view failure) {

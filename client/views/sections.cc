@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "client/views/explanation.h"
+
 namespace forewarn::views {
 namespace {
 
@@ -12,11 +14,19 @@ std::string MoreSamples(const v1::SamplesNeeded& needed) {
   const std::string horizon = Count(needed.horizon());
   if (!needed.has_at_least()) return fmt::format("no plan up to {} is enough", horizon);
   if (!needed.has_likely()) return fmt::format("probably over {} in all", horizon);
-  if (needed.has_at_most() && needed.at_most() == 0) return "none";
-  const std::string likely =
-      needed.likely() == 0 ? "probably none" : "about " + Count(needed.likely());
-  if (!needed.has_at_most()) return fmt::format("{} (no upper bound yet)", likely);
-  return fmt::format("{} ({}-{})", likely, Count(needed.at_least()), Count(needed.at_most()));
+  // The figures are rounded as in the verdict's reasons.
+  if (needed.likely() == 0) {
+    if (!needed.has_at_most()) return "only to prove it";
+    return needed.at_most() == 0 ? "none"
+                                 : fmt::format("about {} to prove it", Roughly(needed.at_most()));
+  }
+  const std::string likely = "about " + Roughly(needed.likely());
+  if (!needed.has_at_most()) return likely + " (no upper bound yet)";
+  return fmt::format("{} ({}-{})", likely, Roughly(needed.at_least()), Roughly(needed.at_most()));
+}
+
+std::string RateNow(const v1::MistakeRate& rate) {
+  return fmt::format("{} (at most {})", Percent(rate.rate()), Percent(rate.upper()));
 }
 
 }  // namespace
@@ -36,13 +46,15 @@ Listing ListStations(std::span<const v1::Station* const> stations) {
   for (const v1::Station* entry : stations) {
     const v1::Station& station = *entry;
     const Badge badge = BadgeOf(station);
-    listing.rows.push_back({station.name(),
-                            {badge.word, badge.tone},
-                            Age(station.verdict_age_seconds()),
-                            SamplesOfPlan(station),
-                            station.has_best_error() ? WithBounds(station.best_error()) : "-",
-                            Targets(station.settings()),
-                            ShortReason(station)});
+    const std::string notice = UpdatingNotice(station);
+    listing.rows.push_back(
+        {station.name(),
+         {notice.empty() ? badge.word : badge.word + " (" + notice + ")", badge.tone},
+         Age(station.verdict_age_seconds()),
+         SamplesOfPlan(station),
+         FinalErrorText(station, "-"),
+         Targets(station.settings()),
+         ShortExplanation(station)});
   }
   return listing;
 }
@@ -52,11 +64,19 @@ std::vector<Fact> KeyFacts(const v1::Station& station) {
                              {"Target", Targets(station.settings())}};
   const v1::Checkpoint* checkpoint = VerdictCheckpoint(station);
   if (checkpoint == nullptr) return facts;
-  facts.push_back({"Final error", WithBounds(checkpoint->best_error())});
-  facts.push_back({"Error now", WithBounds(checkpoint->current_error())});
+  const v1::Recommendation& recommendation = checkpoint->recommendation();
+  facts.push_back({"Learner", recommendation.learner()});
+  if (recommendation.has_threshold()) {
+    const v1::OperatingPoint& point = checkpoint->diagnosis().operating_point();
+    facts.push_back({"Threshold", fmt::format("{:.6g}", recommendation.threshold())});
+    facts.push_back({"Escapes now", RateNow(point.escape())});
+    facts.push_back({"Overkill now", RateNow(point.overkill())});
+  }
+  facts.push_back({"Error now", WithBounds(recommendation.current_error())});
+  facts.push_back({"Final error", WithBounds(recommendation.final_error())});
   facts.push_back({"Error of guessing", Percent(checkpoint->guess_error())});
-  facts.push_back({"Best learner", checkpoint->best_learner()});
-  if (checkpoint->has_samples_needed()) {
+  // The count is for the error target alone, and would understate what limits need.
+  if (checkpoint->has_samples_needed() && !recommendation.has_threshold()) {
     facts.push_back({"More samples needed", MoreSamples(checkpoint->samples_needed())});
   }
   return facts;
@@ -93,12 +113,21 @@ Section NotesSection(const v1::Checkpoint& checkpoint) {
 }
 
 Section LearnersSection(const v1::Checkpoint& checkpoint) {
-  return {"Learners, best first", {}, ListLearners(RankedLearners(checkpoint))};
+  Section section = {
+      "Learners, lowest final error first", {}, ListLearners(RankedLearners(checkpoint))};
+  const v1::Recommendation& recommendation = checkpoint.recommendation();
+  for (std::vector<Cell>& row : section.listing.rows) {
+    if (row[0].text == recommendation.learner()) row[0].text += " (recommended)";
+  }
+  if (recommendation.has_threshold()) {
+    section.sentences.emplace_back("Here each names the likeliest label, with no threshold.");
+  }
+  return section;
 }
 
 Section VerdictSection(const v1::Station& station) {
   Section section = {
-      "Verdicts so far", {}, {{"Samples", "Verdict", "Final error", "Best learner"}, "rlrl", {}}};
+      "Verdicts so far", {}, {{"Samples", "Verdict", "Final error", "Learner"}, "rlrl", {}}};
   const auto& checkpoints = station.checkpoints();
   for (int i = 0; i < checkpoints.size() && checkpoints.size() > 1; ++i) {
     const v1::Checkpoint& checkpoint = checkpoints[i];
@@ -107,8 +136,8 @@ Section VerdictSection(const v1::Station& station) {
     const Badge badge = BadgeOf(checkpoint.verdict());
     section.listing.rows.push_back({Count(checkpoint.sample_count()),
                                     {badge.word, badge.tone},
-                                    WithBounds(checkpoint.best_error()),
-                                    checkpoint.best_learner()});
+                                    WithBounds(checkpoint.recommendation().final_error()),
+                                    checkpoint.recommendation().learner()});
   }
   return section;
 }

@@ -6,6 +6,8 @@
 #include <cmath>
 
 #include "client/views/curve_chart.h"
+#include "client/views/explanation.h"
+#include "proto/wording.h"
 
 namespace forewarn::views {
 namespace {
@@ -74,15 +76,22 @@ std::string SectionText(const Section& section, const Terminal& terminal) {
   return section.listing.rows.empty() ? text : text + terminal.Table(section.listing, kIndent);
 }
 
+std::string StepText(const NextStep& step) {
+  return step.command.empty() ? step.text + "." : fmt::format("{} `{}`.", step.text, step.command);
+}
+
 }  // namespace
 
 std::string VerdictLine(const v1::Station& station, const Terminal& terminal) {
+  std::string text = Explanation(station);
+  for (const NextStep& step : NextSteps(station, {})) text += " " + StepText(step);
   const Badge badge = BadgeOf(station);
-  return fmt::format("{} {}: {}\n", Printable(station.name()),
-                     terminal.Paint(badge.word, badge.tone), Printable(Reason(station)));
+  return fmt::format("{} {}\n", Printable(station.name()),
+                     Headed(terminal.Paint(badge.word, badge.tone), Printable(text)));
 }
 
-std::string StationText(const v1::Station& station, const Terminal& terminal) {
+std::string StationText(const v1::Station& station, const Terminal& terminal,
+                        const LineOfSample& line_of) {
   const Badge badge = BadgeOf(station);
   std::string text =
       fmt::format("{}  {}", terminal.Bold(station.name()), terminal.Paint(badge.word, badge.tone));
@@ -91,7 +100,11 @@ std::string StationText(const v1::Station& station, const Terminal& terminal) {
         terminal.Dim(fmt::format("  at {} samples, {} ago", Count(station.verdict_sample_count()),
                                  Age(station.verdict_age_seconds())));
   }
-  text += '\n' + terminal.Paragraph(Reason(station), kIndent) + '\n';
+  text += '\n' + terminal.Paragraph(Explanation(station), kIndent);
+  for (const NextStep& step : NextSteps(station, line_of)) {
+    text += terminal.Paragraph(StepText(step), kIndent);
+  }
+  text += '\n';
   for (const Fact& fact : KeyFacts(station)) {
     text += fmt::format("  {:<21}{}\n", fact.name, Printable(fact.value));
   }

@@ -98,7 +98,7 @@ std::string CurveSvg(const CurveChart& chart) {
   if (chart.target) {
     const double y = *chart.target / top;
     plot.Line("target", plot.At(0, y) + plot.At(1, y));
-    plot.Text("target", 0, y, 6, y > 0.93 ? 16 : -6, "target " + Percent(*chart.target));
+    plot.Text("target", 0, y, 6, y > 0.93 ? 16 : -6, "target " + ExactPercent(*chart.target));
   }
   std::string measured;
   for (const CurveChart::Point& point : chart.measured) measured += at(point.size, point.error);
@@ -166,7 +166,7 @@ std::string BiasLineSvg(const v1::Checkpoint& checkpoint) {
   for (auto next = learners.rbegin(); next != learners.rend(); ++next) {
     const v1::LearnerForecast& learner = **next;
     const v1::Bounded& error = learner.bias_line();
-    const bool best = &learner == learners.front();
+    const bool best = learner.learner() == checkpoint.recommendation().learner();
     const double x = learner.bias() / across.top();
     plot.Line(best ? "whisker" : "whisker other",
               plot.At(x, error.lower() / up.top()) + plot.At(x, error.upper() / up.top()));

@@ -5,15 +5,14 @@
 #include <algorithm>
 
 #include "absl/time/time.h"
+#include "proto/enums.h"
 #include "proto/settings.h"
+#include "proto/wording.h"
 
 namespace forewarn::views {
 
-std::string FixedPercent(double rate) { return fmt::format("{:.1f}%", 100 * rate); }
-
 std::string WithBounds(const v1::Bounded& rate) {
-  return fmt::format("{} ({}-{})", Percent(rate.predicted()), PercentNumber(rate.lower()),
-                     PercentNumber(rate.upper()));
+  return PercentRange(rate.predicted(), rate.lower(), rate.upper());
 }
 
 std::string Age(int64_t seconds) {
@@ -29,22 +28,23 @@ std::string Moment(int64_t unix_seconds) {
 }
 
 Badge BadgeOf(v1::Verdict verdict) {
+  const std::string word = VerdictWord(verdict);
   switch (verdict) {
     case v1::VERDICT_STOP:
-      return {"STOP", Tone::kBad};
-    case v1::VERDICT_NEEDS_REVIEW:
-      return {"NEEDS_REVIEW", Tone::kDoubtful};
+      return {word, Tone::kBad};
     case v1::VERDICT_TARGET_MET:
-      return {"TARGET_MET", Tone::kGood};
     case v1::VERDICT_ON_TRACK:
-      return {"ON_TRACK", Tone::kGood};
+      return {word, Tone::kGood};
     case v1::VERDICT_KEEP_LABELLING:
-      return {"KEEP_LABELLING", Tone::kNeutral};
+      return {word, Tone::kNeutral};
     case v1::VERDICT_TOO_EARLY:
-      return {"TOO_EARLY", Tone::kPlain};
-    default:
-      return {"UNKNOWN", Tone::kDoubtful};
+      return {word, Tone::kPlain};
+    case v1::VERDICT_NEEDS_REVIEW:
+    case v1::VERDICT_UNSPECIFIED:
+    case FOREWARN_PLACEHOLDERS(v1::Verdict):
+      break;
   }
+  return {word, Tone::kDoubtful};
 }
 
 Badge BadgeOf(const v1::Station& station) {
@@ -52,35 +52,33 @@ Badge BadgeOf(const v1::Station& station) {
   if (station.checkpoint_state() == v1::CHECKPOINT_STATE_OVERDUE) {
     return {"OVERDUE", Tone::kDoubtful};
   }
-  return BadgeOf(station.verdict());
+  Badge badge = BadgeOf(station.verdict());
+  // Green is kept for good news that is up to date.
+  if (badge.tone == Tone::kGood && !UpdatingNotice(station).empty()) badge.tone = Tone::kNeutral;
+  return badge;
 }
 
-std::string Reason(std::string_view message) {
-  const size_t end = message.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ_ ");
-  const bool headed = end != std::string_view::npos && message.substr(end).starts_with(": ");
-  return std::string(headed ? message.substr(end + 2) : message);
+std::string UpdatingNotice(const v1::Station& station) {
+  const auto reason =
+      std::ranges::find(station.reasons(), v1::REASON_BEING_UPDATED, &v1::CodedReason::code);
+  if (reason == station.reasons().end()) return "";
+  return "being updated, from " + Counted(reason->count(), "sample");
 }
 
-std::string Reason(const v1::Station& station) {
-  const bool failed = station.checkpoint_state() == v1::CHECKPOINT_STATE_FAILED;
-  if (failed || station.checkpoint_state() == v1::CHECKPOINT_STATE_OVERDUE) {
-    return fmt::format("a checkpoint {}; see the server's log. The last verdict was {}.",
-                       failed ? fmt::format("failed ({})", station.failure()) : "is overdue",
-                       BadgeOf(station.verdict()).word);
-  }
-  return (station.verdict_outdated() ? "(being updated) " : "") + Reason(station.message());
+bool IsStalled(const v1::Station& station) {
+  return station.checkpoint_state() == v1::CHECKPOINT_STATE_FAILED ||
+         station.checkpoint_state() == v1::CHECKPOINT_STATE_OVERDUE;
 }
 
-std::string ShortReason(const v1::Station& station) {
-  std::string reason = Reason(station);
-  const size_t end = reason.find(". ");
-  return reason.starts_with("best ") && end != std::string::npos ? reason.substr(end + 2) : reason;
+std::string FinalErrorText(const v1::Station& station, const std::string& otherwise) {
+  return station.has_recommendation() ? WithBounds(station.recommendation().final_error())
+                                      : otherwise;
 }
 
 std::string Targets(const v1::Settings& settings) {
-  std::string targets = settings.has_target_error() ? Percent(settings.target_error()) : "";
+  std::string targets = settings.has_target_error() ? ExactPercent(settings.target_error()) : "";
   const auto add = [&targets](std::string_view name, double rate) {
-    targets += fmt::format("{}{} {}", targets.empty() ? "" : ", ", name, Percent(rate));
+    targets += fmt::format("{}{} {}", targets.empty() ? "" : ", ", name, ExactPercent(rate));
   };
   if (settings.has_max_escape()) add("escapes", settings.max_escape());
   if (settings.has_max_overkill()) add("overkill", settings.max_overkill());

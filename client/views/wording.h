@@ -11,9 +11,6 @@
 // How figures and verdicts are worded, alike in the terminal and in HTML.
 namespace forewarn::views {
 
-// "21.3%", for columns that are compared down the page.
-std::string FixedPercent(double rate);
-
 // "21% (17-25)".
 std::string WithBounds(const v1::Bounded& rate);
 
@@ -26,6 +23,7 @@ std::string Moment(int64_t unix_seconds);
 // Most urgent first.
 enum class Tone { kBad, kDoubtful, kNeutral, kGood, kPlain };
 
+// A verdict as a word in a colour.
 struct Badge {
   // "STOP", "ON_TRACK" and so on.
   std::string word;
@@ -37,15 +35,15 @@ Badge BadgeOf(v1::Verdict verdict);
 // The verdict, unless a failed or overdue checkpoint makes it unreliable.
 Badge BadgeOf(const v1::Station& station);
 
-// A verdict's line without the verdict that it begins with.
-std::string Reason(std::string_view message);
+// "being updated, from 500 samples" while the verdict lags its samples or predates a change, and
+// otherwise empty.
+std::string UpdatingNotice(const v1::Station& station);
 
-// The station's reason, saying so if it predates a change. Where a failed or overdue checkpoint
-// makes its advice unreliable, that stands instead.
-std::string Reason(const v1::Station& station);
+// Whether a checkpoint has failed or is overdue.
+bool IsStalled(const v1::Station& station);
 
-// The same without the forecast and the target, for where those stand beside it.
-std::string ShortReason(const v1::Station& station);
+// The recommended classifier's final error, or `otherwise` if there is no forecast yet.
+std::string FinalErrorText(const v1::Station& station, const std::string& otherwise);
 
 // "5%, escapes 1%", or "none".
 std::string Targets(const v1::Settings& settings);

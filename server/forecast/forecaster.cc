@@ -26,6 +26,7 @@ absl::StatusOr<v1::Checkpoint> Forecaster::Forecast(std::span<const v1::Measurem
 
   v1::Checkpoint checkpoint;
   checkpoint.set_sample_count(measurement.sample_count());
+  checkpoint.set_horizon(horizon());
   checkpoint.set_guess_error(GuessError(measurement));
   checkpoint.set_unfamiliar(model_.IsUnfamiliar(measurement));
   checkpoint.set_beyond_horizon(planned_samples > std::max(horizon(), measurement.sample_count()));
@@ -58,6 +59,22 @@ absl::StatusOr<v1::Checkpoint> Forecaster::Forecast(std::span<const v1::Measurem
 
 v1::Bounded Forecaster::BestError(const v1::Measurement& measurement, int planned_samples) const {
   return ToRates(model_.Forecast(measurement, planned_samples).best, measurement.part_count());
+}
+
+std::string Forecaster::BestLearner(const v1::Measurement& measurement, int planned_samples) const {
+  const std::vector<Band> bands = model_.Forecast(measurement, planned_samples).learners;
+  const auto best = std::ranges::min_element(bands, {}, &Band::center);
+  return measurement.learners(best - bands.begin()).learner();
+}
+
+v1::Bounded Forecaster::ErrorOf(const std::string& learner, const v1::Measurement& measurement,
+                                int planned_samples) const {
+  const auto& learners = measurement.learners();
+  const auto entry = std::ranges::find(learners, learner, &v1::LearnerMeasurement::learner);
+  const ErrorBands bands = model_.Forecast(measurement, planned_samples);
+  Band band = bands.best;
+  band.center = bands.learners[entry - learners.begin()].center;
+  return ToRates(band, measurement.part_count());
 }
 
 }  // namespace forewarn

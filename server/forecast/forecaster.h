@@ -23,6 +23,14 @@ class Forecaster {
 
   v1::Bounded BestError(const v1::Measurement& measurement, int planned_samples) const;
 
+  // The learner whose forecast BestError gives.
+  std::string BestLearner(const v1::Measurement& measurement, int planned_samples) const;
+
+  // BestError, moved up by as much as this measured learner lags behind the best. Unlike the
+  // learner's own bounds, these allow for its having been picked from many.
+  v1::Bounded ErrorOf(const std::string& learner, const v1::Measurement& measurement,
+                      int planned_samples) const;
+
   int horizon() const { return model_.horizon(); }
   std::span<const v1::ReferenceCurve* const> references() const {
     return {calibration_->curves().data(), static_cast<size_t>(calibration_->curves_size())};

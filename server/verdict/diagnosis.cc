@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "server/verdict/operating_point.h"
+#include "server/verdict/verdict.h"
 
 namespace forewarn {
 namespace {
@@ -76,35 +77,34 @@ bool LeadsGuess(const v1::Evidence& evidence) {
 }
 
 v1::Diagnosis Diagnose(const v1::Measurement& measurement, const v1::Settings& settings,
-                       const v1::Checkpoint& forecasts, int planned_samples) {
+                       const v1::Checkpoint& forecasts, const std::string& learner) {
   const v1::Evidence& evidence = measurement.evidence();
-  const auto growth_of = [&](const std::string& learner) {
-    return GrowthOf(measurement, forecasts, planned_samples, learner);
+  const auto growth_of = [&](const std::string& name) {
+    return GrowthOf(measurement, forecasts, PlanSize(measurement, settings), name);
   };
   v1::Diagnosis diagnosis;
   diagnosis.set_guess_meets_target(settings.has_target_error() &&
                                    forecasts.guess_error() <= settings.target_error());
   if (HasRateLimits(settings)) JudgeLimits(evidence, settings, growth_of, diagnosis);
-  const v1::LearnerEvidence& best = EntryOf(evidence.learners(), forecasts.best_learner());
-  if (best.learner().empty()) return diagnosis;
+  const v1::LearnerEvidence& chosen =
+      EntryOf(evidence.learners(),
+              diagnosis.has_operating_point() ? diagnosis.operating_point().learner() : learner);
+  if (chosen.learner().empty()) return diagnosis;
 
   const auto& classes = measurement.classes();
   const auto good = std::ranges::find(classes, settings.good_label(), &v1::ClassCount::label);
   if (!HasRateLimits(settings) && good != classes.end() && classes.size() > 1) {
     *diagnosis.mutable_operating_point() =
-        OwnOperatingPoint(measurement, best, good - classes.begin(), growth_of(best.learner()));
+        OwnOperatingPoint(measurement, chosen, good - classes.begin(), growth_of(chosen.learner()));
   }
   for (int label = 0; label < classes.size(); ++label) {
     v1::ClassRecall& recall = *diagnosis.add_recalls();
     recall.set_label(classes[label].label());
     recall.set_part_count(classes[label].part_count());
-    recall.set_recall(best.recalls(label));
+    recall.set_recall(chosen.recalls(label));
   }
-  if (best.has_confusion()) *diagnosis.mutable_confusion() = best.confusion();
-  *diagnosis.mutable_drift() =
-      diagnosis.has_operating_point()
-          ? EntryOf(evidence.learners(), diagnosis.operating_point().learner()).drift()
-          : best.drift();
+  if (chosen.has_confusion()) *diagnosis.mutable_confusion() = chosen.confusion();
+  *diagnosis.mutable_drift() = chosen.drift();
   *diagnosis.mutable_review() = evidence.review();
   diagnosis.set_giveaway_feature(evidence.giveaway_feature());
 

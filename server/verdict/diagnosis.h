@@ -9,9 +9,9 @@ namespace forewarn {
 // Whether any learner significantly beats always answering the commonest label.
 bool LeadsGuess(const v1::Evidence& evidence);
 
-// Judges a measurement's evidence under the settings, and trains nothing. `forecasts` must have its
-// learners, best_learner, best_error and guess_error, and be for `planned_samples`.
+// Judges a measurement's evidence under the settings, and trains nothing. `forecasts` is the
+// Forecaster's result. The diagnosis describes `learner`, unless rate limits call for another.
 v1::Diagnosis Diagnose(const v1::Measurement& measurement, const v1::Settings& settings,
-                       const v1::Checkpoint& forecasts, int planned_samples);
+                       const v1::Checkpoint& forecasts, const std::string& learner);
 
 }  // namespace forewarn

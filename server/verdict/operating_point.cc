@@ -173,6 +173,7 @@ void JudgeLimits(const v1::Evidence& evidence, const v1::Settings& settings,
   point.set_threshold(best.threshold);
   *point.mutable_escape() = rates[kEscape];
   *point.mutable_overkill() = rates[kOverkill];
+  *point.mutable_error() = rates[kError];
   if (settings.has_max_escape()) point.set_defective_parts_needed(needed[kEscape]);
   if (settings.has_max_overkill()) point.set_good_parts_needed(needed[kOverkill]);
 }

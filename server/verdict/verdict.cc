@@ -1,12 +1,8 @@
 #include "server/verdict/verdict.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <optional>
 
-#include "absl/strings/strip.h"
-#include "common/number_format.h"
 #include "proto/settings.h"
 
 namespace forewarn {
@@ -26,14 +22,9 @@ std::optional<double> ErrorTarget(const v1::Settings& settings, const v1::Checkp
   return kShareOfGuess * checkpoint.guess_error();
 }
 
-std::string Range(const v1::Bounded& error) {
-  return fmt::format("{} ({}-{})", Percent(error.predicted()), PercentNumber(error.lower()),
-                     PercentNumber(error.upper()));
-}
-
 }  // namespace
 
-int PlannedSamples(const v1::Measurement& measurement, const v1::Settings& settings) {
+int PlanSize(const v1::Measurement& measurement, const v1::Settings& settings) {
   return std::max(measurement.sample_count(), PlannedSamples(settings));
 }
 
@@ -63,31 +54,12 @@ v1::Verdict Judge(const v1::Measurement& measurement, const v1::Settings& settin
   const bool on_track =
       (limits_met || limits == v1::LIMIT_STATUS_ON_TRACK) && meets(checkpoint.best_error());
   // Beating the guess is a reason to go on, but only the user can say what is good enough.
-  const bool has_aim = settings.has_target_error() || limits != v1::LIMIT_STATUS_UNSPECIFIED;
-  if (has_aim && (met || on_track)) {
+  if (HasGoal(settings) && (met || on_track)) {
     if (checkpoint.diagnosis().doubt() != v1::DOUBT_UNSPECIFIED) return v1::VERDICT_NEEDS_REVIEW;
     return met ? v1::VERDICT_TARGET_MET : v1::VERDICT_ON_TRACK;
   }
-  return PlannedSamples(measurement, settings) == measurement.sample_count()
-             ? v1::VERDICT_NEEDS_REVIEW
-             : v1::VERDICT_KEEP_LABELLING;
-}
-
-std::string Headline(const v1::Measurement& measurement, const v1::Settings& settings,
-                     const v1::Checkpoint& checkpoint) {
-  const std::string name(absl::StripPrefix(v1::Verdict_Name(checkpoint.verdict()), "VERDICT_"));
-  if (checkpoint.verdict() == v1::VERDICT_TOO_EARLY) {
-    const int missing = MissingParts(measurement);
-    return fmt::format("{}: a verdict needs {} more part{} outside the commonest label.", name,
-                       missing, missing == 1 ? "" : "s");
-  }
-  const std::string error = checkpoint.verdict() == v1::VERDICT_TARGET_MET
-                                ? "best error now " + Range(checkpoint.current_error())
-                                : "best reachable error " + Range(checkpoint.best_error());
-  const std::string aim = settings.has_target_error()
-                              ? "target " + Percent(settings.target_error())
-                              : "guessing gives " + Percent(checkpoint.guess_error());
-  return fmt::format("{}: {}, {}.", name, error, aim);
+  return PlanSize(measurement, settings) == measurement.sample_count() ? v1::VERDICT_NEEDS_REVIEW
+                                                                       : v1::VERDICT_KEEP_LABELLING;
 }
 
 }  // namespace forewarn

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "forewarn/v1/checkpoint.pb.h"
 #include "forewarn/v1/measurement.pb.h"
 #include "forewarn/v1/settings.pb.h"
@@ -9,7 +7,7 @@
 namespace forewarn {
 
 // The planned samples, or those at hand once there are more.
-int PlannedSamples(const v1::Measurement& measurement, const v1::Settings& settings);
+int PlanSize(const v1::Measurement& measurement, const v1::Settings& settings);
 
 // How many more parts outside the commonest label a verdict needs.
 int MissingParts(const v1::Measurement& measurement);
@@ -17,9 +15,5 @@ int MissingParts(const v1::Measurement& measurement);
 // The verdict on a checkpoint that has its forecasts and its diagnosis.
 v1::Verdict Judge(const v1::Measurement& measurement, const v1::Settings& settings,
                   const v1::Checkpoint& checkpoint);
-
-// The checkpoint's verdict and the figures behind it, as a sentence.
-std::string Headline(const v1::Measurement& measurement, const v1::Settings& settings,
-                     const v1::Checkpoint& checkpoint);
 
 }  // namespace forewarn

@@ -49,7 +49,7 @@ void ComputeCheckpoints(const DataFile& data, const v1::Calibration& calibration
   while (table.row_count() < kBenchmarkRows) {
     table.Append(std::span(data.samples).subspan(table.row_count(), kCheckpointStep));
     history.push_back(Measure(table, {}, {}).value());
-    static_cast<void>(Forecast(history, {}, calibration).value());
+    static_cast<void>(MakeCheckpoint(history, {}, calibration).value());
   }
 }
 

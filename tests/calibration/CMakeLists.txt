@@ -1,1 +1,2 @@
-forewarn_test(calibration_test DEPS forewarn_campaigns)
+forewarn_test(calibration_test
+  DEPS forewarn_calibration forewarn_campaigns forewarn_common forewarn_verdict)

@@ -97,7 +97,7 @@ TEST(Calibrate, AddsAPlantsOwnDataSetWithoutItsLabels) {
   EXPECT_THAT(calibration.data_sets(), testing::Contains("line7"));
   EXPECT_FALSE(calibration.accuracy().empty());
   own.samples.resize(100);
-  EXPECT_TRUE(Forecast(MeasureAll(own), {}, calibration).ok());
+  EXPECT_TRUE(MakeCheckpoint(MeasureAll(own), {}, calibration).ok());
 }
 
 TEST(Calibrate, SaysWhatIsWrongWithItsInput) {

@@ -10,6 +10,13 @@ import unittest
 from programs import HOPELESS, Server, grouped_csv, parts_csv
 
 
+def without_ids(value):
+    """Samples that have no IDs of their own are named by their lines in `analyze`."""
+    if isinstance(value, dict):
+        return {key: without_ids(item) for key, item in value.items() if "sample_id" not in key}
+    return [without_ids(item) for item in value] if isinstance(value, list) else value
+
+
 class CommandsTest(unittest.TestCase):
     def serve(self, *flags):
         self.cli = Server(*flags)
@@ -35,7 +42,7 @@ class CommandsTest(unittest.TestCase):
         self.assertEqual(sorted(station["labels"]), ["bad", "ok"])
         options = ["--target-error", "0.2", "--planned-samples", 2000]
         alone = cli.json("analyze", cli.write("parts.csv", parts_csv(200)), *options)
-        self.assertEqual(station["checkpoints"], alone["checkpoints"])
+        self.assertEqual(without_ids(station["checkpoints"]), without_ids(alone["checkpoints"]))
 
     def test_a_file_sorted_by_label_is_shuffled(self):
         cli = self.serve()
@@ -62,7 +69,7 @@ class CommandsTest(unittest.TestCase):
         shuffled = self.send("b", grouped_csv(), *target, "--shuffle")
         self.assertEqual(shuffled["verdict"], "VERDICT_TARGET_MET")
         alone = cli.json("analyze", "parts.csv", *target, "--shuffle")
-        self.assertEqual(alone["checkpoints"], self.checkpoints("b"))
+        self.assertEqual(without_ids(alone["checkpoints"]), without_ids(self.checkpoints("b")))
         again = self.send("b", grouped_csv(), "--shuffle", "--seed=1")
         self.assertEqual(again["sample_count"], 400)
 
@@ -111,7 +118,7 @@ class CommandsTest(unittest.TestCase):
         sent = cli.run("send", "line1", "-", "--wait", stdin=parts_csv(100), code=1)
         self.assertIn("are stored", sent.stderr)
         line = cli.run("check", "line1", code=3).stdout
-        self.assertRegex(line, r"^line1 FAILED: a checkpoint failed .*broken.*log.*\n$")
+        self.assertRegex(line, r"^line1 FAILED: a checkpoint failed: .*broken.*log.*\n$")
 
     def test_status_fits_the_terminal(self):
         cli = self.serve()

@@ -52,6 +52,15 @@ class OfflineTest(unittest.TestCase):
         for forecast in (learner["bias_line"], learner["final_error"]):
             self.assertTrue(forecast["lower"] <= forecast["predicted"] <= forecast["upper"])
 
+    def test_analyze_advises_only_what_works_without_a_station(self):
+        header, *rows = parts_csv(600).splitlines()
+        swapped = [row.replace("ok", "x").replace("bad", "ok").replace("x", "bad")
+                   for row in rows[500:]]
+        text = "\n".join([header, *rows[:500], *swapped])
+        shown = self.cli.run("analyze", "-", "--target-error", "10%", stdin=text).stdout
+        self.assertIn("from line 502 on", " ".join(shown.split()))
+        self.assertNotRegex(shown, "forewarn (baseline|suspects|relabel|set)")
+
     def test_blocks_of_labels_are_pointed_out(self):
         command = ["decompose", "-", "--learners", "naive_bayes", "--first", 40, "--json"]
         kept = self.cli.run(*command, stdin=grouped_csv())

@@ -1,1 +1,2 @@
-forewarn_test(estimation_test DEPS forewarn_random_table)
+forewarn_test(estimation_test
+  DEPS forewarn_estimation forewarn_random_table)

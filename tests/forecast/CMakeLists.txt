@@ -1,1 +1,2 @@
-forewarn_test(forecast_test DEPS forewarn_campaigns)
+forewarn_test(forecast_test
+  DEPS forewarn_campaigns forewarn_forecast forewarn_rules forewarn_verdict ${ABSEIL})

@@ -6,6 +6,7 @@
 #include "proto/settings.h"
 #include "server/forecast/inputs.h"
 #include "server/verdict/checkpoint.h"
+#include "server/verdict/comparison.h"
 #include "tests/support/fixtures.h"
 
 namespace forewarn {
@@ -16,7 +17,7 @@ using testing::HasSubstr;
 std::vector<v1::Measurement> Board() { return MeasureAll(Checkerboard(4, {300, 0, 0, 1})); }
 
 v1::Checkpoint Under(std::span<const v1::Measurement> history, const v1::Settings& settings) {
-  return Forecast(history, settings, ShippedCalibration()).value();
+  return MakeCheckpoint(history, settings, ShippedCalibration()).value();
 }
 
 double Width(const v1::Bounded& bounds) {
@@ -117,19 +118,20 @@ TEST(Forecast, AnUnfamiliarStationIsToldSoAndGetsWiderBounds) {
   for (v1::Regression& regression : *trusting.mutable_regressions()) {
     if (regression.quantity().starts_with("familiar")) regression.clear_terms();
   }
-  EXPECT_GT(Width(told.best_error()), Width(Forecast(history, {}, trusting)->best_error()));
+  EXPECT_GT(Width(told.best_error()), Width(MakeCheckpoint(history, {}, trusting)->best_error()));
 }
 
 TEST(Forecast, RefusesACalibrationThatItCannotApply) {
   const auto history = MeasureAll(Checkerboard(2, {100}));
   v1::Calibration calibration = ShippedCalibration();
   calibration.set_protocol("hold-out");
-  EXPECT_THAT(Forecast(history, {}, calibration).status().ToString(), HasSubstr("hold-out"));
+  EXPECT_THAT(MakeCheckpoint(history, {}, calibration).status().ToString(), HasSubstr("hold-out"));
   calibration = ShippedCalibration();
   calibration.mutable_regressions(0)->mutable_terms(0)->set_name("reach*luck");
-  EXPECT_THAT(Forecast(history, {}, calibration).status().ToString(), HasSubstr("luck"));
+  EXPECT_THAT(MakeCheckpoint(history, {}, calibration).status().ToString(), HasSubstr("luck"));
   calibration.clear_regressions();
-  EXPECT_THAT(Forecast(history, {}, calibration).status().ToString(), HasSubstr("incomplete"));
+  EXPECT_THAT(MakeCheckpoint(history, {}, calibration).status().ToString(),
+              HasSubstr("incomplete"));
 }
 
 TEST(CompareLearners, NamesTheBetterOneInEitherOrder) {

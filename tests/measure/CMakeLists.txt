@@ -1,1 +1,3 @@
-forewarn_test(measure_test DEPS forewarn_campaigns)
+forewarn_test(measure_test
+  DEPS forewarn_calibration forewarn_campaigns forewarn_estimation forewarn_measure forewarn_rules
+    forewarn_table forewarn_verdict ${ABSEIL})

@@ -87,7 +87,7 @@ TEST(Measure, AColumnsUnitChangesNoForecast) {
   const auto best_error = [](double unit) {
     DataSet data_set = Overlapping(200);
     for (v1::Sample& sample : data_set.samples) sample.set_numbers(0, sample.numbers(0) * unit);
-    return Forecast(MeasureAll(data_set), {}, ShippedCalibration())->best_error().predicted();
+    return MakeCheckpoint(MeasureAll(data_set), {}, ShippedCalibration())->best_error().predicted();
   };
   const double plain = best_error(1);
   EXPECT_NEAR(best_error(1e-9), plain, 0.001);
@@ -111,7 +111,8 @@ void ExpectOrdered(const v1::Bounded& bounds) {
 TEST_P(OddTables, GiveOrderedBoundsAndAMessage) {
   DataSet data_set = Overlapping(200);
   for (int row = 0; row < 200; ++row) GetParam().apply(row, data_set.samples[row]);
-  const auto checkpoint = Forecast(MeasureAll(data_set), Aiming(0.1), ShippedCalibration()).value();
+  const auto checkpoint =
+      MakeCheckpoint(MeasureAll(data_set), Aiming(0.1), ShippedCalibration()).value();
   ExpectOrdered(checkpoint.best_error());
   ExpectOrdered(checkpoint.current_error());
   for (const v1::LearnerForecast& learner : checkpoint.learners()) {

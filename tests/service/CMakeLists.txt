@@ -1,12 +1,16 @@
 forewarn_library(forewarn_test_api
   SOURCES api.cc
-  DEPS forewarn_server_process)
+  DEPS forewarn_channel forewarn_common forewarn_grpc forewarn_messages forewarn_server_process
+    ${ABSEIL})
 
 forewarn_test(service_test
   SOURCES access_test.cc cable.cc checkpoints_test.cc durability_test.cc ingest_fuzzer.cc
     ingest_test.cc limits_test.cc memory_limit_test.cc mutation_test.cc open_calls_test.cc
     operations_test.cc station_client_test.cc stations_test.cc
-  DEPS forewarn_server_flags forewarn_station forewarn_test_api)
+  DEPS forewarn_calibration forewarn_common forewarn_measure forewarn_messages forewarn_rpc
+    forewarn_rules forewarn_server_flags forewarn_station forewarn_stations forewarn_storage
+    forewarn_table forewarn_test_api forewarn_verdict ${ABSEIL} CLI11::CLI11 fmt::fmt
+    nlohmann_json::nlohmann_json)
 target_compile_definitions(service_test PRIVATE
   FOREWARN_EXAMPLE_PATH="$<TARGET_FILE:example-station>"
   FOREWARN_PYTHON="${FOREWARN_PYTHON}"

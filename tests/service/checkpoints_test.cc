@@ -28,7 +28,7 @@ std::vector<std::string> FromScratch(const Samples& samples,
     Table table(ToyFeatures());
     table.Append(Slice(samples, 0, size));
     history.push_back(Must(Measure(table, settings, {})));
-    v1::Checkpoint checkpoint = Must(Forecast(history, settings, calibration));
+    v1::Checkpoint checkpoint = Must(MakeCheckpoint(history, settings, calibration));
     if (size + 100 <= samples.size() && checkpoint.has_diagnosis()) {
       checkpoint.mutable_diagnosis()->clear_review();
     }
@@ -162,6 +162,22 @@ TEST_F(CheckpointsTest, BulkLoadNeitherStarvesOthersNorHidesItsBacklog) {
   EXPECT_FALSE(waited.done());
   EXPECT_EQ(waited.station().checkpoint_state(), v1::CHECKPOINT_STATE_OVERDUE);
   EXPECT_TRUE(Mentions(waited.station().message(), "overdue"));
+}
+
+TEST_F(CheckpointsTest, VerdictThatLagsItsSamplesSaysSo) {
+  Must(api.Add("line", ToySamples(100)));
+  EXPECT_FALSE(Mentions(api.Wait("line").message(), "updated"));
+  const Samples samples = ToySamples(40'000);
+  for (size_t i = 0; i < samples.size(); i += 5000) {
+    Must(api.Add("line", Slice(samples, i, i + 5000)));
+  }
+  const v1::Station station =
+      Must(api.Call(&Stub::WaitForCheckpoints, "station: 'line' timeout_seconds: 0.001")).station();
+  const v1::CodedReason& reason = station.reasons(0);
+  EXPECT_EQ(reason.code(), v1::REASON_BEING_UPDATED);
+  EXPECT_EQ(reason.count(), station.verdict_sample_count());
+  EXPECT_EQ(reason.total(), 40'000);
+  EXPECT_TRUE(Mentions(station.message(), "of 40,000 samples"));
 }
 
 TEST_F(CheckpointsTest, FailureIsShownAndRetried) {

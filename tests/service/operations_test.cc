@@ -61,9 +61,9 @@ TEST_F(OperationsTest, HealthCheckWorksWithAndWithoutTls) {
 }
 
 TEST(FlagsTest, EachIsAlsoAVariable) {
-  CLI::App app;
   ServerFlags flags;
-  DeclareServerFlags(app, flags);
+  const std::shared_ptr<CLI::App> command_line = ServerCommandLine(flags);
+  CLI::App& app = *command_line;
   for (const CLI::Option* option : app.get_options()) {
     if (option == app.get_help_ptr() || option == app.get_version_ptr()) continue;
     EXPECT_TRUE(option->get_envname().starts_with("FOREWARN_")) << option->get_name();

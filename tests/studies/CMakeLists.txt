@@ -2,16 +2,18 @@ find_package(Eigen3 CONFIG REQUIRED)
 
 forewarn_library(forewarn_corpus
   SOURCES corpus.cc
-  DEPS forewarn_files forewarn_known_floors forewarn_simulator)
+  DEPS forewarn_calibration forewarn_common forewarn_files forewarn_known_floors forewarn_simulator
+    ${ABSEIL})
 
 forewarn_program(study_measure
   SOURCES characteristics.cc measure_main.cc
-  DEPS forewarn_corpus Eigen3::Eigen fmt::fmt)
+  DEPS forewarn_calibration forewarn_common forewarn_corpus forewarn_estimation forewarn_measure
+    forewarn_table Eigen3::Eigen fmt::fmt)
 target_compile_definitions(study_measure PRIVATE FOREWARN_SOURCE_DIRECTORY="${PROJECT_SOURCE_DIR}")
 
 forewarn_program(study_refit
   SOURCES refit_main.cc
-  DEPS forewarn_calibration fmt::fmt)
+  DEPS forewarn_calibration forewarn_common forewarn_forecast forewarn_measure ${ABSEIL} fmt::fmt)
 
 add_custom_target(study
   COMMAND study_refit ${CMAKE_CURRENT_SOURCE_DIR}/measurements/outside.pb.gz tables
@@ -19,9 +21,11 @@ add_custom_target(study
     ${PROJECT_SOURCE_DIR}/docs/plots
   USES_TERMINAL)
 
-forewarn_program(weka_agreement SOURCES weka_agreement_main.cc DEPS forewarn_weka)
+forewarn_program(weka_agreement SOURCES weka_agreement_main.cc
+  DEPS forewarn_weka fmt::fmt)
 
 file(GLOB diagnosis_sources CONFIGURE_DEPENDS diagnosis/*.cc)
 forewarn_program(diagnosis_study
   SOURCES ${diagnosis_sources}
-  DEPS forewarn_campaigns forewarn_corpus)
+  DEPS forewarn_campaigns forewarn_common forewarn_corpus forewarn_estimation forewarn_known_floors
+    forewarn_measure forewarn_messages forewarn_statistics forewarn_table fmt::fmt)

@@ -59,7 +59,7 @@ std::vector<v1::Checkpoint> JudgeCampaign(const v1::Campaign& campaign,
   std::vector<v1::Measurement> history;
   for (const v1::Measurement& measurement : campaign.measurements()) {
     history.push_back(measurement);
-    checkpoints.push_back(Forecast(history, settings, ShippedCalibration()).value());
+    checkpoints.push_back(MakeCheckpoint(history, settings, ShippedCalibration()).value());
     if (!IsNeverSkipped(measurement.sample_count())) history.pop_back();
   }
   return checkpoints;

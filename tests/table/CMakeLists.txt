@@ -1,1 +1,2 @@
-forewarn_test(table_test DEPS forewarn_random_table)
+forewarn_test(table_test
+  DEPS forewarn_common forewarn_random_table forewarn_table)

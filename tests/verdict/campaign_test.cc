@@ -17,7 +17,8 @@ std::vector<v1::Verdict> CampaignVerdicts(const DataSet& data_set, double target
   std::vector<v1::Verdict> verdicts;
   for (size_t count = 1; count <= history.size(); ++count) {
     verdicts.push_back(
-        Forecast(std::span(history).first(count), Aiming(target), ShippedCalibration())->verdict());
+        MakeCheckpoint(std::span(history).first(count), Aiming(target), ShippedCalibration())
+            ->verdict());
   }
   return verdicts;
 }

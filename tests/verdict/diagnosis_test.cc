@@ -7,8 +7,8 @@
 #include "proto/settings.h"
 #include "server/measure/measure.h"
 #include "server/table/label_order.h"
-#include "server/verdict/advice.h"
 #include "server/verdict/checkpoint.h"
+#include "server/verdict/reasons.h"
 #include "tests/support/campaign.h"
 #include "tests/support/known_floors.h"
 #include "tests/support/lines.h"
@@ -30,16 +30,22 @@ v1::Checkpoint LastCheckpoint(const DataSet& data, const v1::Settings& settings)
   return JudgeCampaign(MeasureCampaign(data, settings.good_label()), settings).back();
 }
 
-TEST(AdviceTest, AMetTargetNamesTheLearnerThatIsBestWithTheSamplesAtHand) {
-  v1::Checkpoint checkpoint;
-  checkpoint.set_verdict(v1::VERDICT_TARGET_MET);
-  checkpoint.set_best_learner("decision_tree");
-  for (const auto& [name, error] : {std::pair("decision_tree", 0.2), std::pair("svm", 0.05)}) {
-    v1::LearnerForecast& learner = *checkpoint.add_learners();
-    learner.set_learner(name);
-    learner.set_error(error);
+TEST(AdviceTest, AMetTargetRecommendsTheLearnerThatIsBestNowAndNamesOneThatWillOvertakeIt) {
+  int overtaken = 0;
+  for (uint64_t seed = 0; seed < 8; ++seed) {
+    const v1::Checkpoint checkpoint =
+        LastCheckpoint(Line({0.5, 0.5}, 4, 200, seed), ErrorTarget(0.3));
+    ASSERT_EQ(checkpoint.verdict(), v1::VERDICT_TARGET_MET);
+    const v1::Recommendation& recommendation = checkpoint.recommendation();
+    EXPECT_EQ(recommendation.current_error().predicted(), checkpoint.current_error().predicted());
+    EXPECT_THAT(checkpoint.message(), HasSubstr("train " + recommendation.learner() + " on them"));
+    const bool differs = recommendation.learner() != checkpoint.best_learner();
+    overtaken += differs;
+    EXPECT_EQ(testing::Value(checkpoint.message(),
+                             HasSubstr(checkpoint.best_learner() + " should overtake it")),
+              differs);
   }
-  EXPECT_THAT(Advise({}, ErrorTarget(0.1), checkpoint, 5000), HasSubstr("train svm on them"));
+  EXPECT_GT(overtaken, 0);
 }
 
 TEST(LimitsTest, OnePercentEscapesIsProvenByThe299thDefect) {
@@ -206,7 +212,8 @@ std::string AdviceFor(const DataSet& data, v1::Verdict verdict, int samples_need
   checkpoint.set_verdict(verdict);
   checkpoint.clear_samples_needed();
   if (samples_needed > 0) checkpoint.mutable_samples_needed()->set_likely(samples_needed);
-  return Advise(*campaign.measurements().rbegin(), settings, checkpoint, PlannedSamples({}));
+  return VerdictMessage(verdict,
+                        GiveReasons(*campaign.measurements().rbegin(), settings, checkpoint));
 }
 
 TEST(AdviceTest, TellsRandomLabelsFromHiddenDefects) {
@@ -265,7 +272,7 @@ TEST(AdviceTest, SaysAboutHowManyMoreLabelsWillHelp) {
   const DataSet data = Checkerboard(3, {.sample_count = 300});
   EXPECT_THAT(AdviceFor(data, v1::VERDICT_KEEP_LABELLING, 1234),
               HasSubstr("More labels will help: about 1,300 more"));
-  EXPECT_THAT(AdviceFor(data, v1::VERDICT_STOP, 9000), HasSubstr("raise --planned-samples"));
+  EXPECT_THAT(AdviceFor(data, v1::VERDICT_STOP, 9000), HasSubstr("raise the plan"));
 }
 
 TEST(DiagnosisTest, DegenerateStationsGetFiniteFigures) {

@@ -1,7 +1,5 @@
 #include <gtest/gtest.h>
 
-#include <cmath>
-
 #include "tests/support/scenarios.h"
 
 namespace forewarn {
@@ -15,7 +13,8 @@ TEST_P(ScenarioTest, Holds) {
   const Scenario& scenario = Scenarios()[GetParam()];
   int failures = 0;
   for (int seed = 0; seed < kDraws; ++seed) failures += scenario.fails(seed, 500);
-  EXPECT_LE(failures, std::ceil(scenario.allowance * kDraws)) << scenario.failure;
+  // No allowance reaches one in six, so none of these may fail.
+  EXPECT_LE(failures, scenario.allowance * kDraws) << scenario.failure;
 }
 
 INSTANTIATE_TEST_SUITE_P(Lines, ScenarioTest, testing::Range<size_t>(0, Scenarios().size()),

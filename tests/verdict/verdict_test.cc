@@ -38,8 +38,6 @@ class Verdicts : public testing::Test {
 
 TEST_F(Verdicts, FollowTheBounds) {
   EXPECT_EQ(Under(Aiming(0.079)), v1::VERDICT_STOP);
-  EXPECT_EQ(Headline(measurement, Aiming(0.05), checkpoint),
-            "STOP: best reachable error 10% (8-12), target 5%.");
   EXPECT_EQ(Under(Aiming(0.081)), v1::VERDICT_KEEP_LABELLING);
   EXPECT_EQ(Under(Aiming(0.119)), v1::VERDICT_KEEP_LABELLING);
   EXPECT_EQ(Under(Aiming(0.121)), v1::VERDICT_ON_TRACK);
@@ -50,8 +48,7 @@ TEST_F(Verdicts, WaitForTwentyPartsOutsideTheCommonestLabel) {
   measurement.mutable_classes(1)->set_sample_count(200);
   measurement.mutable_classes(1)->set_part_count(19);
   EXPECT_EQ(Under(Aiming(0.01)), v1::VERDICT_TOO_EARLY);
-  EXPECT_EQ(Headline(measurement, {}, checkpoint),
-            "TOO_EARLY: a verdict needs 1 more part outside the commonest label.");
+  EXPECT_EQ(MissingParts(measurement), 1);
   measurement.add_classes()->set_part_count(1);
   EXPECT_EQ(Under(Aiming(0.01)), v1::VERDICT_STOP);
 }
@@ -81,8 +78,9 @@ TEST_F(Verdicts, AUsedUpPlanNeedsReview) {
 }
 
 TEST_F(Verdicts, LimitsMustHoldToo) {
-  const auto with = [&](v1::LimitStatus status, const v1::Settings& settings) {
+  const auto with = [&](v1::LimitStatus status, v1::Settings settings) {
     checkpoint.mutable_diagnosis()->set_limit_status(status);
+    settings.set_max_escape(0.1);
     return Under(settings);
   };
   EXPECT_EQ(with(v1::LIMIT_STATUS_OUT_OF_REACH, Aiming(0.2)), v1::VERDICT_STOP);

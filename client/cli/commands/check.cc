@@ -8,7 +8,9 @@
 #include "client/cli/results.pb.h"
 #include "client/cli/shared_options.h"
 #include "client/views/station_text.h"
+#include "client/views/wording.h"
 #include "common/status_macros.h"
+#include "proto/enums.h"
 
 namespace forewarn::cli {
 namespace {
@@ -20,10 +22,7 @@ constexpr int kExitCritical = 2;
 constexpr int kExitUnknown = 3;
 
 int ExitCode(const v1::Station& station) {
-  if (station.checkpoint_state() == v1::CHECKPOINT_STATE_FAILED ||
-      station.checkpoint_state() == v1::CHECKPOINT_STATE_OVERDUE) {
-    return kExitUnknown;
-  }
+  if (views::IsStalled(station)) return kExitUnknown;
   switch (station.verdict()) {
     case v1::VERDICT_STOP:
       return kExitCritical;
@@ -35,8 +34,7 @@ int ExitCode(const v1::Station& station) {
     case v1::VERDICT_KEEP_LABELLING:
       return kExitFine;
     case v1::VERDICT_UNSPECIFIED:
-    case v1::Verdict_INT_MIN_SENTINEL_DO_NOT_USE_:
-    case v1::Verdict_INT_MAX_SENTINEL_DO_NOT_USE_:
+    case FOREWARN_PLACEHOLDERS(v1::Verdict):
       break;
   }
   return kExitUnknown;

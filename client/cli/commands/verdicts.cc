@@ -3,6 +3,7 @@
 #include "client/cli/commands/commands.h"
 #include "client/cli/output.h"
 #include "client/cli/shared_options.h"
+#include "client/views/explanation.h"
 #include "client/views/sections.h"
 #include "common/number_format.h"
 #include "common/status_macros.h"
@@ -21,7 +22,7 @@ absl::Status ListVerdicts(const Context& context, const StationOperand& options)
                             Count(verdict.sample_count()),
                             Count(verdict.revision()),
                             {badge.word, badge.tone},
-                            views::Reason(verdict.message())});
+                            views::Explanation(verdict)});
   }
   PrintListing(context, list, listing, "There is no verdict yet; the first comes at 100 samples.");
   return absl::OkStatus();

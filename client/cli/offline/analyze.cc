@@ -53,19 +53,13 @@ absl::StatusOr<Client> StartLocalService(std::optional<int> threads) {
   return Client::InProcess(server->InProcessChannel(), server);
 }
 
-// Without a station to look them up in, only their lines tell derived IDs apart.
-void NameSamplesByLine(const Input& input, v1::Station& station) {
-  const auto rename = [&input](std::string& id) {
-    if (const auto line = input.lines.find(id); line != input.lines.end() && IsDerivedId(id)) {
-      id = fmt::format("line {}", line->second);
-    }
-  };
-  for (v1::Checkpoint& checkpoint : *station.mutable_checkpoints()) {
-    v1::Diagnosis& diagnosis = *checkpoint.mutable_diagnosis();
-    rename(*diagnosis.mutable_drift()->mutable_first_sample_id());
-    for (v1::Suspect& suspect : *diagnosis.mutable_review()->mutable_suspects()) {
-      rename(*suspect.mutable_sample_id());
-    }
+// A derived ID is in no file, and there is no station to look it up in.
+void NameSamplesByLine(Input& input) {
+  for (v1::Sample& sample : input.samples) {
+    if (!IsDerivedId(sample.id())) continue;
+    const int line = input.lines.at(sample.id());
+    sample.set_id(fmt::format("line {}", line));
+    input.lines[sample.id()] = line;
   }
 }
 
@@ -82,6 +76,7 @@ absl::Status Analyze(const Context& context, const AnalyzeOptions& options) {
   const v1::Station empty;
   FOREWARN_ASSIGN_OR_RETURN(Input input, LoadInput(options.file, options.settings.seed(), &empty));
   FOREWARN_RETURN_IF_ERROR(CheckFits(input, empty));
+  NameSamplesByLine(input);
   v1::Settings settings = options.settings;
   FOREWARN_RETURN_IF_ERROR(SpellGoodLabel(empty, input.labels, settings));
 
@@ -90,17 +85,17 @@ absl::Status Analyze(const Context& context, const AnalyzeOptions& options) {
   FOREWARN_RETURN_IF_ERROR(CreateStation(client, name, input, settings));
   FOREWARN_RETURN_IF_ERROR(Upload(client, name, /*correct=*/false, input).status());
   FOREWARN_RETURN_IF_ERROR(client.WaitForCheckpoints(name).status());
-  FOREWARN_ASSIGN_OR_RETURN(v1::Station station, client.GetFullStation(name));
+  FOREWARN_ASSIGN_OR_RETURN(const v1::Station station, client.GetFullStation(name));
 
   const bool page_only = options.report == "-";
   if (context.json && !page_only) PrintJson(station);
-  NameSamplesByLine(input, station);
+  const views::LineOfSample line_of = [&](const std::string& id) { return input.lines.at(id); };
   if (!context.json && !page_only) {
     Tell("");
-    Print(views::StationText(station, StandardOutput()));
+    Print(views::StationText(station, StandardOutput(), line_of));
   }
   if (page == nullptr) return absl::OkStatus();
-  FOREWARN_RETURN_IF_ERROR(page->Finish(views::ReportPage(station)));
+  FOREWARN_RETURN_IF_ERROR(page->Finish(views::ReportPage(station, line_of)));
   if (!page_only) Tell(fmt::format("Wrote the report to {}.", options.report));
   return absl::OkStatus();
 }

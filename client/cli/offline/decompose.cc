@@ -16,6 +16,7 @@
 #include "client/cli/shared_options.h"
 #include "client/views/sections.h"
 #include "common/invalid.h"
+#include "common/number_format.h"
 #include "common/status_macros.h"
 #include "proto/rules.h"
 #include "server/estimation/votes.h"
@@ -119,9 +120,8 @@ absl::Status Decompose(const Context& context, const DecomposeOptions& options) 
                             MeasureLearners(input, learners, options));
   views::Listing listing = {{"Learner", "Error", "Bias", "Variance"}, "lrrr", {}};
   for (const LearnerDecomposition& learner : result.learners()) {
-    listing.rows.push_back({learner.learner(), views::FixedPercent(learner.error()),
-                            views::FixedPercent(learner.bias()),
-                            views::FixedPercent(learner.variance())});
+    listing.rows.push_back({learner.learner(), FixedPercent(learner.error()),
+                            FixedPercent(learner.bias()), FixedPercent(learner.variance())});
   }
   PrintResult(context, result, StandardOutput().Table(listing));
   return absl::OkStatus();

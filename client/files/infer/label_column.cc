@@ -9,6 +9,7 @@
 #include "client/files/parse/names.h"
 #include "client/files/parse/text.h"
 #include "common/invalid.h"
+#include "common/shell_word.h"
 #include "common/status_macros.h"
 #include "proto/limits.h"
 #include "proto/rules.h"

@@ -6,6 +6,7 @@
 #include "client/files/parse/export_format.h"
 #include "client/files/parse/text.h"
 #include "common/invalid.h"
+#include "common/shell_word.h"
 #include "proto/rules.h"
 
 namespace forewarn::files {

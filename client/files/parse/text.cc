@@ -48,14 +48,6 @@ std::string FoldCase(std::string_view text) {
       Trim(text), UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE));
 }
 
-std::string ShellWord(std::string_view text) {
-  const auto plain = [](char c) { return absl::ascii_isalnum(c) || c == '_' || c == '.'; };
-  if (!text.empty() && std::ranges::all_of(text, plain)) return std::string(text);
-  // No name or value is this long, and a message must stay short.
-  if (text.size() > kMaxTextBytes) return "...";
-  return fmt::format("'{}'", absl::StrReplaceAll(std::string(text), {{"'", R"('\'')"}}));
-}
-
 std::string_view LineReader::Next() {
   if (next_feed_ < position_) next_feed_ = text_.find('\n', position_);
   const size_t end = next_feed_ == std::string_view::npos ? text_.size() : next_feed_ + 1;

@@ -16,9 +16,6 @@ std::string Compose(std::string_view text);
 // Trimmed, in lower case and normalised (NFKC): the form in which names are compared.
 std::string FoldCase(std::string_view text);
 
-// The text as one word of a shell command that a message suggests.
-std::string ShellWord(std::string_view text);
-
 inline bool IsAnyOf(std::string_view text, std::initializer_list<std::string_view> choices) {
   for (const std::string_view choice : choices) {
     if (text == choice) return true;

@@ -7,7 +7,7 @@
 #include "server/stations/api/progress.h"
 #include "server/stations/api/station_calls.h"
 #include "server/stations/checkpoints/current_verdict.h"
-#include "server/verdict/checkpoint.h"
+#include "server/verdict/comparison.h"
 #include "storage/calibrations.h"
 #include "storage/checkpoints.h"
 

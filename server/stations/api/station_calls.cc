@@ -1,17 +1,16 @@
 #include "server/stations/api/station_calls.h"
 
 #include <google/protobuf/util/message_differencer.h>
-#include <google/protobuf/util/time_util.h>
 
 #include "common/invalid.h"
 #include "common/status_macros.h"
 #include "proto/limits.h"
 #include "proto/rules.h"
 #include "proto/settings.h"
-#include "server/measure/measure.h"
 #include "server/stations/api/backend.h"
 #include "server/stations/api/page.h"
 #include "server/stations/api/progress.h"
+#include "server/stations/api/station_summary.h"
 #include "server/stations/checkpoints/current_verdict.h"
 #include "storage/checkpoints.h"
 #include "storage/samples.h"
@@ -21,52 +20,6 @@ namespace {
 
 // A new target needs no training, so its verdict is worth this wait.
 constexpr double kReforecastSeconds = 2;
-
-std::string Line(const StationRow& row, const CurrentVerdict& current) {
-  if (current.verdict.sample_count() > 0) return current.verdict.message();
-  if (row.sample_count >= kCheckpointStep) return "TOO_EARLY: the first checkpoint is under way.";
-  return absl::StrCat("TOO_EARLY: ", row.sample_count, " of the ", kCheckpointStep,
-                      " samples that the first checkpoint needs. Keep labelling.");
-}
-
-v1::Station Summarize(Backend& backend, Sql& sql, const StationRow& row) {
-  const CurrentVerdict current = CurrentVerdict::Of(sql, row);
-  const v1::IssuedVerdict& verdict = current.verdict;
-  v1::Station station;
-  station.set_name(row.name);
-  station.set_sample_count(row.sample_count);
-  station.set_stored_sample_count(row.stored_sample_count);
-  station.set_baseline_position(row.baseline_position);
-  station.set_revision(row.revision);
-  *station.mutable_create_time() = row.create_time;
-  *station.mutable_settings() = ReadSettings(sql, row.id);
-  station.set_calibration_version(current.calibration_version);
-  station.set_verdict(verdict.verdict());
-  station.set_message(Line(row, current));
-  station.set_verdict_sample_count(verdict.sample_count());
-  station.set_verdict_outdated(current.outdated);
-  *station.mutable_verdict_time() = verdict.time();
-  const int64_t age =
-      google::protobuf::util::TimeUtil::GetCurrentTime().seconds() - verdict.time().seconds();
-  station.set_verdict_age_seconds(static_cast<int>(std::max<int64_t>(0, age)));
-  station.set_best_learner(verdict.best_learner());
-  if (verdict.has_best_error()) *station.mutable_best_error() = verdict.best_error();
-
-  const Checkpointer::Health health = backend.checkpointer.HealthOf(row.id);
-  if (!health.failure.empty()) {
-    station.set_checkpoint_state(v1::CHECKPOINT_STATE_FAILED);
-    station.set_failure(health.failure);
-    absl::StrAppend(station.mutable_message(), " (A checkpoint failed: ", health.failure, ".)");
-  } else if (current.Covers(backend.policy.SizesOf(sql, row.id).Newest(row.sample_count))) {
-    station.set_checkpoint_state(v1::CHECKPOINT_STATE_CURRENT);
-  } else if (health.overdue) {
-    station.set_checkpoint_state(v1::CHECKPOINT_STATE_OVERDUE);
-    absl::StrAppend(station.mutable_message(), " (A newer checkpoint is overdue.)");
-  } else {
-    station.set_checkpoint_state(v1::CHECKPOINT_STATE_PENDING);
-  }
-  return station;
-}
 
 absl::StatusOr<v1::Settings> UpdatedSettings(v1::Settings settings,
                                              const v1::UpdateStationRequest& request) {

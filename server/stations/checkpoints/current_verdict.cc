@@ -2,7 +2,7 @@
 
 #include <google/protobuf/util/time_util.h>
 
-#include "server/estimation/splits.h"
+#include "proto/wording.h"
 #include "storage/calibrations.h"
 #include "storage/checkpoints.h"
 
@@ -26,7 +26,8 @@ CurrentVerdict CurrentVerdict::Of(Sql& sql, const StationRow& station) {
 v1::Checkpoint EmptyCheckpoint() {
   v1::Checkpoint checkpoint;
   checkpoint.set_verdict(v1::VERDICT_TOO_EARLY);
-  checkpoint.set_message("TOO_EARLY: the checkpoints start afresh.");
+  AddReason(*checkpoint.mutable_reasons(), v1::REASON_FRESH_START);
+  checkpoint.set_message(VerdictMessage(checkpoint.verdict(), checkpoint.reasons()));
   return checkpoint;
 }
 
@@ -37,6 +38,9 @@ void IssueVerdict(Sql& sql, const StationRow& station, const v1::Checkpoint& che
   verdict.set_message(checkpoint.message());
   verdict.set_best_learner(checkpoint.best_learner());
   if (checkpoint.has_best_error()) *verdict.mutable_best_error() = checkpoint.best_error();
+  *verdict.mutable_reasons() = checkpoint.reasons();
+  if (checkpoint.has_recommendation())
+    *verdict.mutable_recommendation() = checkpoint.recommendation();
   verdict.set_revision(station.revision);
   verdict.set_calibration_version(ActiveCalibrationVersion(sql));
   *verdict.mutable_time() = google::protobuf::util::TimeUtil::GetCurrentTime();

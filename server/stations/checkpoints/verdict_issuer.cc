@@ -36,7 +36,7 @@ absl::StatusOr<std::vector<v1::Checkpoint>> ForecastAll(Inputs& inputs) {
     }
     history.push_back(std::move(own));
     FOREWARN_ASSIGN_OR_RETURN(checkpoints.emplace_back(),
-                              Forecast(history, inputs.settings, *inputs.calibration));
+                              MakeCheckpoint(history, inputs.settings, *inputs.calibration));
   }
   return checkpoints;
 }

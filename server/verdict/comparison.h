@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "forewarn/v1/calibration.pb.h"
+#include "forewarn/v1/checkpoint.pb.h"
+#include "forewarn/v1/settings.pb.h"
+
+namespace forewarn {
+
+// Which of two measured learners will end up better. `history` is as for MakeCheckpoint.
+absl::StatusOr<v1::Comparison> CompareLearners(std::span<const v1::Measurement> history,
+                                               const v1::Settings& settings,
+                                               const v1::Calibration& calibration,
+                                               const std::string& first, const std::string& second);
+
+}  // namespace forewarn

@@ -1,0 +1,265 @@
+#include "server/verdict/reasons.h"
+
+#include <algorithm>
+
+#include "proto/enums.h"
+#include "proto/settings.h"
+#include "server/verdict/diagnosis.h"
+#include "server/verdict/operating_point.h"
+#include "server/verdict/verdict.h"
+
+namespace forewarn {
+namespace {
+
+// With less than this share outside the commonest label, defects are rare.
+constexpr double kRareShare = 0.15;
+
+class Reasoner {
+ public:
+  Reasoner(const v1::Measurement& measurement, const v1::Settings& settings,
+           const v1::Checkpoint& checkpoint)
+      : measurement_(measurement),
+        settings_(settings),
+        checkpoint_(checkpoint),
+        diagnosis_(checkpoint.diagnosis()),
+        samples_left_(PlanSize(measurement, settings) - measurement.sample_count()) {}
+
+  Reasons Give() && {
+    switch (checkpoint_.verdict()) {
+      case v1::VERDICT_TOO_EARLY:
+        ExplainTooEarly();
+        break;
+      case v1::VERDICT_STOP:
+        AddFigures();
+        if (!AddDoubt()) ExplainStop();
+        break;
+      case v1::VERDICT_TARGET_MET:
+        AddFigures();
+        ExplainTargetMet();
+        break;
+      case v1::VERDICT_NEEDS_REVIEW:
+      case v1::VERDICT_ON_TRACK:
+      case v1::VERDICT_KEEP_LABELLING:
+        AddFigures();
+        if (!AddDoubt()) ExplainUnfinished();
+        break;
+      case v1::VERDICT_UNSPECIFIED:
+      case FOREWARN_PLACEHOLDERS(v1::Verdict):
+        break;
+    }
+    AddFindings();
+    if (checkpoint_.beyond_horizon()) {
+      Add(v1::REASON_BEYOND_HORIZON).set_count(checkpoint_.horizon());
+    }
+    if (checkpoint_.unfamiliar()) Add(v1::REASON_UNFAMILIAR);
+    return std::move(reasons_);
+  }
+
+ private:
+  v1::CodedReason& Add(v1::Reason code) { return AddReason(reasons_, code); }
+
+  // Under rate limits the error matters only if it has a target too.
+  void AddFigures() {
+    const v1::OperatingPoint& point = diagnosis_.operating_point();
+    if (!point.has_threshold() || settings_.has_target_error()) AddError();
+    if (!point.has_threshold()) return;
+    AddMistakes(v1::REASON_ESCAPES, point.escape(), settings_.max_escape());
+    AddMistakes(v1::REASON_OVERKILL, point.overkill(), settings_.max_overkill());
+  }
+
+  void AddError() {
+    const bool met = checkpoint_.verdict() == v1::VERDICT_TARGET_MET;
+    const v1::Recommendation& recommendation = checkpoint_.recommendation();
+    const v1::Bounded& error = met ? recommendation.current_error() : recommendation.final_error();
+    v1::CodedReason& reason = Add(met ? v1::REASON_CURRENT_ERROR : v1::REASON_FINAL_ERROR);
+    reason.set_rate(error.predicted());
+    reason.set_lower(error.lower());
+    reason.set_upper(error.upper());
+    settings_.has_target_error() ? reason.set_goal(settings_.target_error())
+                                 : reason.set_other_rate(checkpoint_.guess_error());
+  }
+
+  // `limit` is 0 if it is not set.
+  void AddMistakes(v1::Reason code, const v1::MistakeRate& rate, double limit) {
+    v1::CodedReason& reason = Add(code);
+    reason.set_learner(diagnosis_.operating_point().learner());
+    reason.set_rate(rate.rate());
+    reason.set_upper(rate.upper());
+    limit > 0 ? reason.set_goal(limit) : reason.set_other_rate(kImpliedLimit);
+  }
+
+  void ExplainTooEarly() {
+    Add(v1::REASON_TOO_FEW_DEFECTS).set_count(MissingParts(measurement_));
+    if (2 * measurement_.part_count() > measurement_.sample_count()) {
+      Add(v1::REASON_COLLECT_DEFECTS);
+      return;
+    }
+    v1::CodedReason& reason = Add(v1::REASON_MOSTLY_COPIES);
+    reason.set_count(measurement_.part_count());
+    reason.set_total(measurement_.sample_count());
+  }
+
+  // Whether there is a doubt that comes before any other explanation.
+  bool AddDoubt() {
+    switch (diagnosis_.doubt()) {
+      case v1::DOUBT_GOOD_LABEL_UNSEEN:
+        Add(v1::REASON_GOOD_LABEL_UNSEEN).set_label(settings_.good_label());
+        return true;
+      case v1::DOUBT_LABEL_BLOCKS:
+        Add(v1::REASON_LABEL_BLOCKS);
+        return true;
+      case v1::DOUBT_DRIFT:
+        AddDrift(diagnosis_.drift());
+        return true;
+      case v1::DOUBT_NO_BETTER_THAN_GUESS:
+      case v1::DOUBT_UNSPECIFIED:
+      case FOREWARN_PLACEHOLDERS(v1::Doubt):
+        break;
+    }
+    return false;
+  }
+
+  void AddDrift(const v1::Drift& drift) {
+    v1::CodedReason& reason = Add(v1::REASON_DRIFT);
+    reason.set_sample_id(drift.first_sample_id());
+    reason.set_count(drift.latest_sample_count());
+    reason.set_rate(drift.latest_error());
+    reason.set_other_rate(drift.earlier_error());
+    if (!drift.lot().empty()) reason.set_lot(drift.lot());
+    *reason.mutable_features() = drift.moved_features();
+  }
+
+  void ExplainTargetMet() {
+    const v1::Recommendation& recommendation = checkpoint_.recommendation();
+    v1::CodedReason& enough = Add(v1::REASON_ENOUGH_LABELS);
+    enough.set_learner(recommendation.learner());
+    if (recommendation.has_threshold()) {
+      enough.set_threshold(recommendation.threshold());
+      enough.set_label(settings_.good_label());
+    } else if (recommendation.learner() != checkpoint_.best_learner()) {
+      v1::CodedReason& overtaken = Add(v1::REASON_WILL_BE_OVERTAKEN);
+      overtaken.set_learner(checkpoint_.best_learner());
+      overtaken.set_rate(checkpoint_.best_error().predicted());
+      overtaken.set_other_rate(recommendation.final_error().predicted());
+    }
+  }
+
+  void ExplainStop() {
+    if (NothingIsLearned()) {
+      Add(DefectsAreRare() ? v1::REASON_DEFECTS_NOT_VISIBLE : v1::REASON_RANDOM_LABELS);
+    } else if (OperatorsExplainGap()) {
+      Add(v1::REASON_LABELLING_IS_THE_CAUSE);
+    } else if (diagnosis_.limit_status() == v1::LIMIT_STATUS_OUT_OF_REACH) {
+      Add(v1::REASON_LIMITS_OUT_OF_REACH);
+    } else if (checkpoint_.samples_needed().likely() > samples_left_) {
+      Add(v1::REASON_PLAN_TOO_SMALL).set_count(checkpoint_.samples_needed().likely());
+    } else {
+      AddWithConfusion(v1::REASON_INSEPARABLE);
+    }
+  }
+
+  void ExplainUnfinished() {
+    const bool review = checkpoint_.verdict() == v1::VERDICT_NEEDS_REVIEW;
+    if (diagnosis_.doubt() == v1::DOUBT_NO_BETTER_THAN_GUESS && (review || NothingIsLearned())) {
+      Add(DefectsAreRare() ? v1::REASON_NO_LEAD_ON_RARE_DEFECTS : v1::REASON_NO_LEAD_OVER_GUESS)
+          .set_count(samples_left_);
+      return;
+    }
+    if (review) Add(v1::REASON_PLAN_USED_UP);
+    AddNextLabels();
+  }
+
+  void AddNextLabels() {
+    const v1::OperatingPoint& point = diagnosis_.operating_point();
+    const v1::SamplesNeeded& needed = checkpoint_.samples_needed();
+    if (!HasGoal(settings_)) {
+      Add(v1::REASON_NO_GOAL);
+    } else if (point.defective_parts_needed() > 0) {
+      AddProof(v1::REASON_DEFECTS_NEEDED, point.defective_parts_needed(), settings_.max_escape());
+    } else if (point.good_parts_needed() > 0) {
+      AddProof(v1::REASON_GOOD_PARTS_NEEDED, point.good_parts_needed(), settings_.max_overkill());
+    } else if (needed.likely() > 0) {
+      Add(needed.likely() > samples_left_ ? v1::REASON_PLAN_TOO_SMALL : v1::REASON_MORE_TO_REACH)
+          .set_count(needed.likely());
+    } else if (needed.at_most() > 0 && needed.at_most() <= samples_left_) {
+      Add(v1::REASON_MORE_TO_PROVE).set_count(needed.at_most());
+    } else if (checkpoint_.verdict() == v1::VERDICT_ON_TRACK) {
+      Add(v1::REASON_KEEP_GOING);
+    } else if (settings_.has_target_error() && !needed.has_likely()) {
+      AddWithConfusion(v1::REASON_TARGET_UNLIKELY).set_count(samples_left_);
+    } else {
+      Add(v1::REASON_UNDECIDED).set_count(samples_left_);
+    }
+  }
+
+  void AddProof(v1::Reason code, int parts, double limit) {
+    v1::CodedReason& reason = Add(code);
+    reason.set_count(parts);
+    reason.set_goal(limit);
+  }
+
+  v1::CodedReason& AddWithConfusion(v1::Reason code) {
+    v1::CodedReason& reason = Add(code);
+    if (diagnosis_.has_confusion()) {
+      reason.set_label(diagnosis_.confusion().label());
+      reason.set_other_label(diagnosis_.confusion().other_label());
+    }
+    return reason;
+  }
+
+  void AddFindings() {
+    // Those who stand out are listed first.
+    if (const auto& people = diagnosis_.review().operators();
+        !people.empty() && people[0].stands_out()) {
+      v1::CodedReason& reason = Add(v1::REASON_OPERATOR_STANDS_OUT);
+      reason.set_operator_(people[0].name());
+      reason.set_rate(people[0].disagreement());
+      reason.set_other_rate(people[0].expected_disagreement());
+    }
+    if (!diagnosis_.giveaway_feature().empty()) {
+      Add(v1::REASON_LEAKING_FEATURE).add_features(diagnosis_.giveaway_feature());
+    }
+    if (const auto& classes = measurement_.classes();
+        diagnosis_.guess_meets_target() && !HasRateLimits(settings_) && classes.size() > 1) {
+      v1::CodedReason& reason = Add(v1::REASON_GUESS_MEETS_TARGET);
+      reason.set_label(
+          std::ranges::max_element(classes, {}, &v1::ClassCount::sample_count)->label());
+      if (settings_.has_good_label()) reason.set_other_label(settings_.good_label());
+    }
+  }
+
+  bool DefectsAreRare() const { return checkpoint_.guess_error() < kRareShare; }
+
+  bool NothingIsLearned() const {
+    return diagnosis_.doubt() == v1::DOUBT_NO_BETTER_THAN_GUESS &&
+           !LeadsGuess(measurement_.evidence());
+  }
+
+  // Whether the operators who stand out, had they erred only as often as the others, would have
+  // brought the error half of the way to the target.
+  bool OperatorsExplainGap() const {
+    double surplus = 0;
+    for (const v1::OperatorSummary& person : diagnosis_.review().operators()) {
+      if (!person.stands_out()) continue;
+      surplus += person.part_count() * (person.disagreement() - person.expected_disagreement());
+    }
+    const double gap = checkpoint_.best_error().predicted() - settings_.target_error();
+    return surplus > 0 && gap > 0 && 2 * surplus >= gap * measurement_.part_count();
+  }
+
+  const v1::Measurement& measurement_;
+  const v1::Settings& settings_;
+  const v1::Checkpoint& checkpoint_;
+  const v1::Diagnosis& diagnosis_;
+  const int samples_left_;
+  Reasons reasons_;
+};
+
+}  // namespace
+
+Reasons GiveReasons(const v1::Measurement& measurement, const v1::Settings& settings,
+                    const v1::Checkpoint& checkpoint) {
+  return Reasoner(measurement, settings, checkpoint).Give();
+}
+
+}  // namespace forewarn

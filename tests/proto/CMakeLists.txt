@@ -1,0 +1,1 @@
+forewarn_test(proto_test DEPS forewarn_messages forewarn_rules)
