@@ -20,5 +20,5 @@ target_compile_options(forewarn_server_flags PRIVATE -O0)
 target_compile_definitions(forewarn_server_flags PRIVATE FOREWARN_VERSION="${PROJECT_VERSION}")
 forewarn_program(forewarn-server
   SOURCES health_probe.cc logging.cc main.cc
-  DEPS forewarn_common forewarn_messages forewarn_rpc forewarn_server_flags forewarn_stations
-    ${ABSEIL} nlohmann_json::nlohmann_json spdlog::spdlog)
+  DEPS forewarn_common forewarn_health forewarn_messages forewarn_rpc forewarn_server_flags
+    forewarn_stations ${ABSEIL} nlohmann_json::nlohmann_json spdlog::spdlog)
