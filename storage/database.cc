@@ -103,7 +103,8 @@ absl::Status Inspect(const std::filesystem::path& path) {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Database>> Database::Open(const std::filesystem::path& path) {
-  // The statistics cost a global lock, which a low-priority reader could hold against the writer.
+  // SQLite's memory statistics take a global lock, which a low-priority reader could hold against
+  // the writer.
   [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   File lock;
   std::filesystem::path file;
@@ -175,13 +176,14 @@ absl::Status Database::CopyTo(const std::filesystem::path& target, const std::st
 }
 
 absl::Status Database::WithWriter(Transaction use) {
-  std::unique_lock lock(mutex_);
+  MutexLock lock(mutex_);
   // A plain mutex would let a busy ingest thread keep other writers out.
   const uint64_t ticket = next_ticket_++;
-  turn_changed_.wait(lock, [&] { return turn_ == ticket; });
-  lock.unlock();
+  turn_changed_.wait(mutex_,
+                     [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) { return turn_ == ticket; });
+  lock.Unlock();
   absl::Status status = Catching([&] { return use(*writer_); });
-  lock.lock();
+  lock.Lock();
   ++turn_;
   turn_changed_.notify_all();
   return status;
@@ -189,20 +191,21 @@ absl::Status Database::WithWriter(Transaction use) {
 
 absl::Status Database::WithReader(Transaction use) {
   if (path_.empty()) return WithWriter(use);
-  std::unique_lock lock(mutex_);
-  reader_returned_.wait(lock, [&] { return busy_readers_ < kMaxReaders; });
+  MutexLock lock(mutex_);
+  reader_returned_.wait(
+      mutex_, [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) { return busy_readers_ < kMaxReaders; });
   ++busy_readers_;
   std::unique_ptr<Sql> reader;
   if (!idle_readers_.empty()) {
     reader = std::move(idle_readers_.back());
     idle_readers_.pop_back();
   }
-  lock.unlock();
+  lock.Unlock();
   absl::Status status = Catching([&] {
     if (reader == nullptr) reader = std::make_unique<Sql>(path_, SQLite::OPEN_READONLY);
     return use(*reader);
   });
-  lock.lock();
+  lock.Lock();
   if (reader != nullptr) idle_readers_.push_back(std::move(reader));
   --busy_readers_;
   reader_returned_.notify_one();

@@ -5,7 +5,6 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <stop_token>
 #include <utility>
 #include <vector>
@@ -13,6 +12,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "common/file.h"
+#include "common/mutex.h"
 
 namespace forewarn {
 
@@ -54,18 +54,19 @@ class Database {
 
   const std::filesystem::path path_;
   const File lock_;
-  // Of the file and its log, as they were opened.
+  // The inodes of the file and its write-ahead log when they were opened, to notice a replacement.
   const std::pair<uint64_t, uint64_t> inodes_;
   // SQLite before 3.51.3 can corrupt a file that two connections write or checkpoint at once.
   const std::unique_ptr<Sql> writer_;
 
-  std::mutex mutex_;  // Guards what follows.
-  std::condition_variable turn_changed_;
-  uint64_t next_ticket_ = 0;
-  uint64_t turn_ = 0;
-  std::condition_variable reader_returned_;
-  int busy_readers_ = 0;
-  std::vector<std::unique_ptr<Sql>> idle_readers_;
+  Mutex mutex_;
+  std::condition_variable_any turn_changed_;
+  // A ticket lock for `writer_`: each writer takes a number and waits until `turn_` reaches it.
+  uint64_t next_ticket_ ABSL_GUARDED_BY(mutex_) = 0;
+  uint64_t turn_ ABSL_GUARDED_BY(mutex_) = 0;
+  std::condition_variable_any reader_returned_;
+  int busy_readers_ ABSL_GUARDED_BY(mutex_) = 0;
+  std::vector<std::unique_ptr<Sql>> idle_readers_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace forewarn

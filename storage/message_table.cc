@@ -33,8 +33,8 @@ Path Resolve(const Descriptor* type, const std::string& dotted) {
   return path;
 }
 
-// The message that holds the path's last field, or null if one on the way is absent. Those on the
-// way stay in the remainder, emptied, which preserves their presence.
+// The message that holds the path's last field, or null if a message on the path is absent. The
+// messages on the path stay in the remainder, even if empty, so that they read back as present.
 Message* Holder(Message& root, const Path& path) {
   Message* message = &root;
   for (const FieldDescriptor* field : std::span(path).first(path.size() - 1)) {
@@ -44,7 +44,8 @@ Message* Holder(Message& root, const Path& path) {
   return message;
 }
 
-// Leaves NULL in the column, and the field where it is, if the column could not give it back.
+// Moves a field into its column. A value that the column could not give back exactly stays in the
+// remainder, and the column is NULL.
 void MoveToColumn(Message* message, const FieldDescriptor* field, SQLite::Statement& row,
                   int index) {
   row.bind(index);

@@ -18,7 +18,7 @@ constexpr size_t kSegmentBytes = 256 << 10;
 constexpr int kSegmentSamples = 500;
 constexpr char kExtension[] = ".samples";
 
-// Most segments are acked and gone by then, and need no sync.
+// Syncing waits this long, because by then most segments are acked and deleted, and need no sync.
 constexpr std::chrono::milliseconds kSyncDelay(200);
 
 // Comes before each serialised sample.
@@ -116,7 +116,7 @@ absl::Status Spool::Append(const v1::Sample& sample) {
   const std::string record =
       std::string(reinterpret_cast<const char*>(&header), sizeof(header)) + body;
 
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   if (!open_ || open_bytes_ >= kSegmentBytes || open_samples_ >= kSegmentSamples) {
     FOREWARN_ASSIGN_OR_RETURN(open_, File::Open(PathOf(last_ + 1), O_WRONLY | O_CREAT | O_EXCL));
     segments_.insert(++last_);
@@ -124,7 +124,7 @@ absl::Status Spool::Append(const v1::Sample& sample) {
     open_samples_ = 0;
   }
   absl::Status written = open_->Write(record);
-  // Nothing may follow a part of a record.
+  // Reading stops at a partly written record, so later samples must go to a new segment.
   if (!written.ok()) open_.reset();
   open_bytes_ += record.size();
   ++open_samples_;
@@ -133,8 +133,10 @@ absl::Status Spool::Append(const v1::Sample& sample) {
 }
 
 std::optional<Spool::Segment> Spool::Next(Segment previous, const std::stop_token& stop) {
-  std::unique_lock lock(mutex_);
-  changed_.wait(lock, stop, [&] { return segments_.upper_bound(previous) != segments_.end(); });
+  MutexLock lock(mutex_);
+  changed_.wait(mutex_, stop, [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    return segments_.upper_bound(previous) != segments_.end();
+  });
   if (stop.stop_requested()) return std::nullopt;
   const Segment segment = *segments_.upper_bound(previous);
   if (segment == last_) open_.reset();
@@ -147,7 +149,8 @@ absl::StatusOr<std::string> Spool::Read(Segment segment, v1::Batch& batch) const
   while (TakeSample(rest, batch)) {
   }
   if (rest.empty()) return std::string();
-  // A link, since the disk may be full. Numbers start again, so the checksum keeps names apart.
+  // A hard link needs no room on a full disk. Segment numbers are reused after a restart, so the
+  // checksum keeps the names apart.
   std::string kept = fmt::format("{}.{:08x}.damaged", PathOf(segment).string(), Checksum(bytes));
   std::error_code error;
   std::filesystem::create_hard_link(PathOf(segment), kept, error);
@@ -158,7 +161,7 @@ absl::StatusOr<std::string> Spool::Read(Segment segment, v1::Batch& batch) const
   return kept;
 }
 
-absl::Status Spool::Settle(Segment segment, const v1::Batch& batch, const v1::Ack& ack) {
+absl::Status Spool::Acknowledge(Segment segment, const v1::Batch& batch, const v1::Ack& ack) {
   if (!ack.rejections().empty()) {
     std::string lines;
     for (const v1::Rejection& rejection : ack.rejections()) {
@@ -171,7 +174,7 @@ absl::Status Spool::Settle(Segment segment, const v1::Batch& batch, const v1::Ac
   std::error_code error;
   std::filesystem::remove(PathOf(segment), error);
   if (error) return Failure(error, PathOf(segment));
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   segments_.erase(segment);
   unsynced_.erase(segment);
   changed_.notify_all();
@@ -179,20 +182,22 @@ absl::Status Spool::Settle(Segment segment, const v1::Batch& batch, const v1::Ac
 }
 
 bool Spool::Drain(std::chrono::milliseconds timeout) {
-  std::unique_lock lock(mutex_);
+  MutexLock lock(mutex_);
   const Segment last = last_;
-  return changed_.wait_for(lock, timeout,
-                           [&] { return segments_.empty() || *segments_.begin() > last; });
+  return changed_.wait_for(mutex_, timeout, [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    return segments_.empty() || *segments_.begin() > last;
+  });
 }
 
 void Spool::SyncUntil(const std::stop_token& stop) {
   for (bool last_round = false; !last_round;) {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, stop, [&] { return !unsynced_.empty(); });
-    changed_.wait_for(lock, stop, kSyncDelay, [] { return false; });
+    MutexLock lock(mutex_);
+    changed_.wait(mutex_, stop,
+                  [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) { return !unsynced_.empty(); });
+    changed_.wait_for(mutex_, stop, kSyncDelay, [] { return false; });
     last_round = stop.stop_requested();
     const std::set<Segment> segments = std::exchange(unsynced_, {});
-    lock.unlock();
+    lock.Unlock();
     // A segment that is gone has been acked. One that cannot be synced can still be sent.
     for (const Segment segment : segments) {
       if (const auto file = File::Open(PathOf(segment), O_RDONLY); file.ok()) {

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <set>
 #include <thread>
@@ -12,12 +11,14 @@
 
 #include "absl/status/statusor.h"
 #include "common/file.h"
+#include "common/mutex.h"
 #include "forewarn/v1/ingest.pb.h"
 
 namespace forewarn {
 
-// A queue of samples in a directory, as numbered files that each make one batch. A sample survives
-// a crash of the process once it is appended, and a power cut a moment later. Thread-safe.
+// A queue of samples in a directory. They are stored in segments: numbered files that are each sent
+// as one batch. A sample survives a crash of the process once it is appended, and a power cut a
+// moment later. Thread-safe.
 class Spool {
  public:
   using Segment = int64_t;
@@ -38,9 +39,9 @@ class Spool {
   absl::StatusOr<std::string> Read(Segment segment, v1::Batch& batch) const;
 
   // Removes a segment that has been acked. Its rejected samples are kept in rejected.jsonl.
-  absl::Status Settle(Segment segment, const v1::Batch& batch, const v1::Ack& ack);
+  absl::Status Acknowledge(Segment segment, const v1::Batch& batch, const v1::Ack& ack);
 
-  // Waits until all that was appended before the call is settled. False if the time ran out.
+  // Waits until all that was appended before the call is acked. False if the time ran out.
   bool Drain(std::chrono::milliseconds timeout);
 
  private:
@@ -52,15 +53,15 @@ class Spool {
   const std::filesystem::path directory_;
   const File lock_;
 
-  std::mutex mutex_;  // Guards the next seven.
+  Mutex mutex_;
   std::condition_variable_any changed_;
-  std::set<Segment> segments_;
-  std::set<Segment> unsynced_;
-  Segment last_;
+  std::set<Segment> segments_ ABSL_GUARDED_BY(mutex_);
+  std::set<Segment> unsynced_ ABSL_GUARDED_BY(mutex_);
+  Segment last_ ABSL_GUARDED_BY(mutex_);
   // The last segment, while it takes samples.
-  std::optional<File> open_;
-  size_t open_bytes_ = 0;
-  int open_samples_ = 0;
+  std::optional<File> open_ ABSL_GUARDED_BY(mutex_);
+  size_t open_bytes_ ABSL_GUARDED_BY(mutex_) = 0;
+  int open_samples_ ABSL_GUARDED_BY(mutex_) = 0;
 
   std::jthread syncer_;
 };

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "client/station/spool.h"
 #include "common/invalid.h"
+#include "common/mutex.h"
 #include "common/status_macros.h"
 #include "forewarn/v1/service.grpc.pb.h"
 #include "proto/grpc_status.h"
@@ -25,7 +26,8 @@ constexpr milliseconds kFirstBackoff(100);
 constexpr milliseconds kLongestBackoff(10'000);
 constexpr std::chrono::seconds kCallTimeout(30);
 
-// While this many await their acks, new samples gather into a larger batch.
+// While this many batches await their acks, no more are sent, and new samples gather in the spool
+// into a larger batch.
 constexpr size_t kBatchesInFlight = 4;
 
 // Leaves room in a message for the rest of the batch.
@@ -41,6 +43,8 @@ v1::Batch EmptyBatch(const std::string& station, const Columns& columns) {
 
 }  // namespace
 
+// Streams the spool to the server on a thread of its own, and reconnects whenever the stream
+// breaks.
 class StationClient::Sender {
  public:
   Sender(StationOptions options, const std::shared_ptr<grpc::Channel>& channel,
@@ -62,13 +66,14 @@ class StationClient::Sender {
 
   absl::Status Flush(milliseconds timeout) {
     if (spool_->Drain(timeout)) return absl::OkStatus();
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     return absl::DeadlineExceededError(absl::StrCat(
         "samples are still in the spool", last_error_.ok() ? "" : ": ", last_error_.message()));
   }
 
  private:
-  struct Sent {
+  // A batch that awaits its ack.
+  struct SentBatch {
     // 0 for the empty batch that opens a stream.
     Spool::Segment segment = 0;
     std::shared_ptr<const v1::StreamSamplesRequest> request;
@@ -84,7 +89,7 @@ class StationClient::Sender {
       if (stop.stop_requested()) return;
       if (options_.on_error) options_.on_error(error);
       SetLastError(error);
-      // Jitter keeps a plant's stations from all returning at once.
+      // Jitter keeps the stations from all reconnecting at once after an outage.
       const double jitter = std::uniform_real_distribution(0.5, 1.0)(random);
       Pause(std::chrono::duration_cast<milliseconds>(backoff_ * jitter), stop);
       backoff_ = std::min(2 * backoff_, kLongestBackoff);
@@ -92,11 +97,12 @@ class StationClient::Sender {
   }
 
   void SetLastError(const absl::Status& error) {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     last_error_ = error;
   }
 
-  // A channel reconnects promptly only while some thread waits on it.
+  // Waits on the channel instead of sleeping, because gRPC reconnects promptly only while some
+  // thread waits on it.
   void Pause(milliseconds time, const std::stop_token& stop) {
     constexpr milliseconds kSlice(50);
     for (; time.count() > 0 && !stop.stop_requested(); time -= kSlice) {
@@ -129,7 +135,10 @@ class StationClient::Sender {
     grpc::ClientContext context;
     const std::stop_callback cancel(stop, [&] { context.TryCancel(); });
     const std::unique_ptr<Stream> stream = stub_.StreamSamples(&context);
-    in_flight_.clear();
+    {
+      const MutexLock lock(mutex_);
+      in_flight_.clear();
+    }
     absl::Status unreadable;
     std::jthread writer([&](const std::stop_token& broken) {
       unreadable = WriteSegments(*stream, broken);
@@ -137,7 +146,7 @@ class StationClient::Sender {
     });
     absl::Status status;
     for (v1::StreamSamplesResponse response; status.ok() && stream->Read(&response);) {
-      if (response.has_ack()) status = Settle(response.ack(), stop);
+      if (response.has_ack()) status = HandleAck(response.ack(), stop);
       if (response.has_checkpoint()) Report(response.checkpoint());
     }
     if (!status.ok()) context.TryCancel();
@@ -158,24 +167,26 @@ class StationClient::Sender {
       if (*segment != 0) {
         FOREWARN_ASSIGN_OR_RETURN(damaged, spool_->Read(*segment, *request->mutable_batch()));
       }
-      std::unique_lock lock(mutex_);
+      MutexLock lock(mutex_);
       in_flight_.push_back({*segment, request, damaged});
-      lock.unlock();
+      lock.Unlock();
       if (!stream.Write(*request)) break;
-      lock.lock();
-      changed_.wait(lock, stop, [&] { return in_flight_.size() < kBatchesInFlight; });
+      lock.Lock();
+      changed_.wait(mutex_, stop, [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+        return in_flight_.size() < kBatchesInFlight;
+      });
     }
     return absl::OkStatus();
   }
 
-  absl::Status Settle(const v1::Ack& ack, const std::stop_token& stop) {
-    std::unique_lock lock(mutex_);
+  absl::Status HandleAck(const v1::Ack& ack, const std::stop_token& stop) {
+    MutexLock lock(mutex_);
     if (in_flight_.empty()) return absl::InternalError("the server acked a batch never sent");
-    const Sent sent = std::move(in_flight_.front());
+    const SentBatch sent = std::move(in_flight_.front());
     in_flight_.pop_front();
     changed_.notify_all();
-    lock.unlock();
-    if (sent.segment == 0) return CatchUp(stop);
+    lock.Unlock();
+    if (sent.segment == 0) return ReportCurrentVerdict(stop);
 
     const v1::Batch& batch = sent.request->batch();
     const auto in_batch = [&](const v1::Rejection& rejection) {
@@ -194,14 +205,14 @@ class StationClient::Sender {
           absl::DataLossError(absl::StrCat(sent.damaged, " is damaged; only its first ",
                                            batch.samples_size(), " samples were sent")));
     }
-    FOREWARN_RETURN_IF_ERROR(spool_->Settle(sent.segment, batch, ack));
+    FOREWARN_RETURN_IF_ERROR(spool_->Acknowledge(sent.segment, batch, ack));
     backoff_ = kFirstBackoff;
     SetLastError(absl::OkStatus());
     return absl::OkStatus();
   }
 
   // Fetches the verdict that may have been issued while there was no stream.
-  absl::Status CatchUp(const std::stop_token& stop) {
+  absl::Status ReportCurrentVerdict(const std::stop_token& stop) {
     if (!options_.on_checkpoint) return absl::OkStatus();
     v1::GetStationRequest request;
     request.set_station(options_.station);
@@ -209,7 +220,7 @@ class StationClient::Sender {
     FOREWARN_RETURN_IF_ERROR(Call(&v1::ForewarnService::Stub::GetStation, request, response, stop));
     for (const v1::Checkpoint& checkpoint : response.station().checkpoints()) Report(checkpoint);
     // A verdict that was reported may have been withdrawn meanwhile.
-    if (response.station().verdict_sample_count() == 0 && !last_news_.empty()) {
+    if (response.station().verdict_sample_count() == 0 && !last_reported_.empty()) {
       v1::Checkpoint none;
       none.set_verdict(response.station().verdict());
       none.set_message(response.station().message());
@@ -219,9 +230,9 @@ class StationClient::Sender {
   }
 
   void Report(const v1::Checkpoint& checkpoint) {
-    std::string news = absl::StrCat(checkpoint.sample_count(), " ", checkpoint.message());
-    if (!options_.on_checkpoint || news == last_news_) return;
-    last_news_ = std::move(news);
+    std::string summary = absl::StrCat(checkpoint.sample_count(), " ", checkpoint.message());
+    if (!options_.on_checkpoint || summary == last_reported_) return;
+    last_reported_ = std::move(summary);
     options_.on_checkpoint(checkpoint);
   }
 
@@ -230,14 +241,14 @@ class StationClient::Sender {
   const std::shared_ptr<grpc::Channel> channel_;
   v1::ForewarnService::Stub stub_;
   const std::unique_ptr<Spool> spool_;
-  // Only thread_ touches these two.
+  // These two need no lock, because only `thread_` uses them.
   milliseconds backoff_ = kFirstBackoff;
-  std::string last_news_;
+  std::string last_reported_;
 
-  std::mutex mutex_;  // Guards the next three.
+  Mutex mutex_;
   std::condition_variable_any changed_;
-  std::deque<Sent> in_flight_;
-  absl::Status last_error_;
+  std::deque<SentBatch> in_flight_ ABSL_GUARDED_BY(mutex_);
+  absl::Status last_error_ ABSL_GUARDED_BY(mutex_);
 
   std::jthread thread_;
 };

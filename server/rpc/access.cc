@@ -84,7 +84,7 @@ absl::Status Access::Change(const std::function<absl::Status(Sql&)>& change) {
     return absl::OkStatus();
   };
   FOREWARN_RETURN_IF_ERROR(database_.Write(change_and_read, [&] {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     gone.swap(by_hash_);
     for (const TokenRow& row : rows) {
       by_hash_.insert(gone.extract(row.sha256));
@@ -109,14 +109,15 @@ absl::StatusOr<Caller> Access::Authorize(const std::string& authorization, Permi
   }
   const std::string hash = Hash(authorization.substr(kScheme.size()));
   {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     const auto entry = by_hash_.find(hash);
     if (entry == by_hash_.end()) return UnknownToken();
     caller = {entry->second.token, entry->second.revocation.get_token()};
   }
   if (Allows(token, permission, station)) return caller;
-  if (permission == Permission::kManage)
+  if (permission == Permission::kManage) {
     return absl::PermissionDeniedError("this needs an admin's token");
+  }
   return absl::PermissionDeniedError(token.role() == v1::ROLE_OPERATOR
                                          ? "an operator's token can only read"
                                          : "the token reaches only station " +
@@ -124,7 +125,7 @@ absl::StatusOr<Caller> Access::Authorize(const std::string& authorization, Permi
 }
 
 bool Access::HasAdmin() {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return std::ranges::any_of(
       by_hash_, [](const auto& entry) { return entry.second.token.role() == v1::ROLE_ADMIN; });
 }

@@ -3,11 +3,11 @@
 #include <filesystem>
 #include <functional>
 #include <map>
-#include <mutex>
 #include <stop_token>
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "common/mutex.h"
 #include "forewarn/v1/admin.pb.h"
 
 namespace forewarn {
@@ -17,9 +17,9 @@ class Sql;
 
 // What a call asks for.
 enum class Permission {
-  // Only a valid token.
+  // Nothing beyond a valid token.
   kAnyToken,
-  // To write to some station, which is not named yet.
+  // To write to some station, asked before the request that names it is decoded.
   kWriteSomeStation,
   kReadStation,
   kWriteStation,
@@ -29,7 +29,7 @@ enum class Permission {
 
 struct Caller {
   v1::Token token;
-  // Stops when the token is revoked.
+  // A stop is requested when the token is revoked.
   std::stop_token revoked;
 };
 
@@ -42,6 +42,7 @@ class Access {
   // If tokens are not `required`, every caller is an admin with no name.
   Access(Database& database, bool required) : database_(database), required_(required) {}
 
+  // Reads the tokens from the database.
   absl::Status Load();
 
   // Gives the holder of the token in a call's "authorization" metadata, if it has the permission.
@@ -63,13 +64,14 @@ class Access {
     std::stop_source revocation = {};
   };
 
+  // Commits the change, reloads the tokens, and ends the calls of those that are gone.
   absl::Status Change(const std::function<absl::Status(Sql&)>& change);
 
   Database& database_;
   const bool required_;
 
-  std::mutex mutex_;  // Guards by_hash_.
-  std::map<std::string, Entry> by_hash_;
+  Mutex mutex_;
+  std::map<std::string, Entry> by_hash_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace forewarn

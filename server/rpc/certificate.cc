@@ -17,7 +17,7 @@
 namespace forewarn {
 namespace {
 
-// Nobody on a factory's network expects to renew it, and stations pin it.
+// The certificate lasts long, because every station holds a copy and renewing would cut them off.
 constexpr int kValidDays = 20 * 365;
 
 template <typename Object>
@@ -62,7 +62,7 @@ absl::StatusOr<Identity> ReadIdentity(const std::filesystem::path& certificate_f
   Identity identity;
   FOREWARN_ASSIGN_OR_RETURN(identity.certificate, ReadWholeFile(certificate_file));
   FOREWARN_ASSIGN_OR_RETURN(identity.key, ReadWholeFile(key_file));
-  // With none given, OpenSSL would ask for one on the terminal.
+  // Without this empty passphrase, OpenSSL would ask for one on the terminal.
   std::array<char, 1> passphrase{};
   const auto certificate = Owned(
       PEM_read_bio_X509(Reader(identity.certificate).get(), nullptr, nullptr, nullptr), X509_free);

@@ -15,11 +15,11 @@ constexpr int kThreads = 2;
 }  // namespace
 
 IngestCalls::Call::Call(IngestCalls& owner) : owner_(owner) {
-  life_ = std::shared_ptr<void>(nullptr, [&owner](void*) {
-    const std::lock_guard ending(owner.mutex_);
+  live_count_guard_ = std::shared_ptr<void>(nullptr, [&owner](void*) {
+    const MutexLock ending(owner.mutex_);
     if (--owner.live_calls_ == 0) owner.call_ended_.notify_all();
   });
-  const std::lock_guard lock(owner.mutex_);
+  const MutexLock lock(owner.mutex_);
   ++owner.live_calls_;
 }
 
@@ -48,6 +48,7 @@ absl::StatusOr<IngestRequest> IngestCalls::Call::TakeRequest() {
   return request;
 }
 
+// One call of AddSamples.
 class IngestCalls::UnaryCall : public Call, public std::enable_shared_from_this<UnaryCall> {
  public:
   explicit UnaryCall(IngestCalls& owner) : Call(owner) {}
@@ -108,8 +109,9 @@ IngestCalls::IngestCalls(Service& service, grpc::ServerCompletionQueue& queue, B
 
 IngestCalls::~IngestCalls() {
   {
-    std::unique_lock lock(mutex_);
-    call_ended_.wait(lock, [&] { return live_calls_ == 0; });
+    MutexLock lock(mutex_);
+    call_ended_.wait(mutex_,
+                     [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) { return live_calls_ == 0; });
   }
   queue_.Shutdown();
   for (std::thread& thread : threads_) thread.join();

@@ -3,10 +3,10 @@
 #include <condition_variable>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <thread>
 #include <vector>
 
+#include "common/mutex.h"
 #include "proto/limits.h"
 #include "server/rpc/access.h"
 #include "server/rpc/decode.h"
@@ -16,7 +16,7 @@
 namespace forewarn {
 
 // Serves StreamSamples and AddSamples from a completion queue, so that an open stream costs no
-// thread. gRPC's callback interface would do the same, but its threads nap for 100 ms when idle.
+// thread. gRPC's callback interface would do the same, but its threads sleep for 100 ms when idle.
 class IngestCalls {
  public:
   // The server must have started.
@@ -32,10 +32,12 @@ class IngestCalls {
   class UnaryCall;
   class StreamCall;
 
-  // What both kinds share. A call lives as long as a pending operation or job refers to it.
+  // The base of UnaryCall and StreamCall. A call lives as long as a pending operation or job refers
+  // to it.
   class Call {
    protected:
-    // Every tag in the queue is one of these, on the heap.
+    // What to do when an operation ends. Every tag in the completion queue points to one of these
+    // on the heap, which the thread that runs it deletes.
     using Completion = std::function<void(bool ok)>;
 
     explicit Call(IngestCalls& owner);
@@ -49,15 +51,15 @@ class IngestCalls {
     absl::StatusOr<IngestRequest> TakeRequest();
 
     IngestCalls& owner_;
-    // Counts the call among the live ones until its context is gone.
-    std::shared_ptr<void> life_;
+    // Counts the call in `live_calls_`. It is declared before the context so as to outlast it.
+    std::shared_ptr<void> live_count_guard_;
     grpc::ServerContext context_;
     grpc::ByteBuffer received_;
 
     friend class IngestCalls;
   };
 
-  // Each waits for one new call, which in turn waits for the next.
+  // Each asks gRPC for one new call. When that call arrives, it asks for the next.
   void AcceptUnary();
   void AcceptStream();
 
@@ -70,9 +72,9 @@ class IngestCalls {
   Quota station_streams_{kMaxStreamsPerStation, "streams"};
   std::vector<std::thread> threads_;
 
-  std::mutex mutex_;  // Guards live_calls_.
-  std::condition_variable call_ended_;
-  int live_calls_ = 0;
+  Mutex mutex_;
+  std::condition_variable_any call_ended_;
+  int live_calls_ ABSL_GUARDED_BY(mutex_) = 0;
 };
 
 }  // namespace forewarn

@@ -3,10 +3,9 @@
 #include <prometheus/exposer.h>
 #include <prometheus/metric_family.h>
 
-#include <mutex>
-
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "common/mutex.h"
 #include "common/status_macros.h"
 #include "server/stations/api/backend.h"
 #include "server/stations/api/station_calls.h"
@@ -81,7 +80,7 @@ class Collector : public prometheus::Collectable {
  private:
   // If the read fails, the last one stands in: a series that vanished would clear its alerts.
   std::vector<MetricFamily> CollectStations() const {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     absl::StatusOr<std::vector<MetricFamily>> read = ReadStationFamilies(backend_);
     if (read.ok()) {
       last_read_ = *read;
@@ -99,9 +98,9 @@ class Collector : public prometheus::Collectable {
   Backend& backend_;
   const std::function<int()> open_streams_;
 
-  mutable std::mutex mutex_;  // Guards what follows.
-  mutable std::vector<MetricFamily> last_read_;
-  mutable bool readable_ = true;
+  mutable Mutex mutex_;
+  mutable std::vector<MetricFamily> last_read_ ABSL_GUARDED_BY(mutex_);
+  mutable bool readable_ ABSL_GUARDED_BY(mutex_) = true;
 };
 
 class Endpoint : public Metrics {

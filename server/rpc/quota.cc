@@ -6,7 +6,7 @@
 namespace forewarn {
 
 absl::StatusOr<Quota::Permit> Quota::Take(const std::string& kind, const std::string& name) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   const auto entry = held_.try_emplace({kind, name}).first;
   if (entry->second >= limit_) {
     return absl::ResourceExhaustedError(absl::StrCat(kind, name.empty() ? "" : " " + Quoted(name),
@@ -16,7 +16,7 @@ absl::StatusOr<Quota::Permit> Quota::Take(const std::string& kind, const std::st
   ++entry->second;
   ++taken_;
   return Permit(this, [this, entry](void*) {
-    const std::lock_guard ending(mutex_);
+    const MutexLock ending(mutex_);
     --taken_;
     if (--entry->second == 0) held_.erase(entry);
   });

@@ -3,17 +3,17 @@
 #include <atomic>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "common/mutex.h"
 
 namespace forewarn {
 
 // Limits how many calls each holder, such as a token or a station, has open. Thread-safe.
 class Quota {
  public:
-  // Is held until it is dropped, which must be before the quota is.
+  // Counts as one open call until it is destroyed. It must not outlive the quota.
   using Permit = std::shared_ptr<void>;
 
   // `calls` is their name in a refusal, such as "streams".
@@ -22,7 +22,7 @@ class Quota {
   // Fails with RESOURCE_EXHAUSTED, calling the holder by its kind and its name, if it has one.
   absl::StatusOr<Permit> Take(const std::string& kind, const std::string& name = "");
 
-  // By all holders together.
+  // The permits of all holders together.
   int taken() const { return taken_; }
 
  private:
@@ -30,8 +30,8 @@ class Quota {
   const std::string calls_;
   std::atomic<int> taken_ = 0;
 
-  std::mutex mutex_;  // Guards held_.
-  std::map<std::pair<std::string, std::string>, int> held_;
+  Mutex mutex_;
+  std::map<std::pair<std::string, std::string>, int> held_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace forewarn

@@ -21,7 +21,8 @@
 namespace forewarn {
 namespace {
 
-// Lets acks that are on their way arrive. An idle connection uses all of it.
+// How long a shutdown lets acks that are on their way arrive. gRPC waits all of it if a connection
+// is idle.
 constexpr std::chrono::milliseconds kShutdownGrace(200);
 
 // Bounds the bytes that gRPC buffers for all connections together.
@@ -75,7 +76,7 @@ absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> Credentials(const Serve
 }
 
 void Configure(grpc::ServerBuilder& builder) {
-  // Otherwise a second server would share the port without a word.
+  // Otherwise a second server would share the port silently.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   // Clients may ping as often as they like, and the server's own pings end dead streams.
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PING_STRIKES, 0);
@@ -127,13 +128,13 @@ struct Server::Parts {
 };
 
 absl::Status Server::Parts::OpenData(const ServerOptions& options) {
-  const bool shared = !options.listen.empty();
+  const bool listens = !options.listen.empty();
   const Checkpointer::Options work{
       .scheduler = {.threads = options.threads > 0 ? options.threads : AllowedCores(),
-                    .lower_priority = shared},
+                    .lower_priority = listens},
       .cache_bytes = options.cache_bytes,
       .overdue_after = options.overdue_after,
-      .log_verdicts = shared,
+      .log_verdicts = listens,
       .cover_every_sample = options.cover_every_sample};
   FOREWARN_ASSIGN_OR_RETURN(backend, Backend::Open(options.database, work));
   access = std::make_unique<Access>(*backend->database, UsesTls(options));
@@ -147,16 +148,16 @@ absl::Status Server::Parts::OpenData(const ServerOptions& options) {
 }
 
 absl::Status Server::Parts::Listen(const ServerOptions& options) {
-  const bool shared = !options.listen.empty();
+  const bool listens = !options.listen.empty();
   // The health service brings threads that are slow to end, which a command would wait for.
-  grpc::EnableDefaultHealthCheckService(shared);
+  grpc::EnableDefaultHealthCheckService(listens);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   service = NewService(*backend, *access);
   grpc::ServerBuilder builder;
   Configure(builder);
   builder.RegisterService(service.get());
   int port = 0;
-  if (shared) {
+  if (listens) {
     FOREWARN_ASSIGN_OR_RETURN(const auto credentials, Credentials(options));
     builder.AddListeningPort(options.listen, credentials, &port);
   }
@@ -165,7 +166,7 @@ absl::Status Server::Parts::Listen(const ServerOptions& options) {
   if (server == nullptr) return CannotListen(options.listen);
 
   ingest_calls = std::make_unique<IngestCalls>(*service, *queue, *backend, *access);
-  if (!shared) return absl::OkStatus();
+  if (!listens) return absl::OkStatus();
   server->GetHealthCheckService()->SetServingStatus(v1::ForewarnService::service_full_name(), true);
 
   if (!options.health_listen.empty()) {

@@ -22,7 +22,7 @@ using Context = grpc::ServerContext;
 // Only reflection needs the service's descriptor, so the linker would leave it out.
 [[gnu::used]] const auto* const keep_descriptor = &descriptor_table_forewarn_2fv1_2fservice_2eproto;
 
-// The records of a few hundred data sets.
+// Enough for the records of a few hundred data sets.
 constexpr size_t kMaxCalibrationRequestBytes = 256 << 20;
 
 // Runs long work on another thread, and stops it if the call is cancelled.
@@ -36,12 +36,13 @@ auto UntilCancelled(Context* context, Work work) {
   return result.get();
 }
 
-// For a call that may be blocked on a caller who neither sends nor reads.
+// Cancels the call as soon as its token is revoked. A check between steps would not do, because the
+// call may be blocked on a caller who neither sends nor reads.
 auto CancelOnRevocation(Context* context, const Caller& caller) {
   return std::stop_callback(caller.revoked, [context] { context->TryCancel(); });
 }
 
-// For long calls, whose caller may have gone or lost the token meanwhile.
+// Fails if the caller of a long call has gone, or its token has been revoked.
 absl::Status StillWanted(Context* context, const Caller& caller) {
   if (caller.revoked.stop_requested()) return UnknownToken();
   return context->IsCancelled() ? absl::CancelledError("cancelled") : absl::OkStatus();
@@ -58,7 +59,7 @@ absl::StatusOr<v1::CreateCalibrationRequest> ReadParts(
     }
     whole.MergeFrom(part);
   }
-  // gRPC takes an invalid text for the end of the stream, but leaves what it had decoded.
+  // gRPC reports invalid UTF-8 as the end of the stream. The only sign is a partly decoded request.
   if (part.ByteSizeLong() > 0) {
     return Invalid("a request cannot be decoded; every text must be valid UTF-8");
   }

@@ -12,8 +12,10 @@
 
 namespace forewarn {
 
-// All the stations of one server and what keeps them going. The API's calls are functions of it,
-// and are thread-safe.
+// The parts of a server that lie behind its API: the database, ingest and checkpoints. Each call in
+// this folder is a thread-safe function of it.
+//
+// Includes within server/stations run one way: api, ingest, checkpoints, memory.
 struct Backend {
   // Opens the database, seeds it if it is new, and resumes whatever was left unfinished.
   static absl::StatusOr<std::unique_ptr<Backend>> Open(const std::filesystem::path& path,

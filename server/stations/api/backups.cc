@@ -34,8 +34,8 @@ absl::Status Backups::Send(absl::FunctionRef<absl::Status(const v1::BackupRespon
   }
   std::ifstream copy;
   {
-    const std::lock_guard lock(mutex_);
-    const absl::Cleanup remove = [&] { RemoveDraft(); };
+    const MutexLock lock(mutex_);
+    const absl::Cleanup remove = [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) { RemoveDraft(); };
     // SQLite would create it readable by all.
     FOREWARN_RETURN_IF_ERROR(File::Open(draft_, O_WRONLY | O_CREAT | O_TRUNC).status());
     FOREWARN_RETURN_IF_ERROR(database_.CopyTo(draft_, stop));

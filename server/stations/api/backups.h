@@ -1,11 +1,11 @@
 #pragma once
 
 #include <filesystem>
-#include <mutex>
 #include <stop_token>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
+#include "common/mutex.h"
 #include "forewarn/v1/admin.pb.h"
 
 namespace forewarn {
@@ -15,7 +15,8 @@ class Database;
 // Makes copies of the running database for callers, one at a time. Thread-safe.
 class Backups {
  public:
-  // Removes the draft that a killed server may have left.
+  // A copy is first written to a draft file beside the database. This removes a draft that a killed
+  // server may have left.
   explicit Backups(Database& database);
 
   // Passes a snapshot to `send` in chunks. It needs room for a copy beside the database.
@@ -23,11 +24,12 @@ class Backups {
                     const std::stop_token& stop);
 
  private:
-  void RemoveDraft();
+  void RemoveDraft() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   Database& database_;
-  std::mutex mutex_;  // Guards the draft file.
-  const std::filesystem::path draft_;
+  // Held while the draft file is in use.
+  Mutex mutex_;
+  const std::filesystem::path draft_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace forewarn

@@ -11,7 +11,8 @@ namespace forewarn {
 
 struct Backend;
 
-// The long first half of creating one, and the short second.
+// CreateCalibration has two steps, so that the caller can be checked again after the long first
+// one.
 absl::StatusOr<v1::Calibration> FitRequested(Backend& backend, v1::CreateCalibrationRequest request,
                                              const std::stop_token& stop);
 absl::Status StoreCalibration(Backend& backend, const v1::Calibration& calibration,

@@ -48,7 +48,7 @@ class Page {
   size_t bytes_ = 0;
 };
 
-// For lists whose keys are numbers from 1.
+// Parses the page token of a list whose keys are numbers from 1. An empty token gives 0.
 inline absl::StatusOr<int> NumberAfter(const std::string& page_token) {
   constexpr int kLargest = 1 << 30;
   int number = 0;

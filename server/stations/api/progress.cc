@@ -1,5 +1,10 @@
 #include "server/stations/api/progress.h"
 
+#include <chrono>
+#include <condition_variable>
+#include <utility>
+
+#include "common/mutex.h"
 #include "common/status_macros.h"
 #include "server/stations/api/backend.h"
 #include "server/stations/checkpoints/current_verdict.h"
@@ -11,10 +16,27 @@ namespace {
 // How often a wait asks whether its caller is still there.
 constexpr std::chrono::duration<double> kAbandonCheckInterval = std::chrono::milliseconds(100);
 
-struct Event {
-  std::mutex mutex;
-  std::condition_variable changed;
-  bool signalled = false;
+// An auto-reset event: one thread signals it, and another waits for that.
+class Event {
+ public:
+  void Signal() {
+    const MutexLock lock(mutex_);
+    signalled_ = true;
+    changed_.notify_one();
+  }
+
+  // False if the time ran out with no signal since the last wait.
+  bool WaitFor(std::chrono::duration<double> timeout) {
+    const MutexLock lock(mutex_);
+    changed_.wait_for(mutex_, timeout,
+                      [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) { return signalled_; });
+    return std::exchange(signalled_, false);
+  }
+
+ private:
+  Mutex mutex_;
+  std::condition_variable_any changed_;
+  bool signalled_ ABSL_GUARDED_BY(mutex_) = false;
 };
 
 }  // namespace
@@ -56,26 +78,20 @@ absl::StatusOr<Progress> AwaitCheckpoints(Backend& backend, const std::string& s
                                           absl::FunctionRef<bool()> abandoned) {
   const auto start = std::chrono::steady_clock::now();
   const auto event = std::make_shared<Event>();
-  const auto signal = [event](const v1::Checkpoint*) {
-    const std::lock_guard lock(event->mutex);
-    event->signalled = true;
-    event->changed.notify_one();
-  };
+  const auto signal = [event](const v1::Checkpoint*) { event->Signal(); };
   const Notifier::Subscription subscription = backend.notifier.Subscribe(station, signal);
   while (true) {
     FOREWARN_ASSIGN_OR_RETURN(const Progress progress,
                               CheckProgress(backend, station, sample_count));
     if (progress != Progress::kPending) return progress;
-    std::unique_lock lock(event->mutex);
+    auto pause = kAbandonCheckInterval;
     do {
-      auto pause = kAbandonCheckInterval;
       if (timeout_seconds > 0) {
         const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start;
         pause = std::min(pause, std::chrono::duration<double>(timeout_seconds) - spent);
       }
       if (pause.count() <= 0 || abandoned()) return progress;
-      event->changed.wait_for(lock, pause, [&] { return event->signalled; });
-    } while (!std::exchange(event->signalled, false));
+    } while (!event->WaitFor(pause));
   }
 }
 

@@ -53,7 +53,7 @@ absl::Status CorrectSamples(Backend& backend, const v1::CorrectSamplesRequest& r
   change.set_reason(request.reason());
   *change.mutable_time() = google::protobuf::util::TimeUtil::GetCurrentTime();
   StationRow row;
-  // Counted among the samples in use.
+  // The first changed sample, counted from 1 among those that checkpoints use.
   int first_changed = INT_MAX;
   const auto correct = [&](Sql& sql) -> absl::Status {
     FOREWARN_ASSIGN_OR_RETURN(row, FindStation(sql, request.station()));

@@ -105,7 +105,7 @@ absl::Status UpdateStation(Backend& backend, const v1::UpdateStationRequest& req
   FOREWARN_RETURN_IF_ERROR(backend.database->Write(update, [&] {
     if (measure_again) backend.checkpointer.Invalidate(row.id, 1);
   }));
-  // Before any checkpoint of the new baseline is started.
+  // Streams must hear of the restart before they get any checkpoint of the new baseline.
   if (restart) backend.notifier.Publish(row.name, &empty_checkpoint);
   if (changed) backend.checkpointer.Wake(row.id);
   if (changed && !measure_again) {

@@ -20,6 +20,7 @@ absl::Status CalibrationCache::Seed(Database& database) {
       DeleteCheckpointsFrom(sql, station.id, 1);
     }
     auto calibration = std::make_shared<v1::Calibration>(shipped);
+    const MutexLock lock(mutex_);
     if (database.path().empty()) {
       v1::Calibration summary;
       summary.set_protocol(shipped.protocol());
@@ -38,7 +39,7 @@ absl::Status CalibrationCache::Seed(Database& database) {
 
 absl::StatusOr<std::shared_ptr<const v1::Calibration>> CalibrationCache::Get(Sql& sql,
                                                                              int version) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   if (unstored_ != nullptr && unstored_->version() == version) return unstored_;
   if (last_used_ == nullptr || last_used_->version() != version) {
     FOREWARN_ASSIGN_OR_RETURN(v1::StoredCalibration stored, FindCalibration(sql, version));

@@ -45,7 +45,7 @@ int CheckpointSizes::NextToMeasure(int sample_count, std::span<const int> measur
 
 CheckpointSizes CheckpointPolicy::SizesOf(Sql& sql, int station_id) const {
   std::vector<int> final_sizes = {PlannedSamples(ReadSettings(sql, station_id))};
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   if (const auto entry = awaited_sizes_.find(station_id); entry != awaited_sizes_.end()) {
     final_sizes.push_back(entry->second);
   }
@@ -54,7 +54,7 @@ CheckpointSizes CheckpointPolicy::SizesOf(Sql& sql, int station_id) const {
 
 bool CheckpointPolicy::NoteWait(const StationRow& station) {
   if (!cover_every_sample_) return false;
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return std::exchange(awaited_sizes_[station.id], station.sample_count) != station.sample_count;
 }
 

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <mutex>
 #include <span>
 #include <unordered_map>
 #include <vector>
 
+#include "common/mutex.h"
 #include "storage/stations.h"
 
 namespace forewarn {
@@ -44,9 +44,9 @@ class CheckpointPolicy {
  private:
   const bool cover_every_sample_;
 
-  mutable std::mutex mutex_;  // Guards what follows.
+  mutable Mutex mutex_;
   // By station ID, the number of samples at its last wait.
-  std::unordered_map<int, int> awaited_sizes_;
+  std::unordered_map<int, int> awaited_sizes_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace forewarn

@@ -26,7 +26,7 @@ Checkpointer::Checkpointer(Database& database, const CheckpointPolicy& policy,
 
 void Checkpointer::Wake(int station_id) {
   {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     backlogs_.try_emplace(station_id);
   }
   scheduler_.Wake(station_id);
@@ -42,15 +42,15 @@ absl::Status Checkpointer::WakeAll() {
 void Checkpointer::Invalidate(int station_id, int first_changed) {
   measurer_.Invalidate(station_id, first_changed);
   {
-    // The change may have been the cure.
-    const std::lock_guard lock(mutex_);
+    // The change may have removed the cause of the failure.
+    const MutexLock lock(mutex_);
     backlogs_[station_id].failure.clear();
   }
   scheduler_.Wake(station_id);
 }
 
 Checkpointer::Health Checkpointer::HealthOf(int station_id) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   const auto entry = backlogs_.find(station_id);
   if (entry == backlogs_.end()) return {};
   return {.failure = entry->second.failure,
@@ -72,13 +72,13 @@ void Checkpointer::Advance(int station_id) {
     return absl::OkStatus();
   };
   database_.Read(read_name).IgnoreError();
-  std::unique_lock lock(mutex_);
+  MutexLock lock(mutex_);
   Backlog& backlog = backlogs_[station_id];
   const bool is_new = backlog.failure != status.message();
   backlog.failure = std::string{status.message()};
   backlog.retry_delay = std::min(2 * backlog.retry_delay, kLongestRetryDelay);
   scheduler_.WakeAfter(station_id, backlog.retry_delay);
-  lock.unlock();
+  lock.Unlock();
   if (is_new) {
     LogWarning(absl::StrCat("a checkpoint of ", Quoted(name), " failed: ", status.message()));
   }
@@ -91,7 +91,8 @@ absl::Status Checkpointer::TryToAdvance(int station_id) {
   // What has been measured gets its verdict even if the next measurement cannot start.
   FOREWARN_ASSIGN_OR_RETURN(const VerdictIssuer::Outcome outcome, issuer_.Advance(station_id));
   if (measuring.ok()) {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
+    // Progress starts a new backlog, which resets the time that counts towards being overdue.
     if (measured || outcome.stored) backlogs_.erase(station_id);
     if (*measuring || outcome.more) {
       backlogs_.try_emplace(station_id);

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <chrono>
-#include <mutex>
 #include <string>
 #include <unordered_map>
 
 #include "absl/status/status.h"
+#include "common/mutex.h"
 #include "server/stations/checkpoints/measurer.h"
 #include "server/stations/checkpoints/notifier.h"
 #include "server/stations/checkpoints/scheduler.h"
@@ -19,6 +19,7 @@ class Checkpointer {
  public:
   struct Options {
     Scheduler::Options scheduler;
+    // These two are explained in ServerOptions.
     size_t cache_bytes = 0;
     std::chrono::seconds overdue_after{};
     // Whether to log each verdict.
@@ -41,7 +42,7 @@ class Checkpointer {
   void Wake(int station_id);
   absl::Status WakeAll();
 
-  // Wakes the station after cancelling what Measurer::Invalidate does, on the same terms.
+  // Calls Measurer::Invalidate, and then wakes the station.
   void Invalidate(int station_id, int first_changed);
 
   Health HealthOf(int station_id);
@@ -49,13 +50,14 @@ class Checkpointer {
  private:
   using Clock = std::chrono::steady_clock;
 
-  // Exists while a station has work pending.
+  // A station has one of these while it has work pending.
   struct Backlog {
     Clock::time_point last_progress = Clock::now();
     std::string failure;
     std::chrono::milliseconds retry_delay{250};
   };
 
+  // Takes one step towards the checkpoints that are due. After a failure it retries with backoff.
   void Advance(int station_id);
   absl::Status TryToAdvance(int station_id);
 
@@ -65,10 +67,10 @@ class Checkpointer {
   const Options options_;
   Measurer measurer_;
 
-  std::mutex mutex_;  // Guards backlogs_.
-  std::unordered_map<int, Backlog> backlogs_;
+  Mutex mutex_;
+  std::unordered_map<int, Backlog> backlogs_ ABSL_GUARDED_BY(mutex_);
 
-  // Last, so that its threads end before what they use.
+  // Declared last, so that its threads end before the members that they use are destroyed.
   Scheduler scheduler_;
 };
 

@@ -14,6 +14,7 @@
 
 namespace forewarn {
 
+// One measurement to make, of the first `size` samples.
 struct Measurer::Task {
   int size = 0;
   int features = 0;
@@ -21,20 +22,16 @@ struct Measurer::Task {
   MemoryBudget::Allowance memory;
 };
 
+// A station's table, with the memory reserved for measuring it and the means to cancel that.
 struct Measurer::Workspace {
   absl::StatusOr<v1::Measurement> Run(Database& database, const Task& task, int threads);
 
-  // Only whoever set `busy` touches these two. The reservation comes first, to outlast the table.
+  // These two need no lock, because only the thread that works for a busy slot uses them. The
+  // reservation is declared first so that it outlasts the table.
   MemoryBudget::Reservation reservation;
   std::optional<StationTable> samples;
 
   std::stop_source stop;
-  bool busy = false;
-  // The last sample that the table or the work under way may rest on.
-  int last_sample_used = 0;
-  std::optional<absl::StatusOr<v1::Measurement>> finished;
-  size_t bytes = 0;
-  uint64_t last_used = 0;
 };
 
 absl::StatusOr<v1::Measurement> Measurer::Workspace::Run(Database& database, const Task& task,
@@ -52,13 +49,14 @@ absl::StatusOr<v1::Measurement> Measurer::Workspace::Run(Database& database, con
 }
 
 absl::StatusOr<bool> Measurer::StoreFinished(int station_id) {
-  std::unique_lock lock(mutex_);
-  const auto entry = workspaces_.find(station_id);
-  if (entry == workspaces_.end() || !entry->second->finished) return false;
-  const std::shared_ptr<Workspace> workspace = entry->second;
-  lock.unlock();
+  MutexLock lock(mutex_);
+  const auto entry = slots_.find(station_id);
+  if (entry == slots_.end() || entry->second.finished == nullptr) return false;
+  const std::shared_ptr<Workspace> workspace = entry->second.workspace;
+  const auto finished = entry->second.finished;
+  lock.Unlock();
 
-  const absl::StatusOr<v1::Measurement>& measurement = *workspace->finished;
+  const absl::StatusOr<v1::Measurement>& measurement = *finished;
   bool stored = false;
   // If this fails, the measurement is kept for the next try.
   FOREWARN_RETURN_IF_ERROR(database_.Write([&](Sql& sql) {
@@ -74,23 +72,25 @@ absl::StatusOr<bool> Measurer::StoreFinished(int station_id) {
     return measurement.status();
   }
   workspace->reservation.reset();
-  lock.lock();
-  workspace->finished.reset();
-  workspace->busy = false;
+  lock.Lock();
+  if (Slot* slot = SlotOfLocked(station_id, *workspace)) {
+    slot->finished = nullptr;
+    slot->busy = false;
+  }
   return stored;
 }
 
 absl::StatusOr<bool> Measurer::StartNext(int station_id, Scheduler& scheduler) {
-  std::unique_lock lock(mutex_);
+  MutexLock lock(mutex_);
   if (stopped_) return false;
-  std::shared_ptr<Workspace>& slot = workspaces_[station_id];
-  if (slot == nullptr) slot = std::make_shared<Workspace>();
-  const std::shared_ptr<Workspace> workspace = slot;
-  if (workspace->busy) return true;
-  workspace->busy = true;
-  // Until the task is known, any change may concern it.
-  workspace->last_sample_used = INT_MAX;
-  lock.unlock();
+  Slot& before = slots_[station_id];
+  if (before.busy) return true;
+  if (before.workspace == nullptr) before.workspace = std::make_shared<Workspace>();
+  const std::shared_ptr<Workspace> workspace = before.workspace;
+  before.busy = true;
+  // Until the task is known, a change to any sample must cancel it.
+  before.last_sample_used = INT_MAX;
+  lock.Unlock();
 
   const absl::StatusOr<Task> task = FindNextTask(station_id, *workspace, scheduler.threads());
   if (!task.ok() || !workspace->samples) {
@@ -102,30 +102,36 @@ absl::StatusOr<bool> Measurer::StartNext(int station_id, Scheduler& scheduler) {
   const size_t bytes = task->size == 0 ? table.MemoryBytes() : 0;
   const size_t cache_bytes = task->size == 0 ? memory_.CacheBytes() : 0;
 
-  lock.lock();
-  workspace->last_sample_used = std::max<int>(task->size, table.row_count());
+  lock.Lock();
+  Slot* slot = SlotOfLocked(station_id, *workspace);
+  // Whoever cancelled the work has woken the station again.
+  if (slot == nullptr) return task->size != 0;
+  slot->last_sample_used = std::max<int>(task->size, table.row_count());
   if (task->size == 0) {
-    workspace->busy = false;
-    workspace->bytes = bytes;
-    workspace->last_used = ++clock_;
+    slot->busy = false;
+    slot->bytes = bytes;
+    slot->idle_since = ++clock_;
     EvictLocked(cache_bytes);
     return false;
   }
-  lock.unlock();
+  lock.Unlock();
   const std::weak_ptr<Workspace> weak = workspace;
   workspace->reservation =
       memory_.Reserve(task->memory, [this, &scheduler, station_id, weak, task] {
         const std::shared_ptr<Workspace> granted = weak.lock();
         // Once all work is stopped, the scheduler may be gone.
         if (granted == nullptr || granted->stop.stop_requested()) return;
-        // Work that is cancelled in the queue gives its memory back at once.
-        scheduler.Compute(station_id, task->size, task->features, [this, weak, task](int threads) {
-          const std::shared_ptr<Workspace> running = weak.lock();
-          if (running == nullptr || running->stop.stop_requested()) return;
-          auto result = running->Run(database_, *task, threads);
-          const std::lock_guard finishing(mutex_);
-          running->finished = std::move(result);
-        });
+        // The queue holds only a weak pointer, so that cancelled work frees its memory at once.
+        scheduler.Compute(station_id, task->size, task->features,
+                          [this, station_id, weak, task](int threads) {
+                            const std::shared_ptr<Workspace> running = weak.lock();
+                            if (running == nullptr || running->stop.stop_requested()) return;
+                            auto result = std::make_shared<absl::StatusOr<v1::Measurement>>(
+                                running->Run(database_, *task, threads));
+                            const MutexLock finishing(mutex_);
+                            if (Slot* owner = SlotOfLocked(station_id, *running))
+                              owner->finished = std::move(result);
+                          });
       });
   return true;
 }
@@ -143,7 +149,7 @@ absl::StatusOr<Measurer::Task> Measurer::FindNextTask(int station_id, Workspace&
     const Shape shape = Shape::Of(sql, *station, task.size);
     task.features = shape.numeric_features + shape.nominal_features;
     FOREWARN_ASSIGN_OR_RETURN(task.memory, memory_.Allow(Footprint::OfCheckpoint(shape), threads));
-    // A station that waits for memory must hold none meanwhile.
+    // A table cannot shrink, and a station that waits for memory must hold none meanwhile.
     if (!workspace.samples || task.memory.waits ||
         static_cast<int>(workspace.samples->table().row_count()) > task.size) {
       workspace.samples.emplace(*station, ReadFeatures(sql, station_id));
@@ -154,34 +160,40 @@ absl::StatusOr<Measurer::Task> Measurer::FindNextTask(int station_id, Workspace&
 }
 
 void Measurer::Invalidate(int station_id, int first_changed) {
-  // Freed after the lock is.
+  // Declared before the lock, so that a large table is freed after the lock is released.
   std::shared_ptr<Workspace> cancelled;
-  const std::lock_guard lock(mutex_);
-  const auto entry = workspaces_.find(station_id);
-  if (entry == workspaces_.end() || entry->second->last_sample_used < first_changed) return;
-  cancelled = entry->second;
+  const MutexLock lock(mutex_);
+  const auto entry = slots_.find(station_id);
+  if (entry == slots_.end() || entry->second.last_sample_used < first_changed) return;
+  cancelled = entry->second.workspace;
   cancelled->stop.request_stop();
-  workspaces_.erase(entry);
+  slots_.erase(entry);
 }
 
 void Measurer::Stop() {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   stopped_ = true;
-  for (const auto& [id, workspace] : workspaces_) workspace->stop.request_stop();
+  for (const auto& [id, slot] : slots_) slot.workspace->stop.request_stop();
+}
+
+Measurer::Slot* Measurer::SlotOfLocked(int station_id, const Workspace& workspace) {
+  const auto entry = slots_.find(station_id);
+  return entry != slots_.end() && entry->second.workspace.get() == &workspace ? &entry->second
+                                                                              : nullptr;
 }
 
 void Measurer::EvictLocked(size_t cache_bytes) {
   std::vector<std::pair<uint64_t, int>> idle;
   size_t bytes = 0;
-  for (const auto& [id, workspace] : workspaces_) {
-    if (workspace->busy) continue;
-    idle.emplace_back(workspace->last_used, id);
-    bytes += workspace->bytes;
+  for (const auto& [id, slot] : slots_) {
+    if (slot.busy) continue;
+    idle.emplace_back(slot.idle_since, id);
+    bytes += slot.bytes;
   }
   if (bytes <= cache_bytes) return;
   std::ranges::sort(idle);
   for (auto oldest = idle.begin(); bytes > cache_bytes; ++oldest) {
-    bytes -= workspaces_.extract(oldest->second).mapped()->bytes;
+    bytes -= slots_.extract(oldest->second).mapped().bytes;
   }
 }
 

@@ -3,10 +3,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <unordered_map>
 
 #include "absl/status/statusor.h"
+#include "common/mutex.h"
+#include "forewarn/v1/measurement.pb.h"
 #include "server/stations/checkpoints/checkpoint_sizes.h"
 #include "server/stations/memory/memory_budget.h"
 
@@ -15,7 +16,7 @@ namespace forewarn {
 class Database;
 class Scheduler;
 
-// Gets each station's due measurements made and stored, smallest first, and keeps its table from
+// Schedules and stores each station's due measurements, smallest first, and caches its table from
 // one to the next. Thread-safe.
 class Measurer {
  public:
@@ -29,8 +30,8 @@ class Measurer {
   // none is due.
   absl::StatusOr<bool> StartNext(int station_id, Scheduler& scheduler);
 
-  // Cancels whatever rests on the station's sample of this number, counted from 1 among those in
-  // use, or on a later one. Call it on the commit that changes them.
+  // Cancels the work, and drops the table, that uses the station's sample of this number, counted
+  // from 1 among those in use, or a later one. Call it on the commit that changes them.
   void Invalidate(int station_id, int first_changed);
 
   // Cancels everything, for good.
@@ -40,18 +41,38 @@ class Measurer {
   struct Task;
   struct Workspace;
 
-  // Of size 0 if nothing is due. Otherwise the workspace gets a table to begin from.
+  // What is known about a station's workspace without touching the table in it.
+  struct Slot {
+    std::shared_ptr<Workspace> workspace;
+    // True from the search for a task until its result is stored. A busy slot is never evicted.
+    bool busy = false;
+    // The last sample, counted from 1, that the table holds or the work under way will read.
+    int last_sample_used = 0;
+    // The result of the work, until it is stored.
+    std::shared_ptr<const absl::StatusOr<v1::Measurement>> finished;
+    // For eviction: the table's size, and the value of `clock_` when the slot became idle.
+    size_t bytes = 0;
+    uint64_t idle_since = 0;
+  };
+
+  // The task has size 0 if nothing is due. Otherwise the workspace is given a table that can grow
+  // to that size.
   absl::StatusOr<Task> FindNextTask(int station_id, Workspace& workspace, int threads);
-  void EvictLocked(size_t cache_bytes);
+  // Null if the work in this workspace has been cancelled.
+  Slot* SlotOfLocked(int station_id, const Workspace& workspace)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  // Drops the tables that have been idle longest, until the rest fit in `cache_bytes`.
+  void EvictLocked(size_t cache_bytes) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   Database& database_;
   const CheckpointPolicy& policy_;
   MemoryBudget& memory_;
 
-  std::mutex mutex_;  // Guards what follows, and the workspaces' state.
-  std::unordered_map<int, std::shared_ptr<Workspace>> workspaces_;
-  uint64_t clock_ = 0;
-  bool stopped_ = false;
+  Mutex mutex_;
+  // By station ID.
+  std::unordered_map<int, Slot> slots_ ABSL_GUARDED_BY(mutex_);
+  uint64_t clock_ ABSL_GUARDED_BY(mutex_) = 0;
+  bool stopped_ ABSL_GUARDED_BY(mutex_) = false;
 };
 
 }  // namespace forewarn

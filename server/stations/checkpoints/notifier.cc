@@ -3,22 +3,22 @@
 namespace forewarn {
 
 Notifier::Subscription Notifier::Subscribe(const std::string& station, Listener listener) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   const auto entry = listeners_.try_emplace(station).first;
   const auto place = entry->second.insert(entry->second.end(), std::move(listener));
   return Subscription(this, [this, entry, place](void*) {
-    const std::lock_guard ending(mutex_);
+    const MutexLock ending(mutex_);
     entry->second.erase(place);
     if (entry->second.empty()) listeners_.erase(entry);
   });
 }
 
 void Notifier::Publish(const std::string& station, const v1::Checkpoint* checkpoint) {
-  std::unique_lock lock(mutex_);
+  MutexLock lock(mutex_);
   const auto entry = listeners_.find(station);
   if (entry == listeners_.end()) return;
   const std::list<Listener> listeners = entry->second;
-  lock.unlock();
+  lock.Unlock();
   for (const Listener& listener : listeners) listener(checkpoint);
 }
 

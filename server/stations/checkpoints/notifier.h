@@ -4,8 +4,9 @@
 #include <list>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <string>
+
+#include "common/mutex.h"
 
 namespace forewarn {
 namespace v1 {
@@ -18,7 +19,7 @@ class Notifier {
   // Gets a new verdict's checkpoint, or null if something else may have changed. It must not block,
   // and may be called once more after its subscription has ended.
   using Listener = std::function<void(const v1::Checkpoint*)>;
-  // Lasts until it is dropped.
+  // The listener stays subscribed until this is destroyed.
   using Subscription = std::shared_ptr<void>;
 
   Subscription Subscribe(const std::string& station, Listener listener);
@@ -26,8 +27,8 @@ class Notifier {
   void Publish(const std::string& station, const v1::Checkpoint* checkpoint);
 
  private:
-  std::mutex mutex_;  // Guards what follows.
-  std::map<std::string, std::list<Listener>> listeners_;
+  Mutex mutex_;
+  std::map<std::string, std::list<Listener>> listeners_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace forewarn

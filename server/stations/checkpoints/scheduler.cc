@@ -11,7 +11,7 @@ namespace {
 // Two, so that one can forecast while the other waits for the disk.
 constexpr int kCoordinatorThreads = 2;
 
-// The work on a row that does not grow with its width, counted in features.
+// Training costs about as much for each row as if the table had this many more features.
 constexpr int kRowOverhead = 30;
 
 }  // namespace
@@ -29,7 +29,7 @@ Scheduler::Scheduler(Options options, std::function<void(int)> advance)
 
 Scheduler::~Scheduler() {
   {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     stopping_ = true;
   }
   woken_changed_.notify_all();
@@ -41,12 +41,12 @@ Scheduler::~Scheduler() {
 }
 
 void Scheduler::Wake(int station) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   WakeLocked(station);
 }
 
 void Scheduler::WakeAfter(int station, std::chrono::milliseconds delay) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   alarms_[station] = Clock::now() + delay;
   woken_changed_.notify_all();
 }
@@ -60,9 +60,9 @@ void Scheduler::WakeLocked(int station) {
 
 void Scheduler::Compute(int station, int rows, int features, Work work) {
   const int64_t cost = int64_t{rows} * (features + kRowOverhead);
+  const MutexLock lock(mutex_);
   Pool& pool =
       *std::ranges::find_if(pools_, [&](const Pool& each) { return cost <= each.max_cost; });
-  const std::lock_guard lock(mutex_);
   if (stopping_) return;
   pool.waiting.emplace_back(station, std::move(work));
   const int64_t wanted = pool.running + std::ssize(pool.waiting);
@@ -73,7 +73,7 @@ void Scheduler::Compute(int station, int rows, int features, Work work) {
 }
 
 void Scheduler::RunCoordinatorThread() {
-  std::unique_lock lock(mutex_);
+  MutexLock lock(mutex_);
   while (!stopping_) {
     const Clock::time_point now = Clock::now();
     Clock::time_point next_alarm = now + std::chrono::hours(1);
@@ -86,16 +86,16 @@ void Scheduler::RunCoordinatorThread() {
       }
     }
     if (ready_.empty()) {
-      woken_changed_.wait_until(lock, next_alarm);
+      woken_changed_.wait_until(mutex_, next_alarm);
       continue;
     }
     const int station = ready_.front();
     ready_.pop_front();
     woken_.erase(station);
     advancing_.insert(station);
-    lock.unlock();
+    lock.Unlock();
     advance_(station);
-    lock.lock();
+    lock.Lock();
     advancing_.erase(station);
     if (woken_.contains(station)) ready_.push_back(station);
   }
@@ -103,18 +103,20 @@ void Scheduler::RunCoordinatorThread() {
 
 void Scheduler::RunTrainingThread(Pool& pool) {
   if (options_.lower_priority) LowerThreadPriority(pool.niceness);
-  std::unique_lock lock(mutex_);
+  MutexLock lock(mutex_);
   while (true) {
-    pool.filled.wait(lock, [&] { return stopping_ || !pool.waiting.empty(); });
+    pool.filled.wait(mutex_, [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+      return stopping_ || !pool.waiting.empty();
+    });
     if (stopping_) return;
     const int sharers = pool.running + static_cast<int>(pool.waiting.size());
     auto [station, work] = std::move(pool.waiting.front());
     pool.waiting.pop_front();
     ++pool.running;
-    lock.unlock();
+    lock.Unlock();
     work(std::max(1, options_.threads / sharers));
     work = nullptr;
-    lock.lock();
+    lock.Lock();
     --pool.running;
     WakeLocked(station);
   }

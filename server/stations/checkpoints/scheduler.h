@@ -7,10 +7,11 @@
 #include <deque>
 #include <functional>
 #include <map>
-#include <mutex>
 #include <thread>
 #include <unordered_set>
 #include <vector>
+
+#include "common/mutex.h"
 
 namespace forewarn {
 
@@ -30,9 +31,10 @@ class Scheduler {
     // False where nothing else in the process needs quick answers.
     bool lower_priority = true;
   };
+  // How far the priority of work that takes minutes is lowered.
   static constexpr int kLongWorkNiceness = 12;
 
-  // Is told how many threads it may use.
+  // A piece of training, which is told how many threads it may use.
   using Work = std::function<void(int threads)>;
 
   // `advance` takes a station's short steps, and never runs twice at once for one station.
@@ -53,16 +55,17 @@ class Scheduler {
  private:
   using Clock = std::chrono::steady_clock;
 
+  // The threads for training whose cost, roughly rows times features, is at most `max_cost`.
   struct Pool {
     int64_t max_cost;
     int niceness;
     std::deque<std::pair<int, Work>> waiting = {};
     int running = 0;
-    std::condition_variable filled = {};
+    std::condition_variable_any filled = {};
     std::vector<std::thread> threads = {};
   };
 
-  void WakeLocked(int station);
+  void WakeLocked(int station) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void RunCoordinatorThread();
   void RunTrainingThread(Pool& pool);
 
@@ -70,17 +73,17 @@ class Scheduler {
   const std::function<void(int)> advance_;
   std::vector<std::thread> coordinators_;
 
-  std::mutex mutex_;  // Guards what follows.
-  std::condition_variable woken_changed_;
-  bool stopping_ = false;
+  Mutex mutex_;
+  std::condition_variable_any woken_changed_;
+  bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
   // A woken station is in `ready_` unless it is advancing.
-  std::unordered_set<int> woken_;
-  std::unordered_set<int> advancing_;
-  std::deque<int> ready_;
-  std::map<int, Clock::time_point> alarms_;
-  // The first takes up to 1,000 rows of 80 features, the second 40,000 rows of 20, and the third
-  // 200,000 of 70. What is left can take hours.
-  std::array<Pool, 4> pools_{
+  std::unordered_set<int> woken_ ABSL_GUARDED_BY(mutex_);
+  std::unordered_set<int> advancing_ ABSL_GUARDED_BY(mutex_);
+  std::deque<int> ready_ ABSL_GUARDED_BY(mutex_);
+  std::map<int, Clock::time_point> alarms_ ABSL_GUARDED_BY(mutex_);
+  // The first pool takes up to 1,000 rows of 80 features, the second 40,000 rows of 20, and the
+  // third 200,000 of 70. Work in the last can take hours.
+  std::array<Pool, 4> pools_ ABSL_GUARDED_BY(mutex_){
       {{110'000, 4}, {2'000'000, 8}, {20'000'000, kLongWorkNiceness}, {INT64_MAX, 16}}};
 };
 

@@ -16,7 +16,8 @@ static_assert(kMaxLabels <= kMaxClasses);
 // Samples are read in pieces of about this size, so that no snapshot lasts long.
 constexpr size_t kPieceBytes = 16 << 20;
 
-// Appending takes time for each row that is already there, so it waits for this share of them.
+// Appending takes time in proportion to the rows already in the table. To keep the total linear,
+// pieces are gathered until they have at least the table's rows divided by this.
 constexpr size_t kGrowthDivisor = 4;
 
 absl::Status Changed() { return absl::AbortedError("the samples changed while they were read"); }

@@ -12,7 +12,7 @@ namespace forewarn {
 
 class Database;
 
-// The first of the samples that a station's checkpoints use, read from the database as needed.
+// A table of a station's first samples in use, which grows by reading from the database.
 class StationTable {
  public:
   // Starts with no rows.
@@ -22,7 +22,7 @@ class StationTable {
         table_(features),
         next_position_(station.baseline_position) {}
 
-  // After a failure the table is of no use.
+  // After a failure the table must be discarded.
   absl::Status GrowTo(Database& database, size_t rows, const std::stop_token& stop);
 
   const Table& table() const { return table_; }

@@ -13,10 +13,11 @@
 namespace forewarn {
 namespace {
 
-// Keeps a station with thousands of checkpoints from holding up the others.
+// A limit on each call, which keeps a station with thousands of checkpoints from holding up the
+// others.
 constexpr size_t kForecastsPerTurn = 8;
 
-// What a turn's forecasts rest on, from one snapshot.
+// All that one call's forecasts need, read from one snapshot of the database.
 struct Inputs {
   StationRow station;
   v1::Settings settings;
@@ -24,17 +25,17 @@ struct Inputs {
   std::shared_ptr<const v1::Calibration> calibration;
   std::vector<v1::Measurement> history;
   // The measurements to forecast, largest first.
-  std::vector<v1::Measurement> own;
+  std::vector<v1::Measurement> pending;
 };
 
 absl::StatusOr<std::vector<v1::Checkpoint>> ForecastAll(Inputs& inputs) {
   std::vector<v1::Checkpoint> checkpoints;
   std::vector<v1::Measurement>& history = inputs.history;
-  for (v1::Measurement& own : inputs.own) {
-    while (!history.empty() && history.back().sample_count() >= own.sample_count()) {
+  for (v1::Measurement& measurement : inputs.pending) {
+    while (!history.empty() && history.back().sample_count() >= measurement.sample_count()) {
       history.pop_back();
     }
-    history.push_back(std::move(own));
+    history.push_back(std::move(measurement));
     FOREWARN_ASSIGN_OR_RETURN(checkpoints.emplace_back(),
                               MakeCheckpoint(history, inputs.settings, *inputs.calibration));
   }
@@ -91,14 +92,14 @@ absl::StatusOr<VerdictIssuer::Outcome> VerdictIssuer::Advance(int station_id) {
     outcome.more = missing.size() > kForecastsPerTurn;
     inputs.settings = ReadSettings(sql, station_id);
     inputs.history = ReadHistory(sql, station_id, missing.back());
-    inputs.own.push_back(inputs.history.back());
+    inputs.pending.push_back(inputs.history.back());
     for (size_t i = 2; i <= std::min(missing.size(), kForecastsPerTurn); ++i) {
-      inputs.own.push_back(ReadMeasurement(sql, station_id, missing[missing.size() - i]));
+      inputs.pending.push_back(ReadMeasurement(sql, station_id, missing[missing.size() - i]));
     }
     FOREWARN_ASSIGN_OR_RETURN(inputs.calibration, calibrations_.Get(sql, version));
     return absl::OkStatus();
   }));
-  if (inputs.own.empty() && !inputs.current.outdated) return outcome;
+  if (inputs.pending.empty() && !inputs.current.outdated) return outcome;
 
   FOREWARN_ASSIGN_OR_RETURN(const std::vector<v1::Checkpoint> checkpoints, ForecastAll(inputs));
   FOREWARN_RETURN_IF_ERROR(database_.Write([&](Sql& sql) {

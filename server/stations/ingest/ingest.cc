@@ -9,11 +9,12 @@
 namespace forewarn {
 namespace {
 
-// A commit takes no further batch past these, which bounds the wait for the next one.
-constexpr int kGroupSamples = 800;
-constexpr size_t kGroupBytes = 512 << 10;
-constexpr size_t kGroupBatches = 200;
+// Batches share a commit until it has reached one of these sizes, which bounds the wait for an ack.
+constexpr int kCommitSamples = 800;
+constexpr size_t kCommitBytes = 512 << 10;
+constexpr size_t kCommitBatches = 200;
 
+// The most that one station may have waiting from unary calls.
 constexpr size_t kMaxWaitingBytes = 16 << 20;
 constexpr size_t kMaxWaitingBatches = 1024;
 
@@ -27,7 +28,7 @@ Ingest::Ingest(Database& database, const CheckpointPolicy& policy, Checkpointer&
 
 Ingest::~Ingest() {
   {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     stopping_ = true;
   }
   filled_.notify_one();
@@ -35,7 +36,7 @@ Ingest::~Ingest() {
 }
 
 absl::Status Ingest::Submit(Job job) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   const auto [entry, added] = queues_.try_emplace(job.decoded.batch.station());
   Queue& queue = entry->second;
   if (job.stream_status == nullptr &&
@@ -52,25 +53,27 @@ absl::Status Ingest::Submit(Job job) {
 
 void Ingest::Run() {
   while (true) {
-    std::unique_lock lock(mutex_);
-    filled_.wait(lock, [&] { return stopping_ || !turns_.empty(); });
+    MutexLock lock(mutex_);
+    filled_.wait(mutex_, [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+      return stopping_ || !turns_.empty();
+    });
     if (turns_.empty()) return;
-    std::vector<Job> group = TakeGroupLocked();
-    lock.unlock();
-    Store(group);
+    std::vector<Job> jobs = TakeJobsLocked();
+    lock.Unlock();
+    Store(jobs);
   }
 }
 
-std::vector<Ingest::Job> Ingest::TakeGroupLocked() {
-  std::vector<Job> group;
+std::vector<Ingest::Job> Ingest::TakeJobsLocked() {
+  std::vector<Job> jobs;
   int samples = 0;
   size_t bytes = 0;
-  while (!turns_.empty() && samples < kGroupSamples && bytes < kGroupBytes &&
-         group.size() < kGroupBatches) {
+  while (!turns_.empty() && samples < kCommitSamples && bytes < kCommitBytes &&
+         jobs.size() < kCommitBatches) {
     const auto entry = queues_.find(turns_.front());
     turns_.pop_front();
     Queue& queue = entry->second;
-    const Job& job = group.emplace_back(std::move(queue.jobs.front()));
+    const Job& job = jobs.emplace_back(std::move(queue.jobs.front()));
     queue.jobs.pop_front();
     queue.bytes -= job.bytes;
     samples += job.decoded.batch.samples_size();
@@ -81,13 +84,13 @@ std::vector<Ingest::Job> Ingest::TakeGroupLocked() {
       turns_.push_back(entry->first);
     }
   }
-  return group;
+  return jobs;
 }
 
-void Ingest::Store(std::vector<Job>& group) {
+void Ingest::Store(std::vector<Job>& jobs) {
   std::vector<absl::StatusOr<StoredBatch>> results;
   const absl::Status written = database_.Write([&](Sql& sql) {
-    for (Job& job : group) {
+    for (Job& job : jobs) {
       const bool broken = job.stream_status != nullptr && !job.stream_status->ok();
       results.push_back(broken ? *job.stream_status : StoreBatch(sql, policy_, job.decoded));
       if (job.stream_status != nullptr) job.stream_status->Update(results.back().status());
@@ -97,10 +100,10 @@ void Ingest::Store(std::vector<Job>& group) {
   if (!written.ok()) {
     ++counters_.write_failures;
     if (!failing_) LogWarning(absl::StrCat("samples are being refused: ", written.message()));
-    results.assign(group.size(), written);
+    results.assign(jobs.size(), written);
   }
-  for (size_t i = 0; i < group.size(); ++i) {
-    Job& job = group[i];
+  for (size_t i = 0; i < jobs.size(); ++i) {
+    Job& job = jobs[i];
     if (!results[i].ok()) {
       if (job.stream_status != nullptr) job.stream_status->Update(results[i].status());
       job.done(results[i].status());

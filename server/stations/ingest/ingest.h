@@ -6,12 +6,12 @@
 #include <deque>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <thread>
 #include <unordered_map>
 #include <vector>
 
+#include "common/mutex.h"
 #include "server/stations/ingest/batch.h"
 
 namespace forewarn {
@@ -32,6 +32,7 @@ class Ingest {
     DecodedBatch decoded;
     // Its size on the wire.
     size_t bytes = 0;
+    // Null for a unary call.
     StreamStatus stream_status;
     // Called on the ingest thread once the batch is durable or has failed.
     std::function<void(absl::StatusOr<v1::Ack>)> done;
@@ -49,7 +50,7 @@ class Ingest {
   // Stores what is waiting.
   ~Ingest();
 
-  // Refuses a job with no stream_status if its station has too much waiting, and then never calls
+  // Refuses a unary call's job if its station has too much waiting, and then never calls
   // `done`. Streams limit themselves.
   absl::Status Submit(Job job);
 
@@ -62,20 +63,23 @@ class Ingest {
   };
 
   void Run();
-  std::vector<Job> TakeGroupLocked();
-  void Store(std::vector<Job>& group);
+  // Takes the jobs of one commit, from each waiting station in turn.
+  std::vector<Job> TakeJobsLocked() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Store(std::vector<Job>& jobs);
 
   Database& database_;
   const CheckpointPolicy& policy_;
   Checkpointer& checkpointer_;
   Counters counters_;
+  // Whether the last write failed. Only `thread_` uses it.
   bool failing_ = false;
 
-  std::mutex mutex_;  // Guards the next four.
-  std::condition_variable filled_;
-  std::unordered_map<std::string, Queue> queues_;
-  std::deque<std::string> turns_;
-  bool stopping_ = false;
+  Mutex mutex_;
+  std::condition_variable_any filled_;
+  std::unordered_map<std::string, Queue> queues_ ABSL_GUARDED_BY(mutex_);
+  // The stations that have jobs, in the order in which they are served.
+  std::deque<std::string> turns_ ABSL_GUARDED_BY(mutex_);
+  bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
 
   std::thread thread_;
 };

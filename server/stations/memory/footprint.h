@@ -11,26 +11,26 @@ struct StationRow;
 
 // What the memory for measuring a station depends on.
 struct Shape {
-  // Of the station's first `rows` samples, at most.
+  // The shape of the station's first `rows` samples, at most.
   static Shape Of(Sql& sql, const StationRow& station, int rows);
 
   int rows = 0;
   int numeric_features = 0;
   int nominal_features = 0;
-  // Distinct ones, of all features together.
+  // The distinct values of all features together.
   int nominal_values = 0;
   int classes = 0;
   v1::Settings settings = {};
 };
 
-// An allowance of memory. `load-benchmark memory` compares it with the peaks of real checkpoints,
-// which a change to a learner can move.
+// An estimate of the memory that a piece of work needs. `load-benchmark memory` compares it with
+// the peaks of real checkpoints, which a change to a learner can move.
 struct Footprint {
-  // Of the table and its checkpoint.
+  // For a table and the measurement of its checkpoint.
   static Footprint OfCheckpoint(const Shape& shape);
-  // Of the samples and all that a calibration measures on them.
+  // For the samples and all that a calibration measures on them.
   static Footprint OfCalibration(const Shape& shape);
-  // Of fitting a calibration to records with this many checkpoints in all.
+  // For fitting a calibration to records with this many checkpoints in all.
   static Footprint OfFit(uint64_t checkpoint_count);
 
   uint64_t Bytes(int threads) const { return shared_bytes + threads * thread_bytes; }

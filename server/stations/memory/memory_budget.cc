@@ -11,10 +11,11 @@
 namespace forewarn {
 namespace {
 
-// For connections, batches on their way and SQLite's caches.
+// The memory set aside for connections, batches on their way and SQLite's caches.
 constexpr uint64_t kServingBytes = 256 << 20;
 
-// Work of this size takes seconds, so a station's first checkpoints never queue long behind it.
+// The small pool takes work up to this size. Such work ends in seconds, so a station's first
+// checkpoints never queue long behind it.
 constexpr uint64_t kMostSmallBytes = 32 << 20;
 
 }  // namespace
@@ -24,7 +25,7 @@ uint64_t MemoryBudget::CacheBytes() const { return std::min(cache_bytes_, limit_
 absl::StatusOr<MemoryBudget::Allowance> MemoryBudget::Allow(const Footprint& need, int threads) {
   const uint64_t limit = limit_();
   const uint64_t usable = limit - std::min(limit / 2, kServingBytes + CacheBytes());
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   small_.capacity = usable / 8;
   large_.capacity = usable - small_.capacity;
   if (need.Bytes(1) > large_.capacity) {
@@ -34,8 +35,8 @@ absl::StatusOr<MemoryBudget::Allowance> MemoryBudget::Allow(const Footprint& nee
                      limit >> 20, "; give it more memory or restart the baseline"));
   }
   const bool large = need.Bytes(1) > std::min(kMostSmallBytes, small_.capacity / 2);
-  const Pool& pool = large ? large_ : small_;
-  // More threads must leave room for other work.
+  const Pool& pool = PoolLocked(large);
+  // Extra threads may take only half the pool, which leaves room for other work.
   while (threads > 1 && need.Bytes(threads) > pool.capacity / 2) --threads;
   const uint64_t bytes = need.Bytes(threads);
   return Allowance{bytes, threads, large, pool.requested + bytes > pool.capacity};
@@ -43,23 +44,32 @@ absl::StatusOr<MemoryBudget::Allowance> MemoryBudget::Allow(const Footprint& nee
 
 MemoryBudget::Reservation MemoryBudget::Reserve(const Allowance& allowance,
                                                 std::function<void()> granted) {
-  Pool& pool = allowance.large ? large_ : small_;
-  std::unique_lock lock(mutex_);
+  const bool large = allowance.large;
+  MutexLock lock(mutex_);
+  Pool& pool = PoolLocked(large);
   const auto request =
       pool.requests.insert(pool.requests.end(), {allowance.bytes, std::move(granted)});
   pool.requested += allowance.bytes;
-  Grant(pool, std::move(lock));
-  return {this, [this, &pool, request](void*) {
-            // The allocator would keep what was freed for the threads that used it.
-            if (&pool == &large_) malloc_trim(0);
-            std::unique_lock ending(mutex_);
-            pool.requested -= request->bytes;
-            pool.requests.erase(request);
-            Grant(pool, std::move(ending));
-          }};
+  const std::vector<std::function<void()>> calls = GrantLocked(large);
+  lock.Unlock();
+  for (const auto& call : calls) call();
+  return {this, [this, large, request](void*) { Release(large, request); }};
 }
 
-void MemoryBudget::Grant(Pool& pool, std::unique_lock<std::mutex> lock) {
+void MemoryBudget::Release(bool large, std::list<Request>::iterator request) {
+  // Otherwise the allocator would keep the freed memory for the threads that used it.
+  if (large) malloc_trim(0);
+  MutexLock lock(mutex_);
+  Pool& pool = PoolLocked(large);
+  pool.requested -= request->bytes;
+  pool.requests.erase(request);
+  const std::vector<std::function<void()>> calls = GrantLocked(large);
+  lock.Unlock();
+  for (const auto& call : calls) call();
+}
+
+std::vector<std::function<void()>> MemoryBudget::GrantLocked(bool large) {
+  Pool& pool = PoolLocked(large);
   std::vector<std::function<void()>> calls;
   uint64_t bytes = 0;
   for (Request& request : pool.requests) {
@@ -68,8 +78,7 @@ void MemoryBudget::Grant(Pool& pool, std::unique_lock<std::mutex> lock) {
     bytes += request.bytes;
     if (request.granted) calls.push_back(std::exchange(request.granted, nullptr));
   }
-  lock.unlock();
-  for (const auto& call : calls) call();
+  return calls;
 }
 
 }  // namespace forewarn

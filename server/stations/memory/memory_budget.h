@@ -4,9 +4,10 @@
 #include <functional>
 #include <list>
 #include <memory>
-#include <mutex>
+#include <vector>
 
 #include "absl/status/statusor.h"
+#include "common/mutex.h"
 #include "server/stations/memory/footprint.h"
 
 namespace forewarn {
@@ -30,14 +31,15 @@ class MemoryBudget {
   // Holds its memory, or its place in the queue, until it is dropped.
   using Reservation = std::shared_ptr<void>;
 
-  // `limit` tells the memory of the process, which can change. `cache_bytes` of it are spoken for.
+  // `limit` tells the memory of the process, which can change. `cache_bytes` of it are set aside
+  // for cached tables.
   MemoryBudget(std::function<uint64_t()> limit, uint64_t cache_bytes)
       : limit_(std::move(limit)), cache_bytes_(cache_bytes) {}
 
   // What idle tables may take: `cache_bytes`, unless memory is short.
   uint64_t CacheBytes() const;
 
-  // Offers fewer threads if memory is short. Fails if even one can never fit.
+  // Allows fewer threads if memory is short. Fails if even one can never fit.
   absl::StatusOr<Allowance> Allow(const Footprint& need, int threads);
 
   // `granted` is called once the memory is free: within this call, or on the thread that drops
@@ -59,14 +61,19 @@ class MemoryBudget {
     std::list<Request> requests;
   };
 
-  static void Grant(Pool& pool, std::unique_lock<std::mutex> lock);
+  void Release(bool large, std::list<Request>::iterator request);
+  // Grants the requests that now fit. Gives their callbacks, to be run without the lock.
+  std::vector<std::function<void()>> GrantLocked(bool large) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  Pool& PoolLocked(bool large) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    return large ? large_ : small_;
+  }
 
   const std::function<uint64_t()> limit_;
   const uint64_t cache_bytes_;
 
-  std::mutex mutex_;  // Guards the pools.
-  Pool small_;
-  Pool large_;
+  Mutex mutex_;
+  Pool small_ ABSL_GUARDED_BY(mutex_);
+  Pool large_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace forewarn
