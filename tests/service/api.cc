@@ -166,7 +166,9 @@ int SampleStream::Flood(const std::string& station) {
   });
   for (int seen = -1; seen != flooded_;) {
     seen = flooded_;
-    std::this_thread::sleep_for(std::chrono::milliseconds(500));
+    // These calls share the flood's connection and its queue in the server. If it gets no batch
+    // through while they all do, the server has stopped reading it.
+    for (int call = 0; call < 500 && seen == flooded_; ++call) Must(api_.Add(station, {}));
   }
   return flooded_;
 }

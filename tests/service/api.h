@@ -91,7 +91,7 @@ class Api {
 // One call of StreamSamples, cancelled when it is dropped.
 class SampleStream {
  public:
-  explicit SampleStream(Api& api) : stream_(api.stub().StreamSamples(&context_)) {}
+  explicit SampleStream(Api& api) : api_(api), stream_(api.stub().StreamSamples(&context_)) {}
   ~SampleStream() { context_.TryCancel(); }
 
   bool Send(v1::Batch batch, bool wait_for_checkpoints = false);
@@ -107,6 +107,7 @@ class SampleStream {
   const std::vector<v1::Checkpoint>& checkpoints() const { return checkpoints_; }
 
  private:
+  Api api_;
   grpc::ClientContext context_;
   std::unique_ptr<grpc::ClientReaderWriter<v1::StreamSamplesRequest, v1::StreamSamplesResponse>>
       stream_;

@@ -64,6 +64,7 @@ void Cable::Relay(int client, const std::stop_token& stop) {
     if (open && ends[0].revents != 0) {
       const ssize_t count = Pass(client, server);
       carried += count;
+      total_carried_ += count;
       open = count > 0 && carried < budget_;
       if (carried >= budget_) ++breaks_;
     }

@@ -17,6 +17,8 @@ class Cable {
 
   // Breaks each later connection once it has carried this many bytes to the server.
   void BreakAfter(int64_t bytes) { budget_ = bytes; }
+  // The bytes passed on to the server by all connections.
+  int64_t total_carried() const { return total_carried_; }
   int breaks() const { return breaks_; }
 
  private:
@@ -26,6 +28,7 @@ class Cable {
   const int listener_;
   std::string address_;
   std::atomic<int64_t> budget_ = INT64_MAX;
+  std::atomic<int64_t> total_carried_ = 0;
   std::atomic<int> breaks_ = 0;
   std::jthread thread_;
 };

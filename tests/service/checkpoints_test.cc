@@ -80,7 +80,11 @@ TEST_F(CheckpointsTest, CorrectionsReachCheckpointsInFlight) {
       *correction.mutable_replacement() = samples[i];
     }
     Must(api.Call(&Stub::CorrectSamples, request));
-    std::this_thread::sleep_for(std::chrono::milliseconds(random() % 20));
+    // The next correction then comes while the first, second or third checkpoint is measured.
+    const int stored = random() % 3;
+    ASSERT_TRUE(Eventually([&] {
+      return Must(api.Call(&Stub::ListCheckpoints, "station: 'line'")).checkpoints_size() >= stored;
+    }));
     if (round % 10 != 9) continue;
     Samples used;
     for (size_t j = 0; j < samples.size(); ++j) {

@@ -12,7 +12,7 @@ namespace {
 using DurabilityTest = ServiceTest;
 
 // A station that sends its samples in small batches, several at a time, and counts acks.
-struct Feeder {
+struct CountingSender {
   void SendUntilCut(Api& api, size_t limit, std::mt19937 random) {
     SampleStream stream(api);
     std::vector<size_t> ends;
@@ -43,10 +43,10 @@ TEST_F(DurabilityTest, KillsLoseAndDoubleNothing) {
   std::mt19937 random(3);
   int kills_under_load = 0;
   for (int campaign = 0; campaign * kKillsPerCampaign < kills; ++campaign) {
-    std::vector<Feeder> feeders;
+    std::vector<CountingSender> senders;
     for (int i = 0; i < 3; ++i) {
-      feeders.push_back({std::to_string(3 * campaign + i), ToySamples(kSamples, random())});
-      Must(api.Create(feeders.back().name, "target_error: 0.3"));
+      senders.push_back({std::to_string(3 * campaign + i), ToySamples(kSamples, random())});
+      Must(api.Create(senders.back().name, "target_error: 0.3"));
     }
     for (int round = 0; round < kKillsPerCampaign; ++round) {
       // Tying the moment to progress keeps it under load on a machine of any speed.
@@ -54,27 +54,26 @@ TEST_F(DurabilityTest, KillsLoseAndDoubleNothing) {
           (round * kSamples + static_cast<int>(random() % kSamples)) * 3 / 4 / kKillsPerCampaign;
       {
         std::vector<std::jthread> threads;
-        threads.reserve(std::size(feeders));
-        for (Feeder& feeder : feeders) {
-          threads.emplace_back(&Feeder::SendUntilCut, &feeder, std::ref(api), kSamples,
+        threads.reserve(std::size(senders));
+        for (CountingSender& sender : senders) {
+          threads.emplace_back(&CountingSender::SendUntilCut, &sender, std::ref(api), kSamples,
                                std::mt19937(random()));
         }
-        while (api.Get(feeders[0].name).sample_count() < moment) std::this_thread::yield();
-        std::this_thread::sleep_for(std::chrono::microseconds(random() % 2000));
+        while (api.Get(senders[0].name).sample_count() < moment) std::this_thread::yield();
         server.Stop(SIGKILL);
       }
-      kills_under_load += feeders[0].acked < kSamples ? 1 : 0;
+      kills_under_load += senders[0].acked < kSamples ? 1 : 0;
       Restart();
-      for (const Feeder& feeder : feeders) {
-        const Samples stored = api.Export(feeder.name);
-        ASSERT_GE(stored.size(), feeder.acked);
-        ASSERT_EQ(Bytes(stored), Bytes(Slice(feeder.samples, 0, stored.size())));
-        ASSERT_EQ(api.Get(feeder.name).sample_count(), std::ssize(stored));
+      for (const CountingSender& sender : senders) {
+        const Samples stored = api.Export(sender.name);
+        ASSERT_GE(stored.size(), sender.acked);
+        ASSERT_EQ(Bytes(stored), Bytes(Slice(sender.samples, 0, stored.size())));
+        ASSERT_EQ(api.Get(sender.name).sample_count(), std::ssize(stored));
       }
     }
-    for (Feeder& feeder : feeders) {
-      feeder.SendUntilCut(api, kSamples, random);
-      ASSERT_EQ(api.Checkpoints(feeder.name), FreshCheckpoints(feeder.samples));
+    for (CountingSender& sender : senders) {
+      sender.SendUntilCut(api, kSamples, random);
+      ASSERT_EQ(api.Checkpoints(sender.name), FreshCheckpoints(sender.samples));
     }
   }
   std::cout << kills_under_load << " of " << kills << " kills came while samples were being sent\n";
@@ -127,11 +126,11 @@ TEST_F(DurabilityTest, AckedSamplesOutlastADeletedLog) {
 }
 
 TEST_F(DurabilityTest, BackupUnderLoadRestores) {
-  Feeder feeder{"line", ToySamples(300)};
-  feeder.SendUntilCut(api, 100, std::mt19937(1));
+  CountingSender sender{"line", ToySamples(300)};
+  sender.SendUntilCut(api, 100, std::mt19937(1));
   std::string backup;
   {
-    const std::jthread load([&] { feeder.SendUntilCut(api, 300, std::mt19937(2)); });
+    const std::jthread load([&] { sender.SendUntilCut(api, 300, std::mt19937(2)); });
     backup = Must(api.Backup());
   }
   const std::vector<std::string> expected = api.Checkpoints("line");
@@ -144,8 +143,8 @@ TEST_F(DurabilityTest, BackupUnderLoadRestores) {
   Restart();
   const Samples restored = api.Export("line");
   EXPECT_GE(restored.size(), 100U);
-  EXPECT_EQ(Bytes(restored), Bytes(Slice(feeder.samples, 0, restored.size())));
-  Must(api.Add("line", feeder.samples));
+  EXPECT_EQ(Bytes(restored), Bytes(Slice(sender.samples, 0, restored.size())));
+  Must(api.Add("line", sender.samples));
   EXPECT_EQ(api.Checkpoints("line"), expected);
 }
 
@@ -172,9 +171,11 @@ TEST_F(DurabilityTest, SigtermEndsOpenCallsAndARunningCheckpoint) {
   const std::jthread waiter(
       [&] { api.Call(&Stub::WaitForCheckpoints, "station: 'line'").IgnoreError(); });
   ASSERT_EQ(api.Get("line").checkpoint_state(), v1::CHECKPOINT_STATE_PENDING);
-  const auto start = std::chrono::steady_clock::now();
   EXPECT_EQ(server.Stop(SIGTERM), 0);
-  EXPECT_LT(std::chrono::steady_clock::now() - start, std::chrono::seconds(5));
+  // The server did not stay to finish its checkpoints.
+  EXPECT_LT(Sql(server.database(), SQLite::OPEN_READONLY)
+                .Number("SELECT max(sample_count) FROM measurements"),
+            20'000);
   EXPECT_FALSE(stream.NextAck().ok());
 }
 

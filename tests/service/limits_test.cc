@@ -9,6 +9,7 @@
 
 #include "server/stations/memory/footprint.h"
 #include "storage/sql.h"
+#include "tests/service/cable.h"
 #include "tests/service/fixture.h"
 
 namespace forewarn {
@@ -200,13 +201,17 @@ TEST_F(LimitsTest, FrequentPingsAreNoOffence) {
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 20);
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  arguments.SetInt(GRPC_ARG_HTTP2_BDP_PROBE, 0);
+  const Cable cable(server.address());
   Api eager(
-      grpc::CreateCustomChannel(server.address(), grpc::InsecureChannelCredentials(), arguments));
+      grpc::CreateCustomChannel(cable.address(), grpc::InsecureChannelCredentials(), arguments));
   SampleStream stream(eager);
   stream.Send(MakeBatch("line", {}));
   Must(stream.NextAck());
-  // The default would end the connection at the third ping, and gRPC sends one a second at most.
-  std::this_thread::sleep_for(std::chrono::seconds(5));
+  // The idle client now sends little but pings. By default the third would end the connection.
+  constexpr int kPingBytes = 17;
+  const int64_t before = cable.total_carried();
+  ASSERT_TRUE(Eventually([&] { return cable.total_carried() >= before + 7 * kPingBytes; }));
   stream.Send(MakeBatch("line", {}));
   EXPECT_TRUE(stream.NextAck().ok());
 }

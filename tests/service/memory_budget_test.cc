@@ -16,7 +16,7 @@ constexpr uint64_t kMib = 1 << 20;
 // 100 MiB for small work, and 700 for large.
 class MemoryBudgetTest : public testing::Test {
  protected:
-  MemoryBudget::Reservation Reservation(char name, uint64_t mib) {
+  MemoryBudget::Reservation Reserve(char name, uint64_t mib) {
     return budget.Reserve(budget.Allow({mib * kMib, 0}, 1).value(),
                           [this, name] { granted += name; });
   }
@@ -33,12 +33,12 @@ TEST_F(MemoryBudgetTest, GivesFewerThreadsBeforeItRefuses) {
 }
 
 TEST_F(MemoryBudgetTest, LargeWorkTakesTurnsAndDelaysNoSmallWork) {
-  MemoryBudget::Reservation first = Reservation('a', 400);
+  MemoryBudget::Reservation first = Reserve('a', 400);
   EXPECT_TRUE(budget.Allow({400 * kMib, 0}, 1)->waits);
-  MemoryBudget::Reservation abandoned = Reservation('b', 400);
-  const MemoryBudget::Reservation huge = Reservation('c', 600);
-  const MemoryBudget::Reservation later = Reservation('d', 100);
-  const MemoryBudget::Reservation small = Reservation('s', 30);
+  MemoryBudget::Reservation abandoned = Reserve('b', 400);
+  const MemoryBudget::Reservation huge = Reserve('c', 600);
+  const MemoryBudget::Reservation later = Reserve('d', 100);
+  const MemoryBudget::Reservation small = Reserve('s', 30);
   abandoned.reset();
   EXPECT_EQ(granted, "as");
   first.reset();
@@ -53,7 +53,7 @@ TEST(MemoryBudget, KeepsTheCacheAndTheSmallPoolInProportion) {
   EXPECT_TRUE(ample.Allow({200 * kMib, 0}, 1)->large);
 }
 
-TEST_F(MemoryBudgetTest, IsNeverExceededAndGrantsEveryClaim) {
+TEST_F(MemoryBudgetTest, IsNeverExceededAndGrantsEveryReservation) {
   std::atomic<uint64_t> in_use = 0;
   std::vector<std::jthread> workers;
   for (uint64_t mib = 100; mib <= 700; mib += 150) {

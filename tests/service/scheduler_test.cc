@@ -14,6 +14,8 @@ namespace {
 constexpr int kSmall = 100;
 constexpr int kHuge = 200'000;
 constexpr int kFeatures = 17;
+// Only a test that fails waits this long.
+constexpr std::chrono::minutes kPatience(1);
 
 void Ignore(int /*station*/) {}
 
@@ -49,7 +51,9 @@ TEST(SchedulerTest, NoWakeIsLostAndAStationNeverAdvancesTwiceAtOnce) {
       }
     });
   }
-  for (Station& station : stations) station.saw_all.get_future().wait();
+  for (Station& station : stations) {
+    EXPECT_EQ(station.saw_all.get_future().wait_for(kPatience), std::future_status::ready);
+  }
 }
 
 TEST(SchedulerTest, LongWorkBlocksNoShortWorkAndRunsAtLowerPriority) {
@@ -70,11 +74,14 @@ TEST(SchedulerTest, LongWorkBlocksNoShortWorkAndRunsAtLowerPriority) {
 
 TEST(SchedulerTest, StationAtTheLimitsBlocksNoLargeOne) {
   std::promise<void> large;
-  const std::shared_future<void> large_done = large.get_future();
+  std::promise<std::future_status> seen_by_largest;
   Scheduler scheduler({.threads = 1}, Ignore);
-  scheduler.Compute(1, kHuge, 2000, [&](int) { large_done.wait(); });
+  // The first work keeps its thread until the second has run, so the second needs another pool.
+  scheduler.Compute(1, kHuge, 2000, [&](int) {
+    seen_by_largest.set_value(large.get_future().wait_for(kPatience));
+  });
   scheduler.Compute(2, kHuge, kFeatures, [&](int) { large.set_value(); });
-  large_done.wait();
+  EXPECT_EQ(seen_by_largest.get_future().get(), std::future_status::ready);
 }
 
 TEST(SchedulerTest, WorkThatIsAloneGetsEveryThread) {

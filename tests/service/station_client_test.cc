@@ -33,8 +33,8 @@ class StationClientTest : public ServiceTest {
 TEST_F(StationClientTest, ReportsCheckpointsAndKeepsRejections) {
   std::atomic<int> checkpoint_size = 0;
   std::string rejected;
-  options.on_checkpoint = [&](const v1::Checkpoint& news) {
-    checkpoint_size = news.sample_count();
+  options.on_checkpoint = [&](const v1::Checkpoint& checkpoint) {
+    checkpoint_size = checkpoint.sample_count();
   };
   options.on_rejection = [&](const v1::Rejection& rejection) { rejected += rejection.sample_id(); };
   std::unique_ptr<StationClient> client = Must(StationClient::Open(options));
@@ -59,8 +59,8 @@ TEST_F(StationClientTest, ReportsCheckpointsAndKeepsRejections) {
 
 TEST_F(StationClientTest, HearsThatANewBaselineWithdrewTheVerdict) {
   std::atomic<int> checkpoint_size = -1;
-  options.on_checkpoint = [&](const v1::Checkpoint& news) {
-    checkpoint_size = news.sample_count();
+  options.on_checkpoint = [&](const v1::Checkpoint& checkpoint) {
+    checkpoint_size = checkpoint.sample_count();
   };
   const std::unique_ptr<StationClient> client = Must(StationClient::Open(options));
   AddAll(*client, ToySamples(100));
@@ -95,13 +95,12 @@ TEST_F(StationClientTest, OutlastsCutConnections) {
   options.connection.address = cable.address();
   const std::unique_ptr<StationClient> client = Must(StationClient::Open(options));
   const Samples samples = ToySamples(390);
-  for (const v1::Sample& sample : samples) {
-    Must(client->Add(sample));
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  // Small batches get through between two breaks.
+  for (size_t sent = 0; sent < samples.size(); sent += 10) {
+    AddAll(*client, Slice(samples, sent, sent + 10));
+    Must(client->Flush(kPatience));
   }
-  ASSERT_TRUE(Eventually([&] { return cable.breaks() >= 3; }));
-  cable.BreakAfter(INT64_MAX);
-  Must(client->Flush(kPatience));
+  EXPECT_GE(cable.breaks(), 3);
   EXPECT_EQ(Bytes(api.Export("camera")), Bytes(samples));
 }
 
