@@ -1,6 +1,7 @@
 #include "client/station/station_client.h"
 
 #include <fcntl.h>
+#include <google/protobuf/text_format.h>
 
 #include <atomic>
 
@@ -188,6 +189,18 @@ TEST(SpoolDeathTest, SurvivesAKillAndATornRecord) {
     Must(spool->Read(segment, batch));
   }
   EXPECT_EQ(Bytes({batch.samples().begin(), batch.samples().end()}), Bytes(samples));
+}
+
+TEST_F(StationClientTest, SendsTheSpoolOfTheFirstRelease) {
+  const std::filesystem::path release = FOREWARN_SOURCE_DIR "/tests/compatibility/0.1.0";
+  std::filesystem::copy(release / "spool", options.spool_directory);
+  v1::Batch spooled;
+  ASSERT_TRUE(google::protobuf::TextFormat::ParseFromString(
+      Must(ReadWholeFile(release / "spooled.txtpb")), &spooled));
+  ASSERT_EQ(spooled.samples_size(), 3);
+  Must(Must(StationClient::Open(options))->Flush(kPatience));
+  EXPECT_EQ(Bytes(api.Export("camera")),
+            Bytes({spooled.samples().begin(), spooled.samples().end()}));
 }
 
 TEST_F(StationClientTest, SendsWhatAnEarlierRunLeft) {
