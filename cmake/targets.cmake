@@ -27,7 +27,7 @@ function(forewarn_add_target name)
   target_compile_options(${name} PRIVATE
     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-stringop-overflow -Wno-subobject-linkage>
     $<$<CXX_COMPILER_ID:Clang>:-Wthread-safety>)
-  if(arg_HOT)
+  if(arg_HOT AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
     target_compile_options(${name} PRIVATE -O3)
   endif()
 
