@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "common/random.h"
 
@@ -58,10 +59,12 @@ void MarginSolver::Optimise(Example& up, Example& down, float gap) {
   }
 }
 
-// Takes a step between each active example and an earlier one that can still move. Shrinks the
+// Takes a step between each active example and an earlier one that can still move, if they are
+// more than `least_gap` apart. Shrinks the
 // examples at a bound whose implied intercept is more than `shrink_margin` on the harmless side of
 // `intercept`.
-MarginSolver::ViolatingPair MarginSolver::Sweep(float intercept, float shrink_margin) {
+MarginSolver::ViolatingPair MarginSolver::Sweep(float intercept, float shrink_margin,
+                                                float least_gap) {
   ViolatingPair worst;
   Example* partner = nullptr;
   float partner_implied = 0;
@@ -87,7 +90,7 @@ MarginSolver::ViolatingPair MarginSolver::Sweep(float intercept, float shrink_ma
       Example& up = implied > partner_implied ? example : *partner;
       Example& down = implied > partner_implied ? *partner : example;
       const float gap = std::abs(implied - partner_implied);
-      if (gap > kTolerance / 4 && up.can_go_up() && down.can_go_down()) {
+      if (gap > least_gap && up.can_go_up() && down.can_go_down()) {
         Optimise(up, down, gap);
         if (example.is_free()) partner = &example;
         partner_implied = ImpliedIntercept(*partner);
@@ -102,6 +105,17 @@ MarginSolver::ViolatingPair MarginSolver::Sweep(float intercept, float shrink_ma
   return worst;
 }
 
+void MarginSolver::StartFrom(std::span<const double> weights) {
+  for (size_t i = 0; i < weights.size(); ++i) {
+    if (weights[i] == 0) continue;
+    examples_[i].weight = weights[i];
+    const auto weight = static_cast<float>(weights[i]);
+    const float* dense = coding_->dense(examples_[i].vector);
+    for (size_t j = 0; j < dense_weights_.size(); ++j) dense_weights_[j] += weight * dense[j];
+    for (const uint32_t j : coding_->set(examples_[i].vector)) indicator_weights_[j] += weight;
+  }
+}
+
 void MarginSolver::Train(const VectorCoding& coding, std::span<const uint32_t> negatives,
                          std::span<const uint32_t> positives, const std::stop_token& stop) {
   coding_ = &coding;
@@ -110,6 +124,12 @@ void MarginSolver::Train(const VectorCoding& coding, std::span<const uint32_t> n
   for (const uint32_t vector : positives) examples_.push_back({vector, 1, 0});
   dense_weights_.assign(coding.padded_size(), 0);
   indicator_weights_.assign(coding.indicator_count(), 0);
+  // A first sweep that only checks a solution must not disturb it.
+  float least_gap = kTolerance / 4;
+  if (examples_.size() <= GreedySmo::kMaxExamples) {
+    StartFrom(greedy_.Solve(coding, negatives, positives, 0.9F * kTolerance));
+    least_gap = kTolerance;
+  }
 
   Random random(0);
   active_count_ = examples_.size();
@@ -120,7 +140,8 @@ void MarginSolver::Train(const VectorCoding& coding, std::span<const uint32_t> n
     const bool full = active_count_ == examples_.size();
     steps_since_full = full ? 0 : steps_since_full + active_count_;
     random.Shuffle(std::span(examples_).first(active_count_));
-    const ViolatingPair worst = Sweep(intercept, shrink_margin);
+    const ViolatingPair worst =
+        Sweep(intercept, shrink_margin, std::exchange(least_gap, kTolerance / 4));
     const bool converged = worst.gap() <= kTolerance;
     if (converged && full) {
       intercept_ = worst.middle();

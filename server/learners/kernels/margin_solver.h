@@ -6,6 +6,7 @@
 #include <stop_token>
 #include <vector>
 
+#include "server/learners/kernels/greedy_smo.h"
 #include "server/learners/kernels/vector_coding.h"
 
 namespace forewarn {
@@ -16,6 +17,7 @@ namespace forewarn {
 //
 // It keeps the weight vector rather than an error per example, and pairs examples in a shuffled
 // order, so that a step's cost does not grow with the number of rows (as in Hsieh et al. 2008).
+// With few examples it starts from GreedySmo's answer, which seldom leaves anything to do.
 //
 // Glossary:
 //   implied intercept  The intercept that would put an example exactly on its margin.
@@ -63,9 +65,11 @@ class MarginSolver {
     return example.sign - Project(example.vector);
   }
   void Optimise(Example& up, Example& down, float gap);
-  ViolatingPair Sweep(float intercept, float shrink_margin);
+  ViolatingPair Sweep(float intercept, float shrink_margin, float least_gap);
+  void StartFrom(std::span<const double> weights);
 
   const VectorCoding* coding_ = nullptr;
+  GreedySmo greedy_;
   std::vector<Example> examples_;
   // The examples from this index on have been shrunk.
   size_t active_count_ = 0;
