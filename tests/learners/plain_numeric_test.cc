@@ -70,7 +70,7 @@ TEST(PlainNumericTest, NormalMasses) {
     const auto tail = [](long double z) {
       return std::erfc(z / std::numbers::sqrt2_v<long double>) / 2;
     };
-    for (const double deviation : {1.0 / 6, 0.9, 14.0, 3e4}) {
+    for (const double deviation : {1.0 / 6, 0.9, 2.5, 5.0, 14.0, 30.0, 3e4}) {
       std::vector<double> values(120 + kVectorPadding);
       for (int i = 0; i < 120; ++i) values[i] = std::round((i - 60) * 0.4 * deviation);
       std::vector<double> log_masses(values.size());

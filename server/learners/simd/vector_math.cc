@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <numbers>
+#include <span>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "server/learners/simd/vector_math.cc"
@@ -32,6 +33,8 @@ void SplitTerms(double* parts, const double* totals, size_t count) {
     hn::StoreU(hn::Mul(terms, hn::Set(tag, std::numbers::log2e)), tag, parts + i);
   }
 }
+
+constexpr double kLeastMass = 1e-75;
 
 // The normal tail beyond z is exp(-z²/2) times a smooth function of t = 1 / (1 + z / kTailScale),
 // which a short Chebyshev series follows to about twelve digits.
@@ -75,19 +78,51 @@ HWY_INLINE Vector NormalTail(const TailSeries& series, Vector distance) {
   return hn::Mul(factor, hn::Exp(tag, hn::Mul(hn::Mul(z, z), hn::Set(tag, -0.5))));
 }
 
-void LogNormalMasses(const double* values, size_t count, double mean, double deviation,
-                     double* log_masses) {
+// The logarithm of the standard normal mass within `half_width` of z, from the two tails.
+HWY_INLINE Vector LogMassByTails(Vector z, Vector half_width) {
   static const TailSeries series = FitTailSeries();
   const Tag tag;
-  const Vector half_width = hn::Set(tag, 0.5 / deviation);
+  const Vector near_tail = NormalTail(series, hn::Abs(hn::Sub(z, half_width)));
+  const Vector beyond_near_edge =
+      hn::IfThenElse(hn::Lt(z, half_width), hn::Sub(hn::Set(tag, 1), near_tail), near_tail);
+  const Vector mass = hn::Sub(beyond_near_edge, NormalTail(series, hn::Add(z, half_width)));
+  return hn::Log(tag, hn::Max(mass, hn::Set(tag, kLeastMass)));
+}
+
+// The same logarithm as a polynomial in z², highest degree first. It is Taylor's series in h² and
+// (zh)², h being the half width, and is good to nine decimals while h ≤ 0.2 and zh ≤ 0.4.
+std::array<double, 5> LogMassPolynomial(double half_width) {
+  const double v = half_width * half_width;
+  return {-v * v * v * v / 37800, v * v * v * (1.0 / 2835 - v / 4725),
+          v * v * (-1.0 / 180 + v * (2.0 / 945 - v / 3150)),
+          -0.5 + v * (1.0 / 6 + v * (-1.0 / 45 + v * (1.0 / 945 + v / 14175))),
+          std::log(half_width * std::numbers::sqrt2 * std::numbers::inv_sqrtpi) +
+              v * (-1.0 / 6 + v * (1.0 / 90 + v * (-1.0 / 2835 - v / 56700)))};
+}
+
+void LogNormalMasses(const double* values, size_t count, double mean, double deviation,
+                     double* log_masses) {
+  const Tag tag;
+  const double half_width = 0.5 / deviation;
+  const std::array<double, 5> polynomial = LogMassPolynomial(half_width);
+  const Vector polynomial_end = hn::Set(tag, half_width <= 0.2 ? 0.4 / half_width : 0);
+  // From here on the mass is below kLeastMass.
+  const Vector farthest = hn::Set(tag, 19 + half_width);
+  const Vector least = hn::Set(tag, std::log(kLeastMass));
   for (size_t i = 0; i < count; i += hn::Lanes(tag)) {
     const Vector z = hn::Mul(hn::Abs(hn::Sub(hn::LoadU(tag, values + i), hn::Set(tag, mean))),
                              hn::Set(tag, 1 / deviation));
-    const Vector near_tail = NormalTail(series, hn::Abs(hn::Sub(z, half_width)));
-    const Vector beyond_near_edge =
-        hn::IfThenElse(hn::Lt(z, half_width), hn::Sub(hn::Set(tag, 1), near_tail), near_tail);
-    const Vector mass = hn::Sub(beyond_near_edge, NormalTail(series, hn::Add(z, half_width)));
-    hn::StoreU(hn::Log(tag, hn::Max(mass, hn::Set(tag, 1e-75))), tag, log_masses + i);
+    Vector result = hn::Set(tag, polynomial[0]);
+    for (const double term : std::span(polynomial).subspan<1>()) {
+      result = hn::MulAdd(result, hn::Mul(z, z), hn::Set(tag, term));
+    }
+    const auto is_near = hn::Lt(z, farthest);
+    result = hn::IfThenElse(is_near, hn::Max(result, least), least);
+    const auto needs_tails = hn::And(is_near, hn::Ge(z, polynomial_end));
+    if (!hn::AllFalse(tag, needs_tails)) {
+      result = hn::IfThenElse(needs_tails, LogMassByTails(z, hn::Set(tag, half_width)), result);
+    }
+    hn::StoreU(result, tag, log_masses + i);
   }
 }
 
