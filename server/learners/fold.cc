@@ -28,8 +28,9 @@ void Fold::Reset(std::span<const Row> train, std::span<const Row> test) {
   std::exclusive_scan(class_sizes_.begin(), class_sizes_.end(), next.begin(), 0U);
   class_order_.resize(train.size());
   for (uint32_t i = 0; i < train.size(); ++i) class_order_[next[labels_[train[i]]]++] = i;
-  // However few the rows, AdaBoost's weights can add up to as much as a WeightedRow can hold.
-  entropy_.Cover(std::max<size_t>(train.size(), 512));
+  // The forest can count each row twice. However few the rows, AdaBoost's weights can add up to as
+  // much as a WeightedRow can hold.
+  entropy_.Cover(std::max<size_t>(2 * train.size(), 512));
   is_sorted_.assign(feature_count(), false);
 }
 

@@ -11,6 +11,7 @@
 #include "common/random.h"
 #include "gtest/gtest.h"
 #include "server/learners/class_scores.h"
+#include "server/learners/trees/forest_plan.h"
 #include "server/learners/trees/split_scanner.h"
 #include "tests/support/random_table.h"
 
@@ -28,11 +29,11 @@ struct PlainNode {
     return code != kMissing && question.column->numeric() ? code >= question.threshold : code;
   }
 
-  Rows Select(const Rows& rows, uint32_t branch) const {
+  Rows Select(const Rows& rows, uint32_t branch, Rounding rounding) const {
     Rows selected;
     for (WeightedRow row : rows) {
       if (BranchOf(row.row) == kMissing) {
-        row.weight = std::lrint(row.weight * children[branch].share);
+        row.weight = rounding.Part(row, children[branch].range);
       } else if (BranchOf(row.row) != branch) {
         continue;
       }
@@ -41,8 +42,9 @@ struct PlainNode {
     return selected;
   }
 
-  void Split(const Question& asked, const Rows& rows) {
+  void Split(const Question& asked, const Rows& rows, uint64_t node_seed) {
     question = asked;
+    seed = node_seed;
     children.resize(question.branch_count());
     double known = 0;
     for (const WeightedRow& row : rows) {
@@ -50,7 +52,13 @@ struct PlainNode {
       children[BranchOf(row.row)].share += row.weight;
       known += row.weight;
     }
-    for (PlainNode& child : children) child.share /= known;
+    double before = 0;
+    for (PlainNode& child : children) {
+      child.range.begin = static_cast<uint64_t>(before / known * 0x1p32);
+      before += child.share;
+      child.range.end = static_cast<uint64_t>(before / known * 0x1p32);
+      child.share /= known;
+    }
   }
 
   void Count(const Fold& fold, const Rows& rows) {
@@ -58,11 +66,17 @@ struct PlainNode {
     for (const WeightedRow& row : rows) counts[fold.label(row.row)] += row.weight;
   }
 
-  void AddScores(Row row, double weight, const PlainNode& parent, Scores& scores) const {
+  // The forest rounds a test row's weight, and bagging does not.
+  void AddScores(Row row, double weight, bool rounded, const PlainNode& parent,
+                 Scores& scores) const {
     for (uint32_t branch = 0; branch < children.size(); ++branch) {
-      const double part =
-          BranchOf(row) == kMissing ? children[branch].share : BranchOf(row) == branch;
-      if (part > 0) children[branch].AddScores(row, weight * part, *this, scores);
+      double part =
+          weight * (BranchOf(row) == kMissing ? children[branch].share : BranchOf(row) == branch);
+      if (rounded) {
+        const Rows whole = {{row, static_cast<uint32_t>(weight * kOneRow)}};
+        part = InRows(TotalWeight(Select(whole, branch, Rounding::ForTesting(seed))));
+      }
+      if (part > 0) children[branch].AddScores(row, part, rounded, *this, scores);
     }
     if (!children.empty()) return;
     const std::vector<Weight>& source = TotalWeight(counts) > 0 ? counts : parent.counts;
@@ -75,15 +89,21 @@ struct PlainNode {
   std::vector<PlainNode> children;
   std::vector<Weight> counts;
   double share = 0;
+  ShareRange range;
+  uint64_t seed = 0;
 };
 
 class PlainGrower {
  public:
-  explicit PlainGrower(const Fold& fold) : fold_(fold) { scanner_.SetFold(fold); }
+  explicit PlainGrower(const Fold& fold)
+      : fold_(fold), parts_per_draw_(ForestPlan(fold).parts_per_draw) {
+    scanner_.SetFold(fold);
+  }
 
   PlainNode RandomTree(Random random) {
     PlainNode root;
-    const Rows rows = Weigh(Draw(random));
+    Rows rows = Weigh(Draw(random));
+    for (WeightedRow& row : rows) row.weight *= parts_per_draw_;
     GrowRandom(root, rows, random.Next());
     return root;
   }
@@ -95,7 +115,7 @@ class PlainGrower {
     std::vector<Row> pruning;
     for (size_t i = 0; i < bag.size(); ++i) (i % 3 == 0 ? pruning : growing).push_back(bag[i]);
     PlainNode root;
-    GrowFull(root, Weigh(growing));
+    GrowFull(root, Weigh(growing), random.Next());
     Prune(root, Weigh(pruning), 0);
     return root;
   }
@@ -117,7 +137,9 @@ class PlainGrower {
 
   void GrowRandom(PlainNode& node, const Rows& rows, uint64_t seed) {
     node.Count(fold_, rows);
-    if (scanner_.SetNode(rows).IsPure() || !WeighsAtLeast(TotalWeight(rows), 2 * kOneRow)) return;
+    if (scanner_.SetNode(rows).IsPure() ||
+        !WeighsAtLeast(TotalWeight(rows), 2 * kOneRow * parts_per_draw_))
+      return;
     std::vector<uint32_t> deck(fold_.all_features().begin(), fold_.all_features().end());
     Random random(seed);
     for (size_t i = 0; i < deck.size(); ++i)
@@ -127,24 +149,26 @@ class PlainGrower {
       best = scanner_.Best(std::span(deck).first(count), kGain);
     }
     if (!best) return;
-    node.Split(scanner_.MakeQuestion(*best, MidpointGoes::kRight), rows);
+    node.Split(scanner_.MakeQuestion(*best, MidpointGoes::kRight), rows, seed);
     for (uint32_t branch = 0; branch < node.children.size(); ++branch) {
-      GrowRandom(node.children[branch], node.Select(rows, branch), DeriveSeed(seed, branch));
+      GrowRandom(node.children[branch], node.Select(rows, branch, Rounding::ForGrowing(seed)),
+                 DeriveSeed(seed, branch));
     }
   }
 
-  void GrowFull(PlainNode& node, const Rows& rows) {
+  void GrowFull(PlainNode& node, const Rows& rows, uint64_t seed) {
     node.Count(fold_, rows);
     if (scanner_.SetNode(rows).IsPure() || !WeighsAtLeast(TotalWeight(rows), 4 * kOneRow)) return;
     const std::optional<Candidate> best = scanner_.Best(fold_.all_features(), kGain);
     if (!best) return;
-    node.Split(scanner_.MakeQuestion(*best, MidpointGoes::kRight), rows);
+    node.Split(scanner_.MakeQuestion(*best, MidpointGoes::kRight), rows, seed);
     const auto is_big = [&](const PlainNode& child) {
       return child.share * InRows(TotalWeight(rows)) > 2 - kEpsilon;
     };
     if (std::ranges::count_if(node.children, is_big) < 2) node.children.clear();
     for (uint32_t branch = 0; branch < node.children.size(); ++branch) {
-      GrowFull(node.children[branch], node.Select(rows, branch));
+      GrowFull(node.children[branch], node.Select(rows, branch, Rounding::ForGrowing(seed)),
+               DeriveSeed(seed, branch));
     }
   }
 
@@ -156,36 +180,74 @@ class PlainGrower {
       as_leaf += fold_.label(row.row) == majority ? 0 : row.weight;
     Weight as_subtree = 0;
     for (uint32_t branch = 0; branch < node.children.size(); ++branch) {
-      as_subtree += Prune(node.children[branch], node.Select(rows, branch), majority);
+      as_subtree += Prune(node.children[branch],
+                          node.Select(rows, branch, Rounding::ForPruning(node.seed)), majority);
     }
     if (WeighsAtLeast(as_subtree, as_leaf)) node.children.clear();
     return node.children.empty() ? as_leaf : as_subtree;
   }
 
   const Fold& fold_;
+  uint32_t parts_per_draw_;
   SplitScanner scanner_;
 };
 
-void ExpectEnsemble(const char* learner, int tree_count, PlainNode (PlainGrower::*grow)(Random)) {
+void ExpectEnsemble(bool forest) {
   for (int seed = 0; seed < 12; ++seed) {
     SCOPED_TRACE(seed);
     const Halves halves(RandomSamples(seed, 200));
     PlainGrower grower(halves.fold);
     std::vector<Scores> scores(halves.split.test.size(), Scores(halves.table.class_count()));
+    const int tree_count = forest ? ForestPlan(halves.fold).tree_count : 10;
     for (int tree = 0; tree < tree_count; ++tree) {
-      const PlainNode root = (grower.*grow)(Random(DeriveSeed(seed, tree)));
+      const Random random(DeriveSeed(seed, tree));
+      const PlainNode root = forest ? grower.RandomTree(random) : grower.PrunedTree(random);
       for (size_t i = 0; i < scores.size(); ++i)
-        root.AddScores(halves.split.test[i], 1, root, scores[i]);
+        root.AddScores(halves.split.test[i], 1, /*rounded=*/forest, root, scores[i]);
     }
-    ExpectScores(halves.Predict(learner, true, seed), scores);
+    ExpectScores(halves.Predict(forest ? "random_forest" : "bagging", true, seed), scores);
   }
 }
 
-TEST(PlainEnsemblesTest, RandomForest) {
-  ExpectEnsemble("random_forest", 100, &PlainGrower::RandomTree);
+TEST(PlainEnsemblesTest, RandomForest) { ExpectEnsemble(/*forest=*/true); }
+
+TEST(PlainEnsemblesTest, Bagging) { ExpectEnsemble(/*forest=*/false); }
+
+TEST(RoundingTest, LosesNoWeightAndIsRightOnAverage) {
+  constexpr int kNodeCount = 4000;
+  constexpr uint64_t kEnd = uint64_t{1} << 32;
+  constexpr WeightedRow kRow = {5, 3 * kOneRow};
+  for (const auto make : {Rounding::ForGrowing, Rounding::ForPruning, Rounding::ForTesting}) {
+    Weight left_total = 0;
+    for (int node = 0; node < kNodeCount; ++node) {
+      const Rounding rounding = make(DeriveSeed(0, node));
+      const uint32_t left = rounding.Part(kRow, {0, kEnd / 10});
+      ASSERT_EQ(left + rounding.Part(kRow, {kEnd / 10, kEnd}), kRow.weight);
+      left_total += left;
+    }
+    EXPECT_NEAR(InRows(left_total) / kNodeCount, 0.3, 0.02);
+  }
 }
 
-TEST(PlainEnsemblesTest, Bagging) { ExpectEnsemble("bagging", 10, &PlainGrower::PrunedTree); }
+TEST(ForestPlanTest, FollowsTheShareOfMissingValues) {
+  // Each of two features lacks this many of every ten training values.
+  const auto plan_without = [](int first, int second) {
+    Samples samples = {std::vector<v1::Feature>(2), std::vector<v1::Sample>(40)};
+    for (v1::Feature& feature : samples.features) feature.set_type(v1::FEATURE_TYPE_NUMERIC);
+    for (int row = 0; row < 40; ++row) {
+      samples.samples[row].set_label("good");
+      for (const int missing : {first, second}) {
+        samples.samples[row].add_numbers(row / 2 % 10 < missing ? std::nan("") : row);
+      }
+    }
+    const ForestPlan plan(Halves(samples).fold);
+    return std::pair<int, int>(plan.tree_count, plan.parts_per_draw);
+  };
+  EXPECT_EQ(plan_without(0, 0), std::pair(100, 1));
+  EXPECT_EQ(plan_without(0, 10), std::pair(100, 1));
+  EXPECT_EQ(plan_without(2, 2), std::pair(80, 2));
+  EXPECT_EQ(plan_without(9, 9), std::pair(50, 1));
+}
 
 }  // namespace
 }  // namespace forewarn

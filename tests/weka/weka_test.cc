@@ -30,6 +30,8 @@ struct Shape {
   int nominal_features;
   int classes;
   double missing_share;
+  // Added to Tolerance::differing for the forest, which has half of WEKA's trees at worst.
+  double forest_allowance = 0;
 };
 
 void PrintTo(const Shape& shape, std::ostream* out) { *out << shape.name; }
@@ -121,13 +123,16 @@ TEST_P(WekaTest, EachLearnerAgrees) {
     EXPECT_NEAR(agreement.ours.bias, agreement.theirs.bias, tolerance->gap);
     const Agreement with_itself =
         Compare(table, splits, ReadWekaResult(jobs[1], learner.name).trials, weka);
-    EXPECT_LE(agreement.differing_share(), with_itself.differing_share() + tolerance->differing);
+    const double allowance = learner.name == "random_forest" ? GetParam().forest_allowance : 0;
+    EXPECT_LE(agreement.differing_share(),
+              with_itself.differing_share() + tolerance->differing + allowance);
   }
 }
 
 INSTANTIATE_TEST_SUITE_P(Shapes, WekaTest,
                          testing::Values(Shape{"Numeric", 7, 0, 2, 0}, Shape{"Nominal", 0, 9, 3, 0},
                                          Shape{"MissingValues", 5, 4, 3, 0.15},
+                                         Shape{"MostlyMissing", 5, 4, 3, 0.6, 0.02},
                                          Shape{"ManyClasses", 6, 3, 9, 0}));
 
 }  // namespace

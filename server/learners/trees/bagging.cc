@@ -25,9 +25,10 @@ class Bagging : public Learner {
     scanner_.SetFold(fold);
     scores_.Reset(fold);
     for (int tree = 0; tree < kBaggedTreeCount; ++tree) {
-      DrawBag(Random(DeriveSeed(options.seed, tree)));
+      Random random(DeriveSeed(options.seed, tree));
+      DrawBag(random);
       tree_.Reset(fold);
-      Grow(Tree::kRoot, growing_rows_, pruning_rows_, /*parent_majority=*/0);
+      Grow(Tree::kRoot, random.Next(), growing_rows_, pruning_rows_, /*parent_majority=*/0);
       tree_.AddScores(scores_);
     }
     scores_.Publish(options, kEpsilon, predictions);
@@ -35,7 +36,7 @@ class Bagging : public Learner {
 
  private:
   // Draws a bootstrap sample, and sets a third of it aside for pruning, stratified by class.
-  void DrawBag(Random random) {
+  void DrawBag(Random& random) {
     const std::span<const Row> train = fold_->train();
     if (train.size() < kRowsPerPruningRow) {
       WeighByClass(*fold_, growing_rows_);
@@ -62,8 +63,8 @@ class Bagging : public Learner {
 
   // Grows and prunes in one pass, and returns the errors on the pruning rows. A subtree survives
   // only if it makes fewer of them than a leaf would, so growth ends once it has made as many.
-  Weight Grow(uint32_t id, std::span<WeightedRow> growing, std::span<WeightedRow> pruning,
-              uint8_t parent_majority) {
+  Weight Grow(uint32_t id, uint64_t seed, std::span<WeightedRow> growing,
+              std::span<WeightedRow> pruning, uint8_t parent_majority) {
     tree_.Count(id, growing);
     const uint8_t majority = growing.empty() ? parent_majority : Majority(tree_.class_weights(id));
     tree_.Count(id, pruning);
@@ -93,9 +94,10 @@ class Bagging : public Learner {
     Branches pruning_branches = tree_.Divide(id, pruning);
     for (uint32_t branch = 0;
          branch < question.branch_count() && !WeighsAtLeast(errors, leaf_errors); ++branch) {
-      const double share = tree_.node(first_child + branch).share;
-      errors += Grow(first_child + branch, growing_branches.Take(branch, share),
-                     pruning_branches.Take(branch, share), majority);
+      const ShareRange range = growing_branches.Range(branch);
+      errors += Grow(first_child + branch, DeriveSeed(seed, branch),
+                     growing_branches.Take(branch, range, Rounding::ForGrowing(seed)),
+                     pruning_branches.Take(branch, range, Rounding::ForPruning(seed)), majority);
     }
     if (!WeighsAtLeast(errors, leaf_errors)) return errors;
     tree_.Unsplit(id);

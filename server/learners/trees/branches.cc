@@ -57,27 +57,69 @@ void Branches::DivideByCounting(const Question& question, WeightedRow* scratch) 
   std::copy_n(scratch, rows_.size(), rows_.begin());
 }
 
-double Branches::Share(uint32_t branch) {
-  if (own(branch).empty()) return 0;
-  if (known_weight_ == 0) known_weight_ = TotalWeight(rows_.first(starts_.back()));
-  return static_cast<double>(TotalWeight(own(branch))) / static_cast<double>(known_weight_);
+void Branches::SumWeights() {
+  if (!weight_before_.empty()) return;
+  Weight total = 0;
+  for (uint32_t branch = 0; branch + 1 < starts_.size(); ++branch) {
+    weight_before_.push_back(total);
+    total += TotalWeight(own(branch));
+  }
+  weight_before_.push_back(total);
 }
 
-std::span<WeightedRow> Branches::JoinMissing(uint32_t branch, double share) {
-  if (share == 0) return own(branch);
+double Branches::Share(uint32_t branch) {
+  if (own(branch).empty()) return 0;
+  SumWeights();
+  return InRows(weight_before_[branch + 1] - weight_before_[branch]) /
+         InRows(weight_before_.back());
+}
+
+ShareRange Branches::Range(uint32_t branch) {
+  if (own(branch).empty()) return {};
+  SumWeights();
+  const auto share_before = [this](uint32_t index) -> uint64_t {
+    return static_cast<int64_t>(InRows(weight_before_[index]) / InRows(weight_before_.back()) *
+                                0x1p32);
+  };
+  return {share_before(branch), share_before(branch + 1)};
+}
+
+// Merges the rows without a value into the branch's own, keeping the order of the classes.
+template <typename WeightOf>
+std::span<WeightedRow> Branches::JoinMissing(uint32_t branch, WeightOf weight_of) {
+  if (joined_ == nullptr) joined_ = std::make_unique_for_overwrite<WeightedRow[]>(rows_.size());
   const std::span<const WeightedRow> known = own(branch);
-  joined_.resize(known.size() + missing().size());
-  auto next_known = known.begin();
-  auto end = joined_.begin();
-  for (const WeightedRow& row : missing()) {
-    const uint8_t label = fold_.label(row.row);
-    while (next_known != known.end() && fold_.label(next_known->row) <= label)
-      *end++ = *next_known++;
-    *end = {row.row, static_cast<uint32_t>(std::lrint(row.weight * share))};
-    end += end->weight > 0;
+  WeightedRow* next_missing = joined_.get() + known.size();
+  WeightedRow* end = next_missing;
+  for (const WeightedRow row : missing()) {
+    const uint32_t weight = weight_of(row);
+    *end = {row.row, weight};
+    end += weight > 0;
   }
-  end = std::copy(next_known, known.end(), end);
-  return {joined_.begin(), end};
+  // The known rows fill the gap at the front. Test rows have no class, so they need no merging.
+  WeightedRow* out = joined_.get();
+  if (next_missing == end || known.empty() ||
+      fold_.label(known.back().row) <= fold_.label(next_missing->row)) {
+    std::ranges::copy(known, out);
+    return {out, end};
+  }
+  for (const WeightedRow row : known) {
+    while (next_missing != end && fold_.label(next_missing->row) < fold_.label(row.row)) {
+      *out++ = *next_missing++;
+    }
+    *out++ = row;
+  }
+  return {joined_.get(), end};
+}
+
+std::span<WeightedRow> Branches::JoinFractions(uint32_t branch, double share) {
+  if (share == 0) return own(branch);
+  return JoinMissing(branch, [=](WeightedRow row) { return std::lrint(row.weight * share); });
+}
+
+std::span<WeightedRow> Branches::JoinRounded(uint32_t branch, ShareRange range, Rounding rounding) {
+  if (range.begin == range.end) return own(branch);
+  return JoinMissing(branch, [=](WeightedRow row) { return rounding.Part(row, range); });
 }
 
 }  // namespace forewarn

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
 #include "server/learners/fold.h"
+#include "server/learners/trees/rounding.h"
 #include "server/learners/weight.h"
 #include "server/table/column.h"
 
@@ -38,25 +40,36 @@ class Branches {
 
   // The branch's share of the weight of the rows that have a value.
   double Share(uint32_t branch);
+  ShareRange Range(uint32_t branch);
 
   // The branch's own rows, and those without a value at `share` of their weight. The caller may
   // reorder the result, which lasts until the next call.
   std::span<WeightedRow> Take(uint32_t branch, double share) {
-    return missing().empty() ? own(branch) : JoinMissing(branch, share);
+    return missing().empty() ? own(branch) : JoinFractions(branch, share);
+  }
+
+  // The same, with those weights rounded.
+  std::span<WeightedRow> Take(uint32_t branch, ShareRange range, Rounding rounding) {
+    return missing().empty() ? own(branch) : JoinRounded(branch, range, rounding);
   }
 
  private:
   template <bool kHasMissing>
   void DivideInTwo(const Question& question, WeightedRow* scratch);
   void DivideByCounting(const Question& question, WeightedRow* scratch);
-  std::span<WeightedRow> JoinMissing(uint32_t branch, double share);
+  void SumWeights();
+  std::span<WeightedRow> JoinFractions(uint32_t branch, double share);
+  std::span<WeightedRow> JoinRounded(uint32_t branch, ShareRange range, Rounding rounding);
+  template <typename WeightOf>
+  std::span<WeightedRow> JoinMissing(uint32_t branch, WeightOf weight_of);
 
   const Fold& fold_;
   std::span<WeightedRow> rows_;
   // Where each branch starts, and then the rows without a value.
   absl::InlinedVector<uint32_t, 12> starts_;
-  Weight known_weight_ = 0;
-  std::vector<WeightedRow> joined_;
+  // The weight of the rows before each of those starts. It is filled on first use.
+  absl::InlinedVector<Weight, 12> weight_before_;
+  std::unique_ptr<WeightedRow[]> joined_;
 };
 
 }  // namespace forewarn

@@ -1,4 +1,4 @@
-// Random forest (Breiman 2001): 100 unpruned trees whose class frequencies are averaged.
+// Random forest (Breiman 2001): unpruned trees whose class frequencies are averaged.
 //
 // No tree is stored. The test rows go down each tree as it grows, and a branch that none of them
 // reaches is never grown. That changes no prediction, because every node has a seed of its own.
@@ -12,32 +12,36 @@
 #include "common/random.h"
 #include "server/learners/class_scores.h"
 #include "server/learners/makers.h"
+#include "server/learners/trees/forest_plan.h"
 #include "server/learners/trees/split_scanner.h"
 
 namespace forewarn {
 namespace {
 
-constexpr int kTreeCount = 100;
 constexpr auto kCriterion = SplitScanner::Criterion::kGain;
-constexpr Weight kMinSplitWeight = 2 * kOneRow;
 
 class RandomForest : public Learner {
  public:
   void Predict(const Fold& fold, const FitOptions& options, Predictions& predictions) override {
     fold_ = &fold;
+    const ForestPlan plan(fold);
+    tree_count_ = plan.tree_count;
+    min_split_weight_ = 2 * kOneRow * plan.parts_per_draw;
     scanner_.SetFold(fold);
     features_.assign(fold.all_features().begin(), fold.all_features().end());
     scores_.Reset(fold);
     WeighEqually(fold.test(), undecided_);
-    next_check_.assign(fold.test().size(), kTreeCount / 2 + 1);
-    for (int tree = 0; tree < kTreeCount && !undecided_.empty(); ++tree) {
+    next_check_.assign(fold.test().size(), tree_count_ / 2 + 1);
+    for (int tree = 0; tree < tree_count_ && !undecided_.empty(); ++tree) {
       if (options.stop.stop_requested()) return;
       Random random(DeriveSeed(options.seed, tree));
       draws_.assign(fold.train().size(), 0);
-      for (size_t i = 0; i < draws_.size(); ++i) ++draws_[random.Below(draws_.size())];
+      for (size_t i = 0; i < draws_.size(); ++i) {
+        draws_[random.Below(draws_.size())] += plan.parts_per_draw;
+      }
       WeighByDraws(fold, draws_, bootstrap_);
       Grow(random.Next(), bootstrap_, undecided_);
-      if (!options.scores && tree >= kTreeCount / 2) DropDecided(tree + 1);
+      if (!options.scores && tree >= tree_count_ / 2) DropDecided(tree + 1);
     }
     scores_.Publish(options, kEpsilon, predictions);
   }
@@ -55,7 +59,7 @@ class RandomForest : public Learner {
         first = std::max(first, score);
       }
       // Each further tree closes this gap by at most two, so there is no need to check sooner.
-      const double gap = kTreeCount - trees_done - (first - second) + 1e-3;
+      const double gap = tree_count_ - trees_done - (first - second) + 1e-3;
       next_check_[index] = trees_done + static_cast<int>(gap / 2) + 1;
       return gap < 0;
     });
@@ -76,7 +80,8 @@ class RandomForest : public Learner {
     std::optional<Candidate> best = scanner_.Best({features_.data(), sample_size}, kCriterion);
     while (!best && swaps_.size() < feature_count) {
       draw_feature();
-      best = scanner_.Best({&features_[swaps_.size() - 1], 1}, kCriterion);
+      const uint32_t feature = features_[swaps_.size() - 1];
+      if (scanner_.Varies(feature)) best = scanner_.Best({&feature, 1}, kCriterion);
     }
     for (size_t i = swaps_.size(); i-- > 0;) std::swap(features_[i], features_[swaps_[i]]);
     return best;
@@ -104,7 +109,7 @@ class RandomForest : public Learner {
     }
     const NodeRows& node = scanner_.SetNode(train);
     std::optional<Candidate> candidate;
-    if (!node.IsPure() && WeighsAtLeast(node.weight(), kMinSplitWeight)) {
+    if (!node.IsPure() && WeighsAtLeast(node.weight(), min_split_weight_)) {
       candidate = Choose(Random(seed));
     }
     if (!candidate) {
@@ -134,14 +139,18 @@ class RandomForest : public Learner {
     }
     const bool has_missing = test_has_missing || !train_branches.missing().empty();
     for (const uint32_t branch : std::span(reached).first(reached_count)) {
-      const double share = has_missing ? train_branches.Share(branch) : 0;
-      const std::span<WeightedRow> branch_test = test_branches.Take(branch, share);
+      const ShareRange range = has_missing ? train_branches.Range(branch) : ShareRange();
+      const std::span<WeightedRow> branch_test =
+          test_branches.Take(branch, range, Rounding::ForTesting(seed));
       if (branch_test.empty()) continue;
-      Grow(DeriveSeed(seed, branch), train_branches.Take(branch, share), branch_test);
+      Grow(DeriveSeed(seed, branch), train_branches.Take(branch, range, Rounding::ForGrowing(seed)),
+           branch_test);
     }
   }
 
   const Fold* fold_ = nullptr;
+  int tree_count_ = 0;
+  Weight min_split_weight_ = 0;
   SplitScanner scanner_;
   ClassScores scores_;
   // Every feature's index. They are ascending, except during Choose.

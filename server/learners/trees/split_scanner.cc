@@ -86,6 +86,18 @@ std::optional<Candidate> SplitScanner::Best(std::span<const uint32_t> features,
   return best;
 }
 
+bool SplitScanner::Varies(uint32_t feature) const {
+  const uint32_t* codes = fold_->features()[feature].codes().data();
+  // kMissing is the highest unsigned number and a negative signed one, so neither end takes it.
+  uint32_t lowest = kMissing;
+  int32_t highest = 0;
+  for (const WeightedRow& row : node_.rows()) {
+    lowest = std::min(lowest, codes[row.row]);
+    highest = std::max(highest, static_cast<int32_t>(codes[row.row]));
+  }
+  return lowest < static_cast<uint32_t>(highest);
+}
+
 // For a node of two rows: the first feature on which both have a value and differ.
 std::optional<Candidate> SplitScanner::SeparateTwoRows(std::span<const uint32_t> features) const {
   if (!node_.whole()) return std::nullopt;

@@ -39,6 +39,10 @@ class SplitScanner {
   // result's `entropy` is not always filled in.
   std::optional<Candidate> Best(std::span<const uint32_t> features, Criterion criterion);
 
+  // Whether the node's rows have two different values of the feature. This is far quicker to find
+  // out than that Best has no split to offer.
+  bool Varies(uint32_t feature) const;
+
   // Calls visit(candidate, scan) for each feature's best split, in the table's order.
   template <typename Visit>
   void ForEachCandidate(const FeatureScan::CutRules& rules, Visit visit) {
