@@ -66,7 +66,8 @@ absl::StatusOr<std::vector<v1::ReferenceCurve>> MeasureTrueCurves(const DataSet&
   Table table(data_set.features);
   table.Append(CampaignOrder(data_set, 0));
   const std::vector<Row> group_of = FindGroups(table);
-  const auto learners = IsSmallEnoughForOptIn(data_set) ? AllLearners() : ClassicLearners();
+  const auto learners =
+      LearnersFor(IsSmallEnoughForOptIn(data_set) ? WithAllLearners() : v1::Settings());
   std::vector<v1::ReferenceCurve> curves(learners.size());
   for (size_t l = 0; l < learners.size(); ++l) {
     curves[l].set_data_set(data_set.name);

@@ -53,8 +53,8 @@ absl::Status CheckRecord(const v1::DataSetRecord& record) {
     return refuse(absl::StrCat("has the protocol '", record.protocol(), "', not ", kProtocol));
   }
   if (record.name().empty() || record.family().empty()) return refuse("lacks a name or a family");
-  const auto learners =
-      record.curves_size() > std::ssize(ClassicLearners()) ? AllLearners() : ClassicLearners();
+  const auto learners = LearnersFor(
+      record.curves_size() > std::ssize(ClassicLearners()) ? WithAllLearners() : v1::Settings());
   if (!std::ranges::equal(record.curves(), learners, [&](const auto& curve, const auto& kind) {
         return curve.learner() == kind.name && curve.data_set() == record.name() &&
                !curve.points().empty() && IsCurve(curve.points());

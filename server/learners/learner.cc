@@ -4,13 +4,15 @@
 #include <array>
 #include <iterator>
 
+#include "server/learners/boosting/boosting.h"
+#include "server/learners/kernels/kernel_machine.h"
 #include "server/learners/makers.h"
 
 namespace forewarn {
 namespace {
 
 // LIBSVM's copy of the samples, and its cache of kernel values.
-uint64_t RbfSvmBytes(uint64_t rows, uint64_t features) {
+uint64_t RbfSvmBytes(uint64_t rows, uint64_t features, uint64_t /*classes*/) {
   return 40 * rows * features + std::min<uint64_t>(4 * rows * rows, 100 << 20);
 }
 
@@ -30,6 +32,16 @@ constexpr auto kLearners = std::to_array<LearnerKind>({
      .role = LearnerRole::kOptIn,
      .has_training_error = false,
      .extra_bytes = RbfSvmBytes},
+    {.name = "boosting",
+     .make = MakeBoosting,
+     .role = LearnerRole::kChallenger,
+     .has_training_error = false,
+     .extra_bytes = BoostingBytes},
+    {.name = "kernel_machine",
+     .make = MakeKernelMachine,
+     .role = LearnerRole::kChallenger,
+     .has_training_error = false,
+     .extra_bytes = KernelMachineBytes},
 });
 
 std::vector<LearnerKind> WithRole(LearnerRole role) {

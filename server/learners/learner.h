@@ -42,6 +42,8 @@ enum class LearnerRole {
   kClassic,
   // Too slow for every station. The setting of the same name turns it on.
   kOptIn,
+  // Stands for what a data scientist would train today, as docs/challengers.md describes.
+  kChallenger,
 };
 
 // A learner and its traits. The table in learner.cc has one for each.
@@ -52,7 +54,7 @@ struct LearnerKind {
   // False if its error on its own training rows says nothing, or takes too long to find.
   bool has_training_error = true;
   // The memory of one fit, if that is well beyond what the classic learners take.
-  uint64_t (*extra_bytes)(uint64_t rows, uint64_t features) = nullptr;
+  uint64_t (*extra_bytes)(uint64_t rows, uint64_t features, uint64_t classes) = nullptr;
 };
 
 std::span<const LearnerKind> AllLearners();

@@ -18,5 +18,7 @@ std::unique_ptr<Learner> MakeBayesNet();
 std::unique_ptr<Learner> MakeSvm();
 std::unique_ptr<Learner> MakeRidor();
 std::unique_ptr<Learner> MakeRbfSvm();
+std::unique_ptr<Learner> MakeBoosting();
+std::unique_ptr<Learner> MakeKernelMachine();
 
 }  // namespace forewarn

@@ -29,3 +29,8 @@ forewarn_program(diagnosis_study
   SOURCES ${diagnosis_sources}
   DEPS forewarn_campaigns forewarn_common forewarn_corpus forewarn_estimation forewarn_known_floors
     forewarn_measure forewarn_messages forewarn_statistics forewarn_table fmt::fmt)
+
+find_package(CLI11 CONFIG REQUIRED)
+forewarn_program(challenger_study
+  SOURCES challengers_main.cc
+  DEPS forewarn_learners forewarn_weka ${ABSEIL} CLI11::CLI11 fmt::fmt)
