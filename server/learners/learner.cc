@@ -12,8 +12,9 @@ namespace forewarn {
 namespace {
 
 // LIBSVM's copy of the samples, and its cache of kernel values.
-uint64_t RbfSvmBytes(uint64_t rows, uint64_t features, uint64_t /*classes*/) {
-  return 40 * rows * features + std::min<uint64_t>(4 * rows * rows, 100 << 20);
+uint64_t RbfSvmBytes(const TableSize& size) {
+  return 40 * size.rows * size.features() +
+         std::min<uint64_t>(4 * size.rows * size.rows, 100 << 20);
 }
 
 constexpr auto kLearners = std::to_array<LearnerKind>({

@@ -46,6 +46,18 @@ enum class LearnerRole {
   kChallenger,
 };
 
+// What the memory of a fit depends on.
+struct TableSize {
+  uint64_t features() const { return numeric_features + nominal_features; }
+
+  uint64_t rows = 0;
+  uint64_t numeric_features = 0;
+  uint64_t nominal_features = 0;
+  // Of all nominal features together.
+  uint64_t nominal_values = 0;
+  uint64_t classes = 0;
+};
+
 // A learner and its traits. The table in learner.cc has one for each.
 struct LearnerKind {
   std::string_view name;
@@ -54,7 +66,7 @@ struct LearnerKind {
   // False if its error on its own training rows says nothing, or takes too long to find.
   bool has_training_error = true;
   // The memory of one fit, if that is well beyond what the classic learners take.
-  uint64_t (*extra_bytes)(uint64_t rows, uint64_t features, uint64_t classes) = nullptr;
+  uint64_t (*extra_bytes)(const TableSize& size) = nullptr;
 };
 
 std::span<const LearnerKind> AllLearners();

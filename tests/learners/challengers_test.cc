@@ -315,8 +315,10 @@ TEST(KernelMachineTest, KeepsTheAxesOfWideNominalTablesWithinTheirBound) {
       sample.add_categories(std::to_string(random.Below(20)));
     }
   }
-  EXPECT_LE(ChooseAxes(Halves(samples).fold).count, MostKernelAxes(200));
-  EXPECT_LE(MostKernelAxes(200), 200 + 1024);
+  EXPECT_EQ(ChooseAxes(Halves(samples).fold).count, 1000);
+  EXPECT_EQ(MostKernelAxes({.nominal_features = 200, .nominal_values = 4000}), 1000);
+  EXPECT_EQ(MostKernelAxes({.numeric_features = 7, .nominal_features = 3, .nominal_values = 6}),
+            16);
 }
 
 TEST(PanelMathTest, RaisesHalfToSixDigits) {

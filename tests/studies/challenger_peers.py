@@ -52,7 +52,7 @@ def classes_of(scores: Array) -> Array:
 
 
 def make_xgboost(rounds: int) -> Peer:
-    import xgboost  # type: ignore
+    import xgboost
 
     def run(train: Array, labels: Array, test: Array) -> Array:
         options = {"tree_method": "hist", "grow_policy": "lossguide", "max_leaves": 31,
@@ -65,7 +65,7 @@ def make_xgboost(rounds: int) -> Peer:
 
 
 def make_lightgbm(rounds: int) -> Peer:
-    import lightgbm  # type: ignore
+    import lightgbm
 
     def run(train: Array, labels: Array, test: Array) -> Array:
         options = {"objective": "binary", "num_threads": 1, "verbose": -1, "force_col_wise": True}
@@ -78,7 +78,7 @@ def make_lightgbm(rounds: int) -> Peer:
 
 
 def make_libsvm(_rounds: int) -> Peer:
-    from sklearn.svm import SVC  # type: ignore
+    from sklearn.svm import SVC
 
     def run(train: Array, labels: Array, test: Array) -> Array:
         return np.array(SVC(C=10, gamma="scale").fit(train, labels).predict(test))

@@ -126,12 +126,13 @@ BoostedTrees TrainBoostedTrees(const Fold& fold, const FitOptions& options) {
   return model;
 }
 
-uint64_t BoostingBytes(uint64_t rows, uint64_t features, uint64_t classes) {
-  const BoostingSchedule schedule(rows, features);
-  const uint64_t class_bytes = sizeof(Quad) * ((classes + 3) / 4);
+uint64_t BoostingBytes(const TableSize& size) {
+  const uint64_t features = size.features();
+  const BoostingSchedule schedule(size.rows, features);
+  const uint64_t class_bytes = sizeof(Quad) * ((size.classes + 3) / 4);
   // A feature has up to 256 cells, and as many thresholds.
   const uint64_t histogram_bytes = sizeof(Quad) * 256 * (schedule.tree_features + 3);
-  return rows * (32 + features + schedule.tree_features + class_bytes) +
+  return size.rows * (32 + features + schedule.tree_features + class_bytes) +
          sizeof(double) * 256 * features +
          schedule.leaves * (histogram_bytes + schedule.rounds * (sizeof(BinSplit) + class_bytes));
 }

@@ -13,6 +13,6 @@ namespace forewarn {
 BoostedTrees TrainBoostedTrees(const Fold& fold, const FitOptions& options);
 
 // The most memory that training and predicting take.
-uint64_t BoostingBytes(uint64_t rows, uint64_t features, uint64_t classes);
+uint64_t BoostingBytes(const TableSize& size);
 
 }  // namespace forewarn

@@ -91,12 +91,11 @@ KernelAxes ChooseAxes(const Fold& fold) {
   return axes;
 }
 
-size_t MostKernelAxes(size_t features) {
-  size_t most = features;
-  for (size_t nominal = 1; nominal <= features; ++nominal) {
-    most = std::max(most, features - nominal + nominal * AxesPerNominalFeature(nominal));
-  }
-  return most;
+size_t MostKernelAxes(const TableSize& size) {
+  const uint64_t nominal = size.nominal_features;
+  // Missing is one more value of each feature.
+  return size.numeric_features + std::min<uint64_t>(nominal * AxesPerNominalFeature(nominal),
+                                                    size.nominal_values + nominal);
 }
 
 std::vector<float> ToPoints(const KernelAxes& axes, std::span<const Column> features,

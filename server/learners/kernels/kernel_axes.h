@@ -7,6 +7,7 @@
 
 #include "server/learners/common_categories.h"
 #include "server/learners/fold.h"
+#include "server/learners/learner.h"
 
 namespace forewarn {
 
@@ -42,7 +43,7 @@ struct KernelAxes {
 KernelAxes ChooseAxes(const Fold& fold);
 
 // A bound on KernelAxes::count.
-size_t MostKernelAxes(size_t features);
+size_t MostKernelAxes(const TableSize& size);
 
 // The rows' points in panels, a point to a column and an axis to a row. The last panel is filled
 // up with the origin.

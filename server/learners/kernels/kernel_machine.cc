@@ -135,12 +135,14 @@ KernelModel TrainKernelModel(const Fold& fold, const FitOptions& options, size_t
   return model;
 }
 
-uint64_t KernelMachineBytes(uint64_t rows, uint64_t features, uint64_t classes) {
-  const uint64_t region_rows = PaddedToPanels(std::min<uint64_t>(rows, kMostRegionRows));
+uint64_t KernelMachineBytes(const TableSize& size) {
+  const uint64_t region_rows = PaddedToPanels(std::min<uint64_t>(size.rows, kMostRegionRows));
   // Every row may be a support vector, half of them twice, besides the machine in training.
-  const uint64_t points = rows * 3 / 2 + region_rows;
-  return region_rows * (sizeof(uint16_t) * region_rows + 2 * sizeof(float) * classes) +
-         sizeof(float) * points * (MostKernelAxes(features) + PaddedToPanels(classes));
+  const uint64_t points = size.rows * 3 / 2 + region_rows;
+  constexpr uint64_t kListBytesPerRow = 64;
+  return kListBytesPerRow * size.rows +
+         region_rows * (sizeof(uint16_t) * region_rows + 2 * sizeof(float) * size.classes) +
+         sizeof(float) * points * (MostKernelAxes(size) + PaddedToPanels(size.classes));
 }
 
 std::unique_ptr<Learner> MakeKernelMachine() { return std::make_unique<KernelMachine>(); }

@@ -18,6 +18,6 @@ KernelModel TrainKernelModel(const Fold& fold, const FitOptions& options,
                              size_t most_region_rows = kMostRegionRows);
 
 // The most memory that training and predicting take.
-uint64_t KernelMachineBytes(uint64_t rows, uint64_t features, uint64_t classes);
+uint64_t KernelMachineBytes(const TableSize& size);
 
 }  // namespace forewarn

@@ -17,7 +17,6 @@ class KernelPoints {
 
   // Including the origins that fill up the last panel.
   size_t padded_count() const { return half_squares_.size(); }
-  size_t panel_count() const { return padded_count() / kPanelWidth; }
   float coordinate(size_t point, size_t axis) const { return column(point)[axis * kPanelWidth]; }
 
   // Fills a tile with the kernel of the points from `first` on, a multiple of kTileHeight, and one

@@ -3,9 +3,32 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 #include <numeric>
 
+#include "server/learners/simd/quad.h"
+
 namespace forewarn {
+namespace {
+
+using Square = std::array<float, kPanelWidth * kPanelWidth>;
+
+Square Mirrored(const Square& square) {
+  Square mirrored;
+  for (size_t i = 0; i < kPanelWidth; i += 4) {
+    for (size_t j = 0; j < kPanelWidth; j += 4) {
+      std::array<Quad, 4> block = {};
+      for (size_t k = 0; k < 4; ++k) block[k] = LoadQuad(&square[(i + k) * kPanelWidth + j]);
+      block = Transposed(block.data());
+      for (size_t k = 0; k < 4; ++k) {
+        std::memcpy(&mirrored[(j + k) * kPanelWidth + i], &block[k], sizeof(Quad));
+      }
+    }
+  }
+  return mirrored;
+}
+
+}  // namespace
 
 std::vector<float> KernelSolver::Solve(const KernelPoints& points, std::span<const uint8_t> labels,
                                        std::span<const float> priors, Random& random,
@@ -54,14 +77,20 @@ void KernelSolver::FillMatrix(const KernelPoints& points, const std::stop_token&
     matrix_ = std::vector<uint16_t>();
     matrix_.resize(size * size);
   }
-  std::array<float, kTileSize> tile = {};
-  for (size_t first = 0; first < size && !stop.stop_requested(); first += kPanelWidth) {
-    // A square at a time, so that both panels of points stay in the cache.
-    for (size_t panel = 0; panel < points.panel_count(); ++panel) {
-      for (size_t top = first; top < first + kPanelWidth; top += kTileHeight) {
-        points.KernelTile(top, points, panel, tile.data());
-        StoreFixedPoint(tile.data(), size, &matrix_[top * size + panel * kPanelWidth]);
+  // A square at a time, so that both panels of points stay in the cache.
+  Square square = {};
+  const auto store = [&](const Square& values, size_t top, size_t left) {
+    for (size_t i = 0; i < kPanelWidth; i += kTileHeight) {
+      StoreFixedPoint(&values[i * kPanelWidth], size, &matrix_[(top + i) * size + left]);
+    }
+  };
+  for (size_t top = 0; top < size && !stop.stop_requested(); top += kPanelWidth) {
+    for (size_t left = 0; left <= top; left += kPanelWidth) {
+      for (size_t i = 0; i < kPanelWidth; i += kTileHeight) {
+        points.KernelTile(top + i, points, left / kPanelWidth, &square[i * kPanelWidth]);
       }
+      store(square, top, left);
+      if (left < top) store(Mirrored(square), left, top);
     }
   }
 }

@@ -38,7 +38,8 @@ Footprint Footprint::OfCheckpoint(const Shape& shape) {
                            classes * (histogram_bytes * features + 32 * values);
   for (const LearnerKind& learner : LearnersFor(shape.settings)) {
     if (learner.extra_bytes != nullptr)
-      footprint.thread_bytes += learner.extra_bytes(rows, features, classes);
+      footprint.thread_bytes +=
+          learner.extra_bytes({rows, numeric, features - numeric, values, classes});
   }
   return footprint;
 }
