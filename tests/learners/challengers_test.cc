@@ -82,7 +82,7 @@ TEST_P(ChallengerTest, LearnsTheMostClasses) {
                                   [](double x, double y, v1::Sample& sample) {
                                     const int label = x * kMaxClasses;
                                     sample.add_categories(std::to_string(label % 32));
-                                    sample.set_numbers(0, label / 32 + y / 10);
+                                    sample.set_numbers(0, std::floor(label / 32.0) + y / 10);
                                     return label;
                                   })),
             0.1);
@@ -199,11 +199,11 @@ TEST(BoostingTest, TakesTheBestSplitEachTime) {
     ASSERT_EQ(splits.size(), 4);
     for (; !splits.empty(); splits.pop_back()) {
       const double worth = TreeWorth(splits, rows, sample);
-      for (uint8_t leaf = 0; leaf < splits.size(); ++leaf) {
+      for (size_t leaf = 0; leaf < splits.size(); ++leaf) {
         for (const FeatureView& view : views) {
           for (uint8_t last = 0; last < kBins; ++last) {
             const uint8_t first = std::min<uint32_t>(last, view.last_start);
-            splits.back() = {view.feature, leaf, first, last};
+            splits.back() = {view.feature, static_cast<uint8_t>(leaf), first, last};
             EXPECT_LE(TreeWorth(splits, rows, sample), worth + 1e-4) << "seed " << seed;
           }
         }
