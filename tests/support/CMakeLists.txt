@@ -18,3 +18,11 @@ forewarn_library(forewarn_random_table
   SOURCES random_table.cc
   DEPS forewarn_common forewarn_estimation forewarn_learners forewarn_messages forewarn_table
     GTest::gtest hwy::hwy)
+
+add_library(forewarn_tsan_grpc OBJECT EXCLUDE_FROM_ALL tsan_grpc.cc)
+target_link_libraries(forewarn_tsan_grpc PRIVATE gRPC::grpc++)
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
+  target_link_libraries(forewarn_grpc INTERFACE
+    $<BUILD_INTERFACE:$<TARGET_OBJECTS:forewarn_tsan_grpc>>)
+  add_dependencies(forewarn_grpc forewarn_tsan_grpc)
+endif()
