@@ -146,7 +146,12 @@ Database::Database(std::filesystem::path path, File lock, std::unique_ptr<Sql> w
 Database::~Database() = default;
 
 absl::Status Database::Read(Transaction transaction) {
-  return WithReader([&](Sql& sql) { return Transact(sql, "BEGIN", transaction); });
+  return WithReader(readers_, [&](Sql& sql) { return Transact(sql, "BEGIN", transaction); });
+}
+
+absl::Status Database::ReadInBackground(Transaction transaction) {
+  return WithReader(background_readers_,
+                    [&](Sql& sql) { return Transact(sql, "BEGIN", transaction); });
 }
 
 absl::Status Database::Write(Transaction transaction, absl::FunctionRef<void()> on_commit) {
@@ -166,7 +171,7 @@ absl::Status Database::Write(Transaction transaction, absl::FunctionRef<void()> 
 }
 
 absl::Status Database::CopyTo(const std::filesystem::path& target, const std::stop_token& stop) {
-  return WithReader([&](Sql& sql) {
+  return WithReader(background_readers_, [&](Sql& sql) {
     const std::stop_callback interrupt(stop,
                                        [&] { sqlite3_interrupt(sql.connection().getHandle()); });
     // Unlike the backup interface, this gives a compact file that is not marked as having a log.
@@ -189,27 +194,8 @@ absl::Status Database::WithWriter(Transaction use) {
   return status;
 }
 
-absl::Status Database::WithReader(Transaction use) {
-  if (path_.empty()) return WithWriter(use);
-  MutexLock lock(mutex_);
-  reader_returned_.wait(
-      mutex_, [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) { return busy_readers_ < kMaxReaders; });
-  ++busy_readers_;
-  std::unique_ptr<Sql> reader;
-  if (!idle_readers_.empty()) {
-    reader = std::move(idle_readers_.back());
-    idle_readers_.pop_back();
-  }
-  lock.Unlock();
-  absl::Status status = Catching([&] {
-    if (reader == nullptr) reader = std::make_unique<Sql>(path_, SQLite::OPEN_READONLY);
-    return use(*reader);
-  });
-  lock.Lock();
-  if (reader != nullptr) idle_readers_.push_back(std::move(reader));
-  --busy_readers_;
-  reader_returned_.notify_one();
-  return status;
+absl::Status Database::WithReader(ReaderPool& readers, Transaction use) {
+  return path_.empty() ? WithWriter(use) : Catching([&] { return readers.Use(use); });
 }
 
 }  // namespace forewarn

@@ -7,12 +7,12 @@
 #include <memory>
 #include <stop_token>
 #include <utility>
-#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "common/file.h"
 #include "common/mutex.h"
+#include "storage/reader_pool.h"
 
 namespace forewarn {
 
@@ -26,6 +26,9 @@ class Database {
  public:
   using Transaction = const std::function<absl::Status(Sql&)>&;
 
+  // Reads of one kind beyond this many wait their turn.
+  static constexpr int kMaxReaders = 16;
+
   // Creates or upgrades the file; an empty path gives a database in memory. A file that is in use,
   // damaged, foreign or from a newer version is refused and left as it is.
   static absl::StatusOr<std::unique_ptr<Database>> Open(const std::filesystem::path& path);
@@ -33,6 +36,10 @@ class Database {
 
   // Runs on one snapshot, and neither waits for writes nor delays them. Transactions do not nest.
   absl::Status Read(Transaction transaction);
+
+  // The same for long reads and for threads of low priority. These have connections of their own,
+  // so that Read never waits for them.
+  absl::Status ReadInBackground(Transaction transaction);
 
   // Makes all its changes durable, or on failure none. Writers take turns in order of arrival.
   // `on_commit` runs before the next write begins.
@@ -45,12 +52,10 @@ class Database {
   const std::filesystem::path& path() const { return path_; }
 
  private:
-  static constexpr int kMaxReaders = 16;
-
   Database(std::filesystem::path path, File lock, std::unique_ptr<Sql> writer);
 
   absl::Status WithWriter(Transaction use);
-  absl::Status WithReader(Transaction use);
+  absl::Status WithReader(ReaderPool& readers, Transaction use);
 
   const std::filesystem::path path_;
   const File lock_;
@@ -64,9 +69,9 @@ class Database {
   // A ticket lock for `writer_`: each writer takes a number and waits until `turn_` reaches it.
   uint64_t next_ticket_ ABSL_GUARDED_BY(mutex_) = 0;
   uint64_t turn_ ABSL_GUARDED_BY(mutex_) = 0;
-  std::condition_variable_any reader_returned_;
-  int busy_readers_ ABSL_GUARDED_BY(mutex_) = 0;
-  std::vector<std::unique_ptr<Sql>> idle_readers_ ABSL_GUARDED_BY(mutex_);
+
+  ReaderPool readers_{path_, kMaxReaders};
+  ReaderPool background_readers_{path_, kMaxReaders};
 };
 
 }  // namespace forewarn

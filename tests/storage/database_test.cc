@@ -2,6 +2,10 @@
 
 #include <google/protobuf/text_format.h>
 
+#include <atomic>
+#include <latch>
+#include <thread>
+
 #include "common/file.h"
 #include "storage/calibrations.h"
 #include "storage/checkpoints.h"
@@ -145,6 +149,26 @@ TEST_F(DatabaseTest, PurgeLeavesNoRowOfAStation) {
     }
     return absl::OkStatus();
   }));
+}
+
+TEST_F(DatabaseTest, ReadsDoNotWaitForBackgroundReads) {
+  const std::unique_ptr<Database> database = Must(Database::Open(path));
+  std::atomic<int> loading = 0;
+  std::latch read(1);
+  std::vector<std::jthread> loaders(2 * Database::kMaxReaders);
+  for (std::jthread& loader : loaders) {
+    loader = std::jthread([&] {
+      Must(database->ReadInBackground([&](Sql&) {
+        ++loading;
+        read.wait();
+        return absl::OkStatus();
+      }));
+    });
+  }
+  EXPECT_TRUE(Eventually([&] { return loading == Database::kMaxReaders; }));
+  EXPECT_TRUE(database->Read([](Sql& sql) { return FindStation(sql, "line").status(); }).ok());
+  EXPECT_EQ(loading, Database::kMaxReaders);
+  read.count_down();
 }
 
 TEST_F(DatabaseTest, RefusesANewerVersion) {

@@ -15,7 +15,7 @@ namespace {
 
 absl::StatusOr<MemoryBudget::Allowance> AllowanceFor(Backend& backend, const std::string& station) {
   Shape shape;
-  FOREWARN_RETURN_IF_ERROR(backend.database->Read([&](Sql& sql) -> absl::Status {
+  FOREWARN_RETURN_IF_ERROR(backend.database->ReadInBackground([&](Sql& sql) -> absl::Status {
     FOREWARN_ASSIGN_OR_RETURN(const StationRow row, FindStation(sql, station));
     shape = Shape::Of(sql, row, row.sample_count);
     return absl::OkStatus();
@@ -25,7 +25,7 @@ absl::StatusOr<MemoryBudget::Allowance> AllowanceFor(Backend& backend, const std
 
 absl::StatusOr<DataSet> ReadDataSet(Database& database, const std::string& station) {
   DataSet data_set{.name = station, .family = station, .features = {}, .samples = {}};
-  FOREWARN_RETURN_IF_ERROR(database.Read([&](Sql& sql) -> absl::Status {
+  FOREWARN_RETURN_IF_ERROR(database.ReadInBackground([&](Sql& sql) -> absl::Status {
     FOREWARN_ASSIGN_OR_RETURN(const StationRow row, FindStation(sql, station));
     data_set.features = ReadFeatures(sql, row.id);
     ScanSamples(sql, row.id, row.baseline_position, [&](v1::StoredSample& stored) {

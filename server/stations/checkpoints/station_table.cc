@@ -42,7 +42,7 @@ absl::Status StationTable::ReadPiece(Database& database, size_t wanted,
                                      std::vector<v1::Sample>& samples) {
   const size_t first = samples.size();
   size_t bytes = 0;
-  FOREWARN_RETURN_IF_ERROR(database.Read([&](Sql& sql) {
+  FOREWARN_RETURN_IF_ERROR(database.ReadInBackground([&](Sql& sql) {
     ScanSamples(sql, station_id_, next_position_, [&](v1::StoredSample& stored) {
       next_position_ = stored.position() + 1;
       if (stored.retracted()) return true;
