@@ -18,11 +18,12 @@ target_compile_definitions(service_test PRIVATE
   FOREWARN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 add_dependencies(service_test example-station)
 
-# These two are compiled again here, under ThreadSanitizer unless another sanitizer is on.
+# These are compiled again here, under ThreadSanitizer unless another sanitizer is on.
 forewarn_test(scheduler_test
   SOURCES memory_budget_test.cc scheduler_test.cc
     ${PROJECT_SOURCE_DIR}/server/stations/memory/memory_budget.cc
     ${PROJECT_SOURCE_DIR}/server/stations/checkpoints/scheduler.cc
+    ${PROJECT_SOURCE_DIR}/server/stations/checkpoints/training_pool.cc
   DEPS forewarn_messages absl::statusor absl::strings Threads::Threads)
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   target_compile_options(scheduler_test PRIVATE -fsanitize=thread)

@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <future>
+#include <latch>
 #include <utility>
 
 namespace forewarn {
@@ -82,6 +83,39 @@ TEST(SchedulerTest, StationAtTheLimitsBlocksNoLargeOne) {
   });
   scheduler.Compute(2, kHuge, kFeatures, [&](int) { large.set_value(); });
   EXPECT_EQ(seen_by_largest.get_future().get(), std::future_status::ready);
+}
+
+TEST(SchedulerTest, SlowWorkBlocksNoOtherOfTheSameSize) {
+  std::promise<void> release;
+  const std::shared_future<void> released = release.get_future();
+  std::promise<void> quick;
+  Scheduler scheduler({.threads = 1}, Ignore);
+  for (int slow = 1; slow <= 3; ++slow) {
+    scheduler.Compute(slow, kSmall, kFeatures, [&](int) { released.wait(); });
+  }
+  scheduler.Compute(4, kSmall, kFeatures, [&](int) { quick.set_value(); });
+  EXPECT_EQ(quick.get_future().wait_for(kPatience), std::future_status::ready);
+  release.set_value();
+}
+
+TEST(TrainingPoolTest, RunsNoMoreThanItsCoresWithinATurnOrItsLimitAfterIt) {
+  using std::chrono::hours;
+  for (const auto& [turn, limit] : {std::pair(hours(1), 2), std::pair(hours(0), 3)}) {
+    constexpr int kPieces = 300;
+    std::atomic<int> running = 0;
+    std::latch done(kPieces);
+    TrainingPool pool({.cores = 2, .max_running = 3, .turn = turn});
+    for (int i = 0; i < kPieces; ++i) {
+      pool.Submit(
+          [&, most = limit](int) {
+            EXPECT_LE(++running, most);
+            std::this_thread::yield();
+            --running;
+          },
+          [&] { done.count_down(); });
+    }
+    done.wait();
+  }
 }
 
 TEST(SchedulerTest, WorkThatIsAloneGetsEveryThread) {

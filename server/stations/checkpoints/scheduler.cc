@@ -1,9 +1,8 @@
 #include "server/stations/checkpoints/scheduler.h"
 
-#include <sys/resource.h>
-#include <unistd.h>
-
 #include <algorithm>
+#include <array>
+#include <cstdint>
 
 namespace forewarn {
 namespace {
@@ -14,15 +13,30 @@ constexpr int kCoordinatorThreads = 2;
 // Training costs about as much for each row as if the table had this many more features.
 constexpr int kRowOverhead = 30;
 
-}  // namespace
+// A pool takes the training whose cost, roughly rows times features, is at most `max_cost`.
+struct CostClass {
+  int64_t max_cost;
+  int niceness;
+  int max_running_per_core;
+};
 
-void LowerThreadPriority(int steps) {
-  // On Linux each thread has a nice value of its own.
-  setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, gettid()) + steps);
-}
+// The first takes up to 1,000 rows of 80 features, the second 40,000 rows of 20, and the third
+// 200,000 of 70. Work in the last two is all slow, and ends sooner if it does not share a core.
+constexpr std::array<CostClass, 4> kCostClasses = {{{110'000, 4, 4},
+                                                    {2'000'000, 8, 4},
+                                                    {20'000'000, Scheduler::kLongWorkNiceness, 1},
+                                                    {INT64_MAX, 16, 1}}};
+
+}  // namespace
 
 Scheduler::Scheduler(Options options, std::function<void(int)> advance)
     : options_(options), advance_(std::move(advance)) {
+  for (const CostClass& costs : kCostClasses) {
+    pools_.emplace_back(
+        TrainingPool::Options{.cores = options.threads,
+                              .max_running = options.threads * costs.max_running_per_core,
+                              .niceness = options.lower_priority ? costs.niceness : 0});
+  }
   for (int i = 0; i < kCoordinatorThreads; ++i)
     coordinators_.emplace_back([this] { RunCoordinatorThread(); });
 }
@@ -34,10 +48,8 @@ Scheduler::~Scheduler() {
   }
   woken_changed_.notify_all();
   for (std::thread& thread : coordinators_) thread.join();
-  for (Pool& pool : pools_) {
-    pool.filled.notify_all();
-    for (std::thread& thread : pool.threads) thread.join();
-  }
+  // Work that ends in one pool can submit to another, so all stop before any is destroyed.
+  for (TrainingPool& pool : pools_) pool.Stop();
 }
 
 void Scheduler::Wake(int station) {
@@ -58,18 +70,11 @@ void Scheduler::WakeLocked(int station) {
   }
 }
 
-void Scheduler::Compute(int station, int rows, int features, Work work) {
+void Scheduler::Compute(int station, int rows, int features, TrainingPool::Work work) {
   const int64_t cost = int64_t{rows} * (features + kRowOverhead);
-  const MutexLock lock(mutex_);
-  Pool& pool =
-      *std::ranges::find_if(pools_, [&](const Pool& each) { return cost <= each.max_cost; });
-  if (stopping_) return;
-  pool.waiting.emplace_back(station, std::move(work));
-  const int64_t wanted = pool.running + std::ssize(pool.waiting);
-  if (std::ssize(pool.threads) < std::min<int64_t>(wanted, options_.threads)) {
-    pool.threads.emplace_back([this, &pool] { RunTrainingThread(pool); });
-  }
-  pool.filled.notify_one();
+  const auto index =
+      std::ranges::lower_bound(kCostClasses, cost, {}, &CostClass::max_cost) - kCostClasses.begin();
+  pools_[index].Submit(std::move(work), [this, station] { Wake(station); });
 }
 
 void Scheduler::RunCoordinatorThread() {
@@ -98,27 +103,6 @@ void Scheduler::RunCoordinatorThread() {
     lock.Lock();
     advancing_.erase(station);
     if (woken_.contains(station)) ready_.push_back(station);
-  }
-}
-
-void Scheduler::RunTrainingThread(Pool& pool) {
-  if (options_.lower_priority) LowerThreadPriority(pool.niceness);
-  MutexLock lock(mutex_);
-  while (true) {
-    pool.filled.wait(mutex_, [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
-      return stopping_ || !pool.waiting.empty();
-    });
-    if (stopping_) return;
-    const int sharers = pool.running + static_cast<int>(pool.waiting.size());
-    auto [station, work] = std::move(pool.waiting.front());
-    pool.waiting.pop_front();
-    ++pool.running;
-    lock.Unlock();
-    work(std::max(1, options_.threads / sharers));
-    work = nullptr;
-    lock.Lock();
-    --pool.running;
-    WakeLocked(station);
   }
 }
 
