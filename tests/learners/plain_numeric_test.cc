@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <string>
 
+#include "common/random.h"
 #include "gtest/gtest.h"
 #include "server/learners/kernels/margin_solver.h"
 #include "server/learners/simd/vector_math.h"
@@ -45,24 +47,42 @@ std::vector<double> PlainSquaredDistances(const Halves& halves, Row query) {
   return distances;
 }
 
-TEST(PlainNumericTest, NearestNeighbor) {
-  for (int seed = 0; seed < 18; ++seed) {
-    SCOPED_TRACE(seed);
-    // Enough training rows for several leaves of the index.
-    Halves halves(RandomSamples(seed, 1400));
-    halves.split.test.resize(60);
-    halves.fold.Reset(halves.split.train, halves.split.test);
-    std::vector<std::vector<double>> votes;
-    for (const Row row : halves.split.test) {
-      const std::vector<double> distances = PlainSquaredDistances(halves, row);
-      const double nearest = std::ranges::min(distances) * (1 + kNoise);
-      votes.emplace_back(halves.table.class_count());
-      for (size_t i = 0; i < distances.size(); ++i) {
-        votes.back()[halves.fold.label(halves.split.train[i])] += distances[i] <= nearest;
-      }
+void ExpectNearestNeighbors(const Samples& samples) {
+  Halves halves(samples);
+  halves.split.test.resize(60);
+  halves.fold.Reset(halves.split.train, halves.split.test);
+  std::vector<std::vector<double>> votes;
+  for (const Row row : halves.split.test) {
+    const std::vector<double> distances = PlainSquaredDistances(halves, row);
+    const double nearest = std::ranges::min(distances) * (1 + kNoise);
+    votes.emplace_back(halves.table.class_count());
+    for (size_t i = 0; i < distances.size(); ++i) {
+      votes.back()[halves.fold.label(halves.split.train[i])] += distances[i] <= nearest;
     }
-    ExpectScores(halves.Predict("nearest_neighbor"), votes);
   }
+  ExpectScores(halves.Predict("nearest_neighbor"), votes);
+}
+
+// The small tables are scanned. The large ones get a tree, unless most features lack values.
+TEST(PlainNumericTest, NearestNeighbor) {
+  for (int seed = 0; seed < 12; ++seed) {
+    SCOPED_TRACE(seed);
+    ExpectNearestNeighbors(RandomSamples(seed, 300));
+    ExpectNearestNeighbors(RandomSamples(seed, 4000));
+  }
+}
+
+// Within either cluster, the distances are far below the rounding error of a matrix product.
+TEST(PlainNumericTest, NearestNeighborInTightClusters) {
+  Samples samples = {std::vector<v1::Feature>(70), std::vector<v1::Sample>(300)};
+  for (v1::Feature& feature : samples.features) feature.set_type(v1::FEATURE_TYPE_NUMERIC);
+  Random random(0);
+  for (v1::Sample& sample : samples.samples) {
+    sample.set_label(std::to_string(random.Below(9)));
+    const double cluster = random.Below(2);
+    for (int i = 0; i < 70; ++i) sample.add_numbers(cluster + 1e-4 * random.Unit());
+  }
+  ExpectNearestNeighbors(samples);
 }
 
 TEST(PlainNumericTest, NormalMasses) {

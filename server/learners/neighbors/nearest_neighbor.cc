@@ -2,8 +2,6 @@
 // feature scaled by its training range. All rows tied for nearest vote.
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
 #include <utility>
 #include <vector>
 
@@ -11,40 +9,10 @@
 #include "server/learners/class_scores.h"
 #include "server/learners/makers.h"
 #include "server/learners/neighbors/neighbor_index.h"
+#include "server/learners/neighbors/neighbor_scan.h"
 
 namespace forewarn {
 namespace {
-
-constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
-
-// One feature as a dimension of the space.
-struct Axis {
-  double Scaled(Row row) const {
-    const uint32_t code = column->codes()[row];
-    return code == kMissing ? kUnknown : scale(column->numbers()[code]);
-  }
-
-  // A missing nominal value must equal nothing, so training and test rows code it differently.
-  float Coordinate(Row row, float missing_nominal) const {
-    if (column->numeric()) return static_cast<float>(Scaled(row));
-    const uint32_t code = column->codes()[row];
-    return code == kMissing ? missing_nominal : static_cast<float>(code);
-  }
-
-  double Difference(Row first, Row second) const {
-    if (!column->numeric()) {
-      return column->codes()[first] != column->codes()[second] ||
-             column->codes()[first] == kMissing;
-    }
-    const double difference = Scaled(first) - Scaled(second);
-    if (!std::isnan(difference)) return difference;
-    const double known = std::fmax(Scaled(first), Scaled(second));
-    return std::isnan(known) ? 1 : std::max(known, 1 - known);
-  }
-
-  const Column* column;
-  UnitScale scale;
-};
 
 class NearestNeighbor : public Learner {
  public:
@@ -52,18 +20,50 @@ class NearestNeighbor : public Learner {
     fold_ = &fold;
     const NeighborIndex::Axes layout = ChooseAxes();
     MergeCopies();
+    scores_.Reset(fold);
+    if (IsTreeUseful(layout)) {
+      SearchTree(layout, options.stop);
+    } else {
+      ScanAll(options.stop);
+    }
+    scores_.Publish(options, 0, predictions);
+  }
+
+ private:
+  // A k-d tree rules out few points unless they are many for the number of features, and it cannot
+  // divide them by a numeric feature with missing values.
+  bool IsTreeUseful(const NeighborIndex::Axes& layout) const {
+    return layout.size() < 64 && point_rows_.size() > 128 * layout.size() &&
+           2 * layout.incomplete < layout.size();
+  }
+
+  void ScanAll(const std::stop_token& stop) {
+    scan_.Build(axes_, point_rows_);
+    const std::span<const Row> test = fold_->test();
+    constexpr size_t kBatchSize = NeighborScan::kBatchSize;
+    for (size_t first = 0; first < test.size() && !stop.stop_requested(); first += kBatchSize) {
+      const std::span<const Row> batch =
+          test.subspan(first, std::min(kBatchSize, test.size() - first));
+      scan_.Measure(batch);
+      for (size_t i = 0; i < batch.size(); ++i) {
+        Vote(batch[i], scan_.Nearest(i), scores_.of(first + i));
+      }
+    }
+  }
+
+  void SearchTree(const NeighborIndex::Axes& layout, const std::stop_token& stop) {
     coordinates_.resize(axes_.size() * point_rows_.size());
     auto coordinate = coordinates_.begin();
     for (const Axis& axis : axes_) {
-      for (const Row row : point_rows_) *coordinate++ = axis.Coordinate(row, -1);
+      for (const Row row : point_rows_) *coordinate++ = axis.TrainCoordinate(row);
     }
     index_.Build(layout, coordinates_, point_rows_.size());
 
-    const std::span<const Row> test = fold.test();
+    const std::span<const Row> test = fold_->test();
     coordinates_.resize(axes_.size() * test.size());
     for (size_t axis = 0; axis < axes_.size(); ++axis) {
       for (size_t i = 0; i < test.size(); ++i) {
-        coordinates_[i * axes_.size() + axis] = axes_[axis].Coordinate(test[i], -2);
+        coordinates_[i * axes_.size() + axis] = axes_[axis].TestCoordinate(test[i]);
       }
     }
     const auto query = [this](size_t i) { return coordinates_.data() + i * axes_.size(); };
@@ -71,15 +71,12 @@ class NearestNeighbor : public Learner {
     for (uint32_t i = 0; i < test.size(); ++i) order_.emplace_back(index_.LeafOf(query(i)), i);
     std::ranges::sort(order_, {}, &std::pair<uint32_t, uint32_t>::first);
 
-    scores_.Reset(fold);
     for (const auto& [leaf, i] : order_) {
-      if (options.stop.stop_requested()) return;
+      if (stop.stop_requested()) return;
       Vote(test[i], index_.Search(query(i)), scores_.of(i));
     }
-    scores_.Publish(options, 0, predictions);
   }
 
- private:
   NeighborIndex::Axes ChooseAxes() {
     axes_.clear();
     const auto add = [&](bool numeric, bool incomplete) {
@@ -88,7 +85,7 @@ class NearestNeighbor : public Learner {
         const Column& column = fold_->features()[feature];
         if (column.numeric() != numeric || (numeric && column.has_missing() != incomplete))
           continue;
-        axes_.push_back({&column, numeric ? fold_->Scale(feature) : UnitScale()});
+        axes_.emplace_back(*fold_, feature);
       }
       return axes_.size() - before;
     };
@@ -136,22 +133,23 @@ class NearestNeighbor : public Learner {
     return sum;
   }
 
-  // Settles in double precision which of the matches are nearest.
-  void Vote(Row row, std::span<const NeighborIndex::Match> matches, std::span<double> scores) {
+  // Settles in double precision which of the matching points are nearest.
+  void Vote(Row row, std::span<const uint32_t> matches, std::span<double> scores) {
     distances_.assign(matches.size(), 0);
     for (size_t i = 0; matches.size() > 1 && i < matches.size(); ++i) {
-      distances_[i] = SquaredDistance(row, point_rows_[matches[i].point]);
+      distances_[i] = SquaredDistance(row, point_rows_[matches[i]]);
     }
     const double tied = std::ranges::min(distances_) * (1 + kNoise);
     for (size_t i = 0; i < matches.size(); ++i) {
       if (distances_[i] > tied) continue;
-      const uint32_t* votes = &point_votes_[matches[i].point * scores.size()];
+      const uint32_t* votes = &point_votes_[matches[i] * scores.size()];
       for (size_t label = 0; label < scores.size(); ++label) scores[label] += votes[label];
     }
   }
 
   const Fold* fold_ = nullptr;
   NeighborIndex index_;
+  NeighborScan scan_;
   ClassScores scores_;
   std::vector<Axis> axes_;
   std::vector<uint64_t> hashes_;

@@ -174,7 +174,7 @@ uint32_t NeighborIndex::LeafOf(const float* query) const {
   return id;
 }
 
-std::span<const NeighborIndex::Match> NeighborIndex::Search(const float* query) {
+std::span<const uint32_t> NeighborIndex::Search(const float* query) {
   query_ = query;
   // Rounding the coordinates to floats changes a distance by less than this. SearchLeaf allows for
   // the relative error of the sum as well.
@@ -183,8 +183,11 @@ std::span<const NeighborIndex::Match> NeighborIndex::Search(const float* query) 
   radius_ = std::numeric_limits<float>::infinity();
   matches_.clear();
   SearchNode(0, 0);
-  std::erase_if(matches_, [this](const Match& match) { return match.squared_distance > radius_; });
-  return matches_;
+  nearest_.clear();
+  for (const Match& match : matches_) {
+    if (match.squared_distance <= radius_) nearest_.push_back(match.point);
+  }
+  return nearest_;
 }
 
 void NeighborIndex::SearchNode(uint32_t id, float least_distance) {

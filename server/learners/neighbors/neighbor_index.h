@@ -37,16 +37,16 @@ class NeighborIndex {
   // The leaf that a search starts in. Sorting the queries by it keeps leaves in the CPU cache.
   uint32_t LeafOf(const float* query) const;
 
+  // The nearest points, and all that are within rounding error of being nearest. The result lasts
+  // until the next call.
+  std::span<const uint32_t> Search(const float* query);
+
+ private:
   struct Match {
     uint32_t point;
     float squared_distance;
   };
 
-  // The nearest points, and all that are within rounding error of being nearest. The result lasts
-  // until the next call.
-  std::span<const Match> Search(const float* query);
-
- private:
   struct Node {
     float past_left(const float* query) const { return query[axis] - left_highest; }
     float before_right(const float* query) const { return right_lowest - query[axis]; }
@@ -81,6 +81,7 @@ class NeighborIndex {
   // The squared distance beyond which a point cannot be the nearest.
   float radius_ = 0;
   std::vector<Match> matches_;
+  std::vector<uint32_t> nearest_;
 };
 
 }  // namespace forewarn
