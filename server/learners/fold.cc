@@ -7,6 +7,7 @@ namespace forewarn {
 Fold::Fold(const Table& table)
     : table_(table),
       bin_edges_(table),
+      code_tiles_(table.features()),
       all_features_(table.features().size()),
       indexes_(table.row_count()),
       sorted_train_(table.features().size()) {

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "server/learners/code_tiles.h"
 #include "server/learners/entropy.h"
 #include "server/learners/simd/bin_edges.h"
 #include "server/learners/weight.h"
@@ -48,6 +49,9 @@ class Fold {
   uint32_t table_rows() const { return table_.row_count(); }
   uint32_t class_count() const { return table_.class_count(); }
 
+  // The same as the column's codes, but quicker to read for a few scattered rows.
+  Codes codes(uint32_t feature) const { return code_tiles_[feature]; }
+
   // Every feature's index, ascending.
   std::span<const uint32_t> all_features() const { return all_features_; }
 
@@ -79,6 +83,7 @@ class Fold {
 
   const Table& table_;
   BinEdges bin_edges_;
+  CodeTiles code_tiles_;
   std::span<const Row> train_;
   std::span<const Row> test_;
   std::vector<uint32_t> all_features_;

@@ -45,47 +45,44 @@ void PlaceByBitmap(const int32_t* HWY_RESTRICT positions, size_t count, std::spa
   for (uint64_t& word : bitmap) word = 0;
 }
 
-void FindPlaces(const int32_t* positions, size_t count, std::span<uint64_t> bitmap,
-                uint32_t* rows_before_word, int32_t* places) {
-  const size_t lanes = hn::Lanes(hn::CappedTag<int32_t, 16>());
-  if (count * count < lanes * (3 * count + bitmap.size())) {
-    PlaceByComparing(positions, count, places);
-  } else {
-    PlaceByBitmap(positions, count, bitmap, rows_before_word, places);
-  }
-}
-
 }  // namespace forewarn::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace forewarn {
 
-HWY_EXPORT(FindPlaces);
+HWY_EXPORT(PlaceByComparing);
+HWY_EXPORT(PlaceByBitmap);
 
 void RowSorter::Reserve(size_t count) {
   constexpr size_t kVectorPadding = 32;
   rows_.resize(count);
   unsorted_.resize(count);
   sorted_.resize(count);
+  codes_.resize(count);
   positions_.resize(count + kVectorPadding);
   places_.resize(count + kVectorPadding);
 }
 
-RowSorter::Sorted RowSorter::Sort(const Column& column) {
-  const size_t words = (column.positions().size() + 63) / 64;
-  if (bitmap_.size() != words) {
+RowSorter::Sorted RowSorter::Sort(const Fold& fold, uint32_t feature) {
+  const size_t count = count_;
+  const Codes codes = fold.codes(feature);
+  for (size_t i = 0; i < count; ++i) codes_[i] = codes[rows_[i]] << 8;
+  const size_t words = (fold.table_rows() + 63) / 64;
+  if (count <= 256 && count * count < fold.bin_edges().lanes() * (3 * count + words)) {
+    // The index sets rows with equal codes apart. The mask keeps kMissing positive.
+    for (size_t i = 0; i < count; ++i) positions_[i] = (codes_[i] | i) & 0x7fffffff;
+    HWY_DYNAMIC_DISPATCH(PlaceByComparing)(positions_.data(), count, places_.data());
+  } else {
     bitmap_.resize(words);
     rows_before_word_.resize(words);
+    const uint32_t* positions = fold.features()[feature].positions().data();
+    for (size_t i = 0; i < count; ++i) positions_[i] = positions[rows_[i]];
+    HWY_DYNAMIC_DISPATCH(PlaceByBitmap)
+    (positions_.data(), count, bitmap_, rows_before_word_.data(), places_.data());
   }
-  const size_t count = count_;
-  const uint32_t* column_positions = column.positions().data();
-  for (size_t i = 0; i < count; ++i) positions_[i] = column_positions[rows_[i]];
-  HWY_DYNAMIC_DISPATCH(FindPlaces)
-  (positions_.data(), count, bitmap_, rows_before_word_.data(), places_.data());
-  const uint32_t* codes = column.codes().data();
   for (size_t i = 0; i < count; ++i) {
-    sorted_[places_[i]] = {unsorted_[i].weight, codes[rows_[i]] << 8 | unsorted_[i].code_and_label};
+    sorted_[places_[i]] = {unsorted_[i].weight, codes_[i] | unsorted_[i].code_and_label};
   }
   size_t known = count;
   while (known > 0 && sorted_[known - 1].code() == Entry::kMissingCode) --known;

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "server/learners/fold.h"
 #include "server/learners/node_rows.h"
 #include "server/learners/weight.h"
 #include "server/table/column.h"
@@ -40,7 +41,7 @@ class RowSorter {
   }
 
   // The result lasts until the next call.
-  Sorted Sort(const Column& column);
+  Sorted Sort(const Fold& fold, uint32_t feature);
 
  private:
   void Reserve(size_t count);
@@ -49,6 +50,7 @@ class RowSorter {
   std::vector<Row> rows_;
   std::vector<Entry> unsorted_;
   std::vector<Entry> sorted_;
+  std::vector<uint32_t> codes_;
   std::vector<int32_t> positions_;
   std::vector<int32_t> places_;
   std::vector<uint64_t> bitmap_;

@@ -114,10 +114,11 @@ double PlainGain(const Fold& fold, const RuleRows& rows, const Condition* chosen
   const double min_side = std::clamp(0.05 * static_cast<double>(rows.size()) - kNoise, 2.0, 25.0);
   double best = 0;
   for (const Column& column : fold.features()) {
+    const Codes codes = {column.codes().data()};
     std::vector<double> value_gains;
     for (uint32_t code = 0; code < column.cardinality(); ++code) {
-      const Coverage left(fold, rows, {&column, column.numeric() ? 0 : code, code + 1});
-      const Coverage right(fold, rows, {&column, code + 1, kMissing});
+      const Coverage left(fold, rows, {codes, column.numeric() ? 0 : code, code + 1});
+      const Coverage right(fold, rows, {codes, code + 1, kMissing});
       if (!column.numeric() && left.count >= 2) value_gains.push_back(gain(left));
       if (column.numeric() && std::min(left.count, right.count) >= min_side) {
         best = std::max({best, gain(left), gain(right)});

@@ -107,14 +107,14 @@ RuleGrower::Best RuleGrower::ChooseCondition() {
   best.gain = std::max<double>(best.gain, lower);
   for (uint32_t feature = 0; feature < fold_->feature_count() && best.gain < most_gain; ++feature) {
     if (upper_bounds_[feature] <= best.gain) continue;
-    const Column& column = fold_->features()[feature];
-    column.numeric() ? ScanNumeric(column, min_side, best) : ScanNominal(column, best);
+    fold_->features()[feature].numeric() ? ScanNumeric(feature, min_side, best)
+                                         : ScanNominal(feature, best);
   }
   return best;
 }
 
-void RuleGrower::ScanNumeric(const Column& column, uint32_t min_side, Best& best) {
-  const auto [sorted, missing] = sorter_.Sort(column);
+void RuleGrower::ScanNumeric(uint32_t feature, uint32_t min_side, Best& best) {
+  const auto [sorted, missing] = sorter_.Sort(*fold_, feature);
   const uint32_t count = sorted.size();
   if (count < 2 * min_side || sorted.front().code() == sorted.back().code()) return;
   uint32_t exceptions = exceptions_;
@@ -138,19 +138,22 @@ void RuleGrower::ScanNumeric(const Column& column, uint32_t min_side, Best& best
     }
   }
   if (best_left == 0) return;
-  const uint32_t threshold = MidpointThreshold(column, sorted[best_left - 1].code(),
-                                               sorted[best_left].code(), MidpointGoes::kLeft);
+  const uint32_t threshold =
+      MidpointThreshold(fold_->features()[feature], sorted[best_left - 1].code(),
+                        sorted[best_left].code(), MidpointGoes::kLeft);
+  const Codes codes = fold_->codes(feature);
   best.condition =
-      keeps_left ? Condition{&column, 0, threshold} : Condition{&column, threshold, kMissing};
+      keeps_left ? Condition{codes, 0, threshold} : Condition{codes, threshold, kMissing};
 }
 
 // A feature that the rule has used has one value left, and so is not used again.
-void RuleGrower::ScanNominal(const Column& column, Best& best) {
-  const uint32_t value_count = column.cardinality();
+void RuleGrower::ScanNominal(uint32_t feature, Best& best) {
+  const Codes codes = fold_->codes(feature);
+  const uint32_t value_count = fold_->features()[feature].cardinality();
   counts_.assign(2 * (size_t{value_count} + 1), 0);
   for (size_t node_class = 0; node_class < 2; ++node_class) {
     for (const WeightedRow& row : covered_.rows(node_class)) {
-      ++counts_[2 * std::min(column.codes()[row.row], value_count) + node_class];
+      ++counts_[2 * std::min(codes[row.row], value_count) + node_class];
     }
   }
   Best own = best;
@@ -161,7 +164,7 @@ void RuleGrower::ScanNominal(const Column& column, Best& best) {
     if (covered < kMinCovered) continue;
     ++big_values;
     const double gain = Gain(exceptions, covered);
-    if (gain > own.gain + kNoise) own = {gain, Condition{&column, value, value + 1}};
+    if (gain > own.gain + kNoise) own = {gain, Condition{codes, value, value + 1}};
   }
   if (big_values >= 2) best = own;
 }

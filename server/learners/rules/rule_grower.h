@@ -15,9 +15,9 @@ namespace forewarn {
 
 // Holds for a range of one column's codes, and never for a missing value.
 struct Condition {
-  bool Holds(Row row) const { return column->codes()[row] - first_code < end_code - first_code; }
+  bool Holds(Row row) const { return codes[row] - first_code < end_code - first_code; }
 
-  const Column* column;
+  Codes codes;
   uint32_t first_code;
   uint32_t end_code;
 };
@@ -53,8 +53,8 @@ class RuleGrower {
 
   void SplitRows(std::span<const WeightedRow> rows, Random& random);
   Best ChooseCondition();
-  void ScanNumeric(const Column& column, uint32_t min_side, Best& best);
-  void ScanNominal(const Column& column, Best& best);
+  void ScanNumeric(uint32_t feature, uint32_t min_side, Best& best);
+  void ScanNominal(uint32_t feature, Best& best);
   void Prune(Rule& rule);
   uint32_t CountExceptions(std::span<const WeightedRow> rows) const;
 

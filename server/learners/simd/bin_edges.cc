@@ -24,8 +24,7 @@ void PlaceQuantileEdges(const Column& column, std::span<int32_t> edges) {
 }
 
 BinEdges::Feature ChooseEdges(const Column& column, size_t lanes) {
-  BinEdges::Feature feature = {
-      column.codes().data(), BinLayout::kNone, column.numeric(), column.has_missing(), 0, {}};
+  BinEdges::Feature feature = {BinLayout::kNone, column.numeric(), column.has_missing(), 0, {}};
   const uint32_t value_count = column.cardinality();
   if (lanes == 1 || (!column.numeric() && value_count > kMaxNominalValues)) return feature;
   const bool by_quantile = column.numeric() && value_count > kQuantileBins;

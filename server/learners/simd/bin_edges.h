@@ -37,7 +37,6 @@ enum class BinLayout : uint8_t {
 class BinEdges {
  public:
   struct Feature {
-    const uint32_t* codes;
     BinLayout layout;
     bool numeric;
     bool has_missing;

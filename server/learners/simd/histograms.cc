@@ -19,10 +19,11 @@ void CountBatch(const NodeRows& node, int shift, const Histograms::Job* jobs,
                 Lanes<int32_t>* counts) {
   const Tag tag;
   const size_t class_count = node.class_count();
+  const size_t stride = jobs[0].codes.stride;
   const uint32_t* codes[kBatch];
   hn::Vec<Tag> edges[kBatch];
   for (size_t i = 0; i < kBatch; ++i) {
-    codes[i] = jobs[i].codes;
+    codes[i] = jobs[i].codes.first;
     edges[i] = hn::LoadU(tag, jobs[i].edges);
   }
   for (size_t node_class = 0; node_class < class_count; ++node_class) {
@@ -31,7 +32,7 @@ void CountBatch(const NodeRows& node, int shift, const Histograms::Job* jobs,
     for (const WeightedRow& row : node.rows(node_class)) {
       const auto weight = hn::Set(tag, static_cast<int32_t>(row.weight >> shift));
       for (size_t i = 0; i < kBatch; ++i) {
-        const auto code = hn::Set(tag, static_cast<int32_t>(codes[i][row.row]));
+        const auto code = hn::Set(tag, static_cast<int32_t>(codes[i][row.row * stride]));
         sums[i] = hn::IfThenElse(hn::Lt(code, edges[i]), hn::Add(sums[i], weight), sums[i]);
       }
     }
@@ -67,8 +68,8 @@ constexpr size_t kSmallNode = 47;
 HWY_EXPORT(CountAll);
 
 void Histograms::SetFold(const Fold& fold) {
-  bin_edges_ = &fold.bin_edges();
-  lane_bits_ = std::countr_zero(bin_edges_->lanes());
+  fold_ = &fold;
+  lane_bits_ = std::countr_zero(fold.bin_edges().lanes());
   features_.resize(fold.feature_count());
   jobs_.resize(features_.size() * max_blocks());
   row_edges_.resize(features_.size() * kMaxEdges);
@@ -88,7 +89,8 @@ std::span<const Histograms::Feature> Histograms::Count(const NodeRows& node,
 
   size_t job_count = 0;
   for (size_t i = 0; i < features.size(); ++i) {
-    const BinEdges::Feature& shared = (*bin_edges_)[features[i]];
+    const BinEdges::Feature& shared = fold_->bin_edges()[features[i]];
+    const Codes codes = fold_->codes(features[i]);
     Feature& feature = features_[i];
     feature = {shared.layout,      shared.numeric,      shared.has_missing,
                shared.block_count, shared.edges.data(), counts_.data() + job_count * class_count_};
@@ -96,13 +98,13 @@ std::span<const Histograms::Feature> Histograms::Count(const NodeRows& node,
         (shared.layout == BinLayout::kQuantiles || shared.block_count > row_blocks)) {
       // The first edge stays 0. Edges left over from other nodes are harmless.
       int32_t* edges = &row_edges_[i * kMaxEdges];
-      for (size_t j = 0; j < rows.size(); ++j) edges[j + 1] = shared.codes[rows[j].row] + 1;
+      for (size_t j = 0; j < rows.size(); ++j) edges[j + 1] = codes[rows[j].row] + 1;
       feature.layout = BinLayout::kPerRow;
       feature.block_count = row_blocks;
       feature.edges = edges;
     }
     for (size_t block = 0; block < feature.block_count; ++block) {
-      jobs_[job_count++] = {shared.codes, feature.edges + (block << lane_bits_)};
+      jobs_[job_count++] = {codes, feature.edges + (block << lane_bits_)};
     }
   }
   HWY_DYNAMIC_DISPATCH(CountAll)(node, shift_, {jobs_.data(), job_count}, counts_.data());

@@ -55,12 +55,12 @@ class Histograms {
 
   // One block of one feature, as the counting loop needs it.
   struct Job {
-    const uint32_t* codes;
+    Codes codes;
     const int32_t* edges;
   };
 
  private:
-  const BinEdges* bin_edges_ = nullptr;
+  const Fold* fold_ = nullptr;
   int lane_bits_ = 0;
 
   size_t class_count_ = 0;

@@ -22,7 +22,7 @@ Branches::Branches(const Fold& fold, const Question& question, std::span<Weighte
 // half of the time.
 template <bool kHasMissing>
 void Branches::DivideInTwo(const Question& question, WeightedRow* scratch) {
-  const uint32_t* codes = question.column->codes().data();
+  const Codes codes = question.codes;
   const uint32_t threshold = question.column->numeric() ? question.threshold : 1;
   WeightedRow* rows = rows_.data();
   const size_t count = rows_.size();
@@ -46,7 +46,7 @@ void Branches::DivideInTwo(const Question& question, WeightedRow* scratch) {
 }
 
 void Branches::DivideByCounting(const Question& question, WeightedRow* scratch) {
-  const uint32_t* codes = question.column->codes().data();
+  const Codes codes = question.codes;
   const uint32_t missing_branch = question.branch_count();
   const auto branch_of = [&](WeightedRow row) { return std::min(codes[row.row], missing_branch); };
   uint32_t* starts = starts_.data();

@@ -20,6 +20,7 @@ struct Question {
 
   // Null at a leaf.
   const Column* column = nullptr;
+  Codes codes = {};
   uint32_t threshold = 0;
 };
 

@@ -130,12 +130,14 @@ class DecisionTree : public Learner {
   // A numeric threshold is the largest training value that is not above the midpoint.
   Question MakeQuestion(const Candidate& candidate) const {
     const Column& column = fold_->features()[candidate.feature];
-    if (!column.numeric()) return {&column};
-    const uint32_t threshold = scanner_.MakeQuestion(candidate, MidpointGoes::kLeft).threshold;
+    Question question = scanner_.MakeQuestion(candidate, MidpointGoes::kLeft);
+    if (!column.numeric()) return question;
     const std::span<const Row> sorted = fold_->SortedTrain(candidate.feature);
-    const auto first_above = std::partition_point(
-        sorted.begin(), sorted.end(), [&](Row row) { return column.codes()[row] < threshold; });
-    return {&column, column.codes()[*(first_above - 1)] + 1};
+    const auto first_above = std::partition_point(sorted.begin(), sorted.end(), [&](Row row) {
+      return column.codes()[row] < question.threshold;
+    });
+    question.threshold = column.codes()[*(first_above - 1)] + 1;
+    return question;
   }
 
   // Returns the training errors of the full subtree, and keeps it only if it saves some.

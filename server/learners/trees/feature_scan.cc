@@ -65,7 +65,7 @@ std::optional<Candidate> FeatureScan::FindCut(uint32_t feature, ClassWeights& le
 std::optional<Candidate> FeatureScan::AllCuts(uint32_t feature, const CutRules& rules) {
   if (!sorter_has_all_) sorter_.SetRows(node_, [](Row) { return true; });
   sorter_has_all_ = true;
-  const RowSorter::Sorted sorted = sorter_.Sort(fold_->features()[feature]);
+  const RowSorter::Sorted sorted = sorter_.Sort(*fold_, feature);
   ClassWeights left;
   for (size_t i = 0; i < node_.class_count(); ++i) left[i] = missing_[i] = 0;
   for (const Entry entry : sorted.missing) missing_[entry.label()] += entry.weight;
@@ -113,7 +113,7 @@ std::optional<Candidate> FeatureScan::CutsAtEdges(uint32_t feature,
 }
 
 // Sets `left` to the class weights below an edge, and missing_ to those without a value.
-void FeatureScan::WeighBelow(const Column& column, const Histograms::Feature& histogram, int edge,
+void FeatureScan::WeighBelow(Codes codes, const Histograms::Feature& histogram, int edge,
                              ClassWeights& left) {
   const uint32_t threshold = histogram.edges[edge];
   for (size_t i = 0; i < node_.class_count(); ++i) {
@@ -124,8 +124,8 @@ void FeatureScan::WeighBelow(const Column& column, const Histograms::Feature& hi
     }
     left[i] = missing_[i] = 0;
     for (const WeightedRow& row : node_.rows(i)) {
-      left[i] += column.codes()[row.row] < threshold ? row.weight : 0;
-      missing_[i] += column.codes()[row.row] == kMissing ? row.weight : 0;
+      left[i] += codes[row.row] < threshold ? row.weight : 0;
+      missing_[i] += codes[row.row] == kMissing ? row.weight : 0;
     }
   }
   SubtractMissing();
@@ -137,8 +137,7 @@ std::optional<Candidate> FeatureScan::CutsInBins(uint32_t feature,
                                                  const Histograms::Feature& histogram,
                                                  uint64_t edge_mask) {
   if (edge_mask == 0) return std::nullopt;
-  const Column& column = fold_->features()[feature];
-  const uint32_t* codes = column.codes().data();
+  const Codes codes = fold_->codes(feature);
   const int first = std::max(std::countr_zero(edge_mask), 1);
   const int last = static_cast<int>(std::bit_width(edge_mask)) - 1;
   // Of the gaps between the chosen bins, only the widest is worth skipping.
@@ -160,11 +159,11 @@ std::optional<Candidate> FeatureScan::CutsInBins(uint32_t feature,
     return (codes[row] - start < width) & (codes[row] - gap >= gap_width);
   });
   sorter_has_all_ = false;
-  const std::span<const Entry> sorted = sorter_.Sort(column).known;
+  const std::span<const Entry> sorted = sorter_.Sort(*fold_, feature).known;
 
   const auto scan = [&](std::span<const Entry> entries, int edge_before, double to_beat) {
     ClassWeights left;
-    WeighBelow(column, histogram, edge_before, left);
+    WeighBelow(codes, histogram, edge_before, left);
     sorted_ = entries;
     range_ = EveryCut(entries);
     return FindCut(feature, left, kNoise, to_beat);
@@ -185,7 +184,7 @@ std::optional<Candidate> FeatureScan::Values(uint32_t feature,
   if (histogram.layout == BinLayout::kPerValue && histograms_.exact()) {
     ReadValues(histogram, column.cardinality());
   } else {
-    CountValues(column);
+    CountValues(fold_->codes(feature), column.cardinality());
   }
   if (branch_count_ == 0) return std::nullopt;
   Candidate candidate = {.feature = feature};
@@ -215,14 +214,14 @@ void FeatureScan::ReadValues(const Histograms::Feature& histogram, uint32_t valu
 
 // Counts from the rows, for a feature without an exact histogram. Only the values that occur at the
 // node get a branch.
-void FeatureScan::CountValues(const Column& column) {
-  if (branch_of_value_.size() < column.cardinality()) branch_of_value_.resize(column.cardinality());
+void FeatureScan::CountValues(Codes codes, uint32_t value_count) {
+  if (branch_of_value_.size() < value_count) branch_of_value_.resize(value_count);
   const size_t class_count = node_.class_count();
   branch_count_ = 0;
   for (size_t i = 0; i < class_count; ++i) {
     missing_[i] = 0;
     for (const WeightedRow& row : node_.rows(i)) {
-      const uint32_t value = column.codes()[row.row];
+      const uint32_t value = codes[row.row];
       if (value == kMissing) {
         missing_[i] += row.weight;
         continue;

@@ -85,10 +85,9 @@ class FeatureScan {
  private:
   std::optional<Candidate> FindCut(uint32_t feature, ClassWeights& left, double tolerance,
                                    double to_beat);
-  void WeighBelow(const Column& column, const Histograms::Feature& histogram, int edge,
-                  ClassWeights& left);
+  void WeighBelow(Codes codes, const Histograms::Feature& histogram, int edge, ClassWeights& left);
   void ReadValues(const Histograms::Feature& histogram, uint32_t value_count);
-  void CountValues(const Column& column);
+  void CountValues(Codes codes, uint32_t value_count);
   void ReadMissing(const Histograms::Feature& histogram);
   void SubtractMissing();
   void ReserveBranches(size_t count);

@@ -87,7 +87,7 @@ std::optional<Candidate> SplitScanner::Best(std::span<const uint32_t> features,
 }
 
 bool SplitScanner::Varies(uint32_t feature) const {
-  const uint32_t* codes = fold_->features()[feature].codes().data();
+  const Codes codes = fold_->codes(feature);
   // kMissing is the highest unsigned number and a negative signed one, so neither end takes it.
   uint32_t lowest = kMissing;
   int32_t highest = 0;
@@ -103,7 +103,7 @@ std::optional<Candidate> SplitScanner::SeparateTwoRows(std::span<const uint32_t>
   if (!node_.whole()) return std::nullopt;
   uint32_t first = kMissing;
   const auto codes_of = [this](uint32_t feature) {
-    const std::span<const uint32_t> codes = fold_->features()[feature].codes();
+    const Codes codes = fold_->codes(feature);
     return std::pair<uint32_t, uint32_t>(
         std::minmax(codes[node_.rows()[0].row], codes[node_.rows()[1].row]));
   };
@@ -133,22 +133,23 @@ std::optional<Candidate> SplitScanner::Scan(uint32_t feature, const Histograms::
 
 Question SplitScanner::MakeQuestion(const Candidate& candidate, MidpointGoes side) const {
   const Column& column = fold_->features()[candidate.feature];
-  if (!column.numeric()) return {&column};
+  const Codes codes = fold_->codes(candidate.feature);
+  if (!column.numeric()) return {&column, codes};
   if (candidate.below != kMissing) {
-    return {&column, MidpointThreshold(column, candidate.below, candidate.threshold, side)};
+    return {&column, codes, MidpointThreshold(column, candidate.below, candidate.threshold, side)};
   }
   // Finds the node's nearest codes on both sides. After subtracting the threshold, the codes below
   // it wrap around to the highest numbers, so the maximum is the nearest below and the minimum is
   // the nearest above. Missing values fall between the two.
-  const uint32_t* codes = column.codes().data();
   uint32_t above = kMissing;
   uint32_t below = 0;
   for (const WeightedRow& row : node_.rows()) {
     above = std::min(above, codes[row.row] - candidate.threshold);
     below = std::max(below, codes[row.row] - candidate.threshold);
   }
-  return {&column, MidpointThreshold(column, below + candidate.threshold,
-                                     above + candidate.threshold, side)};
+  return {
+      &column, codes,
+      MidpointThreshold(column, below + candidate.threshold, above + candidate.threshold, side)};
 }
 
 // The last scan's entropy once the rows without a value are shared among its branches.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "proto/rules.h"
+#include "server/learners/code_tiles.h"
 #include "server/learners/simd/bin_edges.h"
 #include "server/learners/simd/vector_math.h"
 #include "server/measure/learner_choice.h"
@@ -35,7 +36,8 @@ Footprint Footprint::OfCheckpoint(const Shape& shape) {
   footprint.shared_bytes = rows * (1200 + 10 * features + 20 * numeric) + 128 * values;
   // Each learner's own coding of the fold, and its scores.
   footprint.thread_bytes = (1 << 20) + rows * (800 + 19 * features + 128 * classes) +
-                           classes * (histogram_bytes * features + 32 * values);
+                           classes * (histogram_bytes * features + 32 * values) +
+                           CodeTiles::Bytes(rows, features);
   for (const LearnerKind& learner : LearnersFor(shape.settings)) {
     if (learner.extra_bytes != nullptr)
       footprint.thread_bytes +=
