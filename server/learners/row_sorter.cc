@@ -57,7 +57,7 @@ HWY_EXPORT(PlaceByBitmap);
 void RowSorter::Reserve(size_t count) {
   constexpr size_t kVectorPadding = 32;
   rows_.resize(count);
-  unsorted_.resize(count);
+  classes_.resize(count);
   sorted_.resize(count);
   codes_.resize(count);
   positions_.resize(count + kVectorPadding);
@@ -67,7 +67,7 @@ void RowSorter::Reserve(size_t count) {
 RowSorter::Sorted RowSorter::Sort(const Fold& fold, uint32_t feature) {
   const size_t count = count_;
   const Codes codes = fold.codes(feature);
-  for (size_t i = 0; i < count; ++i) codes_[i] = codes[rows_[i]] << 8;
+  for (size_t i = 0; i < count; ++i) codes_[i] = codes[rows_[i].row] << 8;
   const size_t words = (fold.table_rows() + 63) / 64;
   if (count <= 256 && count * count < fold.bin_edges().lanes() * (3 * count + words)) {
     // The index sets rows with equal codes apart. The mask keeps kMissing positive.
@@ -77,12 +77,12 @@ RowSorter::Sorted RowSorter::Sort(const Fold& fold, uint32_t feature) {
     bitmap_.resize(words);
     rows_before_word_.resize(words);
     const uint32_t* positions = fold.features()[feature].positions().data();
-    for (size_t i = 0; i < count; ++i) positions_[i] = positions[rows_[i]];
+    for (size_t i = 0; i < count; ++i) positions_[i] = positions[rows_[i].row];
     HWY_DYNAMIC_DISPATCH(PlaceByBitmap)
     (positions_.data(), count, bitmap_, rows_before_word_.data(), places_.data());
   }
   for (size_t i = 0; i < count; ++i) {
-    sorted_[places_[i]] = {unsorted_[i].weight, codes_[i] | unsorted_[i].code_and_label};
+    sorted_[places_[i]] = {rows_[i].weight, codes_[i] | classes_[i]};
   }
   size_t known = count;
   while (known > 0 && sorted_[known - 1].code() == Entry::kMissingCode) --known;

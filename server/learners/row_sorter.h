@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -27,17 +28,23 @@ class RowSorter {
   template <typename Keep>
   void SetRows(const NodeRows& node, Keep keep) {
     if (rows_.size() < node.rows().size()) Reserve(node.rows().size());
-    Row* rows = rows_.data();
-    Entry* entries = unsorted_.data();
+    WeightedRow* rows = rows_.data();
     size_t count = 0;
     for (uint32_t node_class = 0; node_class < node.class_count(); ++node_class) {
+      const size_t first = count;
       for (const WeightedRow row : node.rows(node_class)) {
-        rows[count] = row.row;
-        entries[count] = {row.weight, node_class};
+        rows[count] = row;
         count += keep(row.row);
       }
+      std::fill(classes_.data() + first, classes_.data() + count, node_class);
     }
     count_ = count;
+  }
+
+  // Takes the node's rows in some of a feature's bins, given as a mask of their ranks.
+  void SetRowsInBins(const NodeRows& node, const BinEdges::Feature& feature, uint64_t chosen) {
+    SetRows(node,
+            [ranks = feature.ranks.data(), chosen](Row row) { return chosen >> ranks[row] & 1; });
   }
 
   // The result lasts until the next call.
@@ -47,8 +54,8 @@ class RowSorter {
   void Reserve(size_t count);
 
   size_t count_ = 0;
-  std::vector<Row> rows_;
-  std::vector<Entry> unsorted_;
+  std::vector<WeightedRow> rows_;
+  std::vector<uint32_t> classes_;
   std::vector<Entry> sorted_;
   std::vector<uint32_t> codes_;
   std::vector<int32_t> positions_;

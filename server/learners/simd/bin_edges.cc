@@ -23,8 +23,21 @@ void PlaceQuantileEdges(const Column& column, std::span<int32_t> edges) {
   }
 }
 
+std::vector<uint8_t> RankRows(const Column& column, std::span<const int32_t> edges) {
+  // Shifted by one, so that kMissing wraps around to the first element.
+  std::vector<uint8_t> rank_of_code(size_t{column.cardinality()} + 1);
+  for (size_t rank = 1; rank < edges.size(); ++rank) {
+    const uint32_t end = std::min<uint32_t>(edges[rank], column.cardinality());
+    for (uint32_t code = edges[rank - 1]; code < end; ++code) rank_of_code[code + 1] = rank;
+  }
+  std::vector<uint8_t> ranks(column.codes().size());
+  std::ranges::transform(column.codes(), ranks.begin(),
+                         [&](uint32_t code) { return rank_of_code[code + 1]; });
+  return ranks;
+}
+
 BinEdges::Feature ChooseEdges(const Column& column, size_t lanes) {
-  BinEdges::Feature feature = {BinLayout::kNone, column.numeric(), column.has_missing(), 0, {}};
+  BinEdges::Feature feature = {BinLayout::kNone, column.numeric(), column.has_missing(), 0, {}, {}};
   const uint32_t value_count = column.cardinality();
   if (lanes == 1 || (!column.numeric() && value_count > kMaxNominalValues)) return feature;
   const bool by_quantile = column.numeric() && value_count > kQuantileBins;
@@ -38,6 +51,7 @@ BinEdges::Feature ChooseEdges(const Column& column, size_t lanes) {
   for (size_t block = 0; block < feature.block_count; ++block) {
     std::copy_n(&edges[block * step], lanes, std::back_inserter(feature.edges));
   }
+  feature.ranks = RankRows(column, edges);
   return feature;
 }
 
@@ -45,6 +59,12 @@ BinEdges::Feature ChooseEdges(const Column& column, size_t lanes) {
 
 BinEdges::BinEdges(const Table& table) : lanes_(std::min(FloatsPerVector(), kMaxLanes)) {
   for (const Column& column : table.features()) features_.push_back(ChooseEdges(column, lanes_));
+  edges_above_.resize(kMaxNominalValues + 1);
+  for (uint32_t rank = 0; rank < edges_above_.size(); ++rank) {
+    for (uint32_t edge = 0; edge < kMaxEdges; ++edge) {
+      edges_above_[rank][edge] = rank <= Rank(edge) ? 0xffff : 0;
+    }
+  }
 }
 
 }  // namespace forewarn

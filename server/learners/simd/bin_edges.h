@@ -6,7 +6,11 @@
 //   bin    The codes between two consecutive edges. It has the number of its upper edge.
 //   block  As many consecutive edges as one SIMD vector has lanes. With kPerValue and kQuantiles,
 //          each block repeats the last edge of the one before, so that no bin spans two blocks.
+//   rank   An edge's or a bin's number when those repeats are not counted. Rank 0 is the bin of the
+//          rows without a value.
 
+#include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -43,7 +47,12 @@ class BinEdges {
     uint32_t block_count;
     // Block after block.
     std::vector<int32_t> edges;
+    // By row, the rank of its bin. These take a quarter of the cache that the codes would.
+    std::vector<uint8_t> ranks;
   };
+
+  // For each edge, all ones if a bin lies below it, and otherwise 0.
+  struct alignas(64) EdgesAbove : std::array<uint16_t, kMaxEdges> {};
 
   // The table must outlive this.
   explicit BinEdges(const Table& table);
@@ -51,11 +60,22 @@ class BinEdges {
   // How many edges one of this processor's vectors holds. It is a power of two.
   size_t lanes() const { return lanes_; }
 
+  uint32_t Rank(uint32_t edge) const { return edge - (edge >> std::countr_zero(lanes_)); }
+
+  // A mask of the ranks of the bins between two edges.
+  uint64_t RanksBetween(uint32_t low, uint32_t high) const {
+    return (uint64_t{2} << Rank(high)) - (uint64_t{2} << Rank(low));
+  }
+
+  // By the bin's rank.
+  const EdgesAbove* edges_above() const { return edges_above_.data(); }
+
   const Feature& operator[](uint32_t index) const { return features_[index]; }
 
  private:
   size_t lanes_;
   std::vector<Feature> features_;
+  std::vector<EdgesAbove> edges_above_;
 };
 
 }  // namespace forewarn

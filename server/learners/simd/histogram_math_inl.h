@@ -46,6 +46,13 @@ HWY_INLINE Floats Previous(Floats x) {
   return hn::TableLookupLanes(x, hn::SetTableIndices(Tag(), kIndexes.data()));
 }
 
+// A block's part of a mask of all its feature's edges.
+HWY_INLINE uint64_t EdgeMask(hn::Mask<Tag> edges, size_t block) {
+  std::array<uint8_t, 8> bits = {};
+  hn::StoreMaskBits(Tag(), edges, bits.data());
+  return static_cast<uint64_t>(bits[0] | bits[1] << 8) << (block * hn::Lanes(Tag()));
+}
+
 // Which of a block's edges end a bin that is only one code wide.
 HWY_INLINE hn::Mask<Tag> BinHoldsOneValue(const Histograms::Feature& feature, size_t block) {
   const Floats edges = ToFloats(hn::LoadU(IntTag(), feature.edges + block * hn::Lanes(IntTag())));

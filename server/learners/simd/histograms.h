@@ -18,14 +18,15 @@ struct alignas(64) Lanes : std::array<T, kMaxLanes> {};
 // Cumulative class histograms of a node's rows, made without sorting them. bin_edges.h defines
 // edges, bins and blocks.
 //
-// For each class and edge, a histogram holds the weight of the rows below the edge. A block of
-// edges takes one SIMD comparison and one addition per row. Rows without a value count as below
-// every edge, so edge 0 counts exactly those.
+// For each class and edge, a histogram holds the weight of the rows below the edge. Rows without a
+// value count as below every edge, so edge 0 counts exactly those. A block of edges takes one SIMD
+// comparison and one addition per row. Whole weights are added in 16 bits, two blocks at once.
 class Histograms {
  public:
   struct Feature {
     BinLayout layout;
     bool numeric;
+    // False only if all of the node's rows have a value.
     bool has_missing;
     uint32_t block_count;
     // Block after block.
@@ -53,13 +54,23 @@ class Histograms {
   // False if the units are too coarse for the rows' weights, which then round down.
   bool exact() const { return exact_; }
 
-  // One block of one feature, as the counting loop needs it.
-  struct Job {
+  // One block of one feature, to be counted by comparing codes with edges.
+  struct CodeJob {
     Codes codes;
     const int32_t* edges;
+    Lanes<int32_t>* counts;
+  };
+
+  // Two blocks of one feature, to be counted by looking up the edges above each row's bin.
+  struct RankJob {
+    const uint8_t* ranks;
+    Lanes<int32_t>* counts;
   };
 
  private:
+  void CountByCodes(const NodeRows& node, std::span<const uint32_t> features);
+  void CountByRanks(const NodeRows& node, std::span<const uint32_t> features);
+
   const Fold* fold_ = nullptr;
   int lane_bits_ = 0;
 
@@ -67,7 +78,8 @@ class Histograms {
   int shift_ = 0;
   bool exact_ = true;
   std::vector<Feature> features_;
-  std::vector<Job> jobs_;
+  std::vector<CodeJob> code_jobs_;
+  std::vector<RankJob> rank_jobs_;
   std::vector<int32_t> row_edges_;
   std::vector<Lanes<int32_t>> counts_;
 };

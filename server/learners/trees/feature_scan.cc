@@ -151,13 +151,10 @@ std::optional<Candidate> FeatureScan::CutsInBins(uint32_t feature,
     }
     previous = edge;
   }
-  const uint32_t start = histogram.edges[first - 1];
-  const uint32_t width = histogram.edges[last] - start;
-  const uint32_t gap = histogram.edges[gap_start];
-  const uint32_t gap_width = histogram.edges[gap_end] - gap;
-  sorter_.SetRows(node_, [=](Row row) {
-    return (codes[row] - start < width) & (codes[row] - gap >= gap_width);
-  });
+  const BinEdges& bin_edges = fold_->bin_edges();
+  const uint64_t chosen =
+      bin_edges.RanksBetween(first - 1, last) & ~bin_edges.RanksBetween(gap_start, gap_end);
+  sorter_.SetRowsInBins(node_, bin_edges[feature], chosen);
   sorter_has_all_ = false;
   const std::span<const Entry> sorted = sorter_.Sort(*fold_, feature).known;
 
@@ -169,6 +166,7 @@ std::optional<Candidate> FeatureScan::CutsInBins(uint32_t feature,
     return FindCut(feature, left, kNoise, to_beat);
   };
   if (gap_start == last) return scan(sorted, first - 1, kInfinity);
+  const uint32_t gap = histogram.edges[gap_start];
   const auto middle = std::ranges::lower_bound(sorted, gap, {}, &Entry::code);
   const std::optional<Candidate> low = scan({sorted.begin(), middle}, first - 1, kInfinity);
   const std::optional<Candidate> high =

@@ -175,10 +175,8 @@ uint64_t FindEdgesBelow(std::span<const Lanes<float>> edge_bounds, float to_beat
   const Tag tag;
   uint64_t edge_mask = 0;
   for (size_t block = 0; block < edge_bounds.size(); ++block) {
-    std::array<uint8_t, 8> bits = {};
-    hn::StoreMaskBits(tag, hn::Lt(hn::Load(tag, edge_bounds[block].data()), hn::Set(tag, to_beat)),
-                      bits.data());
-    edge_mask |= static_cast<uint64_t>(bits[0] | bits[1] << 8) << (block * hn::Lanes(tag));
+    edge_mask |=
+        EdgeMask(hn::Lt(hn::Load(tag, edge_bounds[block].data()), hn::Set(tag, to_beat)), block);
   }
   return edge_mask;
 }
