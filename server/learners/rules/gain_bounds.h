@@ -17,4 +17,9 @@ namespace forewarn {
 float BoundConditionGains(const NodeRows& node, std::span<const Histograms::Feature> features,
                           uint32_t min_side, std::span<float> upper_bounds);
 
+// For a numeric feature with shared edges, a mask of the bins that may hold a cut with a gain above
+// `to_beat`. A cut between two bins belongs to both.
+uint64_t BinsThatMayGain(const NodeRows& node, const Histograms::Feature& feature,
+                         uint32_t min_side, float to_beat);
+
 }  // namespace forewarn

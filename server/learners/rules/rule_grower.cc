@@ -98,43 +98,68 @@ RuleGrower::Best RuleGrower::ChooseCondition() {
   exceptions_ = covered_.rows(1).size();
   log2_accuracy_ = fold_->entropy().Log2(exceptions_) - fold_->entropy().Log2(count);
   const auto min_side = std::clamp<uint32_t>((count + 19) / 20, kMinCovered, 25);
-  const float lower = BoundConditionGains(
-      covered_, histograms_.Count(covered_, fold_->all_features()), min_side, upper_bounds_);
+  const std::span<const Histograms::Feature> histograms =
+      histograms_.Count(covered_, fold_->all_features());
+  const float lower = BoundConditionGains(covered_, histograms, min_side, upper_bounds_);
   // No condition can do better than to keep every exception and nothing else.
   const double most_gain = Gain(exceptions_, exceptions_);
-  sorter_.SetRows(covered_, [](Row) { return true; });
   Best best;
   best.gain = std::max<double>(best.gain, lower);
   for (uint32_t feature = 0; feature < fold_->feature_count() && best.gain < most_gain; ++feature) {
     if (upper_bounds_[feature] <= best.gain) continue;
-    fold_->features()[feature].numeric() ? ScanNumeric(feature, min_side, best)
+    fold_->features()[feature].numeric() ? ScanNumeric(feature, histograms[feature], min_side, best)
                                          : ScanNominal(feature, best);
   }
   return best;
 }
 
-void RuleGrower::ScanNumeric(uint32_t feature, uint32_t min_side, Best& best) {
-  const auto [sorted, missing] = sorter_.Sort(*fold_, feature);
-  const uint32_t count = sorted.size();
-  if (count < 2 * min_side || sorted.front().code() == sorted.back().code()) return;
-  uint32_t exceptions = exceptions_;
-  for (const Entry entry : missing) exceptions -= entry.label();
+// Sorts the rows from the first to the last bin that may hold a better cut.
+RuleGrower::Slice RuleGrower::SortPromisingRows(uint32_t feature,
+                                                const Histograms::Feature& histogram,
+                                                uint32_t min_side, double to_beat) {
+  Slice slice;
+  for (size_t i = 0; i < 2; ++i) slice.known[i] = covered_.rows(i).size();
+  if (histogram.layout == BinLayout::kNone || histogram.layout == BinLayout::kPerRow) {
+    sorter_.SetRows(covered_, [](Row) { return true; });
+    const auto [sorted, missing] = sorter_.Sort(*fold_, feature);
+    for (const Entry entry : missing) --slice.known[entry.label()];
+    slice.sorted = sorted;
+    return slice;
+  }
+  const uint64_t bins = BinsThatMayGain(covered_, histogram, min_side, static_cast<float>(to_beat));
+  if (bins == 0) return slice;
+  const int low = std::max(std::countr_zero(bins) - 1, 0);
+  const int high = static_cast<int>(std::bit_width(bins)) - 1;
+  for (size_t i = 0; i < 2; ++i) {
+    const Weight missing = histograms_.Below(histogram, 0, i);
+    slice.known[i] -= missing / kOneRow;
+    slice.before[i] = (histograms_.Below(histogram, low, i) - missing) / kOneRow;
+  }
+  const BinEdges& bin_edges = fold_->bin_edges();
+  sorter_.SetRowsInBins(covered_, bin_edges[feature], bin_edges.RanksBetween(low, high));
+  slice.sorted = sorter_.Sort(*fold_, feature).known;
+  return slice;
+}
 
-  uint32_t left_exceptions = 0;
-  for (const Entry entry : sorted.first(min_side - 1)) left_exceptions += entry.label();
+void RuleGrower::ScanNumeric(uint32_t feature, const Histograms::Feature& histogram,
+                             uint32_t min_side, Best& best) {
+  const auto [sorted, known, before] = SortPromisingRows(feature, histogram, min_side, best.gain);
+  uint32_t left = before[0] + before[1];
+  uint32_t left_exceptions = before[1];
   double to_beat = best.gain + kNoise;
-  uint32_t best_left = 0;
+  size_t best_left = 0;
   bool keeps_left = false;
-  for (uint32_t left = min_side; left <= count - min_side; ++left) {
-    left_exceptions += sorted[left - 1].label();
+  for (size_t i = 1; i < sorted.size(); ++i) {
+    left_exceptions += sorted[i - 1].label();
+    const uint32_t right = known[0] + known[1] - ++left;
     const double left_gain = Gain(left_exceptions, left);
-    const double right_gain = Gain(exceptions - left_exceptions, count - left);
-    if (std::max(left_gain, right_gain) > to_beat &&
-        sorted[left - 1].code() != sorted[left].code()) {
+    const double right_gain = Gain(known[1] - left_exceptions, right);
+    if (std::max(left_gain, right_gain) > to_beat && std::min(left, right) >= min_side &&
+        sorted[i - 1].code() != sorted[i].code()) {
       keeps_left = left_gain >= right_gain;
       best.gain = std::max(left_gain, right_gain);
       to_beat = best.gain + kNoise;
-      best_left = left;
+      best_left = i;
     }
   }
   if (best_left == 0) return;

@@ -51,9 +51,21 @@ class RuleGrower {
     std::optional<Condition> condition;
   };
 
+  // Some of the covered rows that have a value, sorted by it.
+  struct Slice {
+    std::span<const Entry> sorted;
+    // How many rows have a value, and how many of those sort before the slice. Both are by node
+    // class.
+    std::array<uint32_t, 2> known = {};
+    std::array<uint32_t, 2> before = {};
+  };
+
   void SplitRows(std::span<const WeightedRow> rows, Random& random);
   Best ChooseCondition();
-  void ScanNumeric(uint32_t feature, uint32_t min_side, Best& best);
+  Slice SortPromisingRows(uint32_t feature, const Histograms::Feature& histogram, uint32_t min_side,
+                          double to_beat);
+  void ScanNumeric(uint32_t feature, const Histograms::Feature& histogram, uint32_t min_side,
+                   Best& best);
   void ScanNominal(uint32_t feature, Best& best);
   void Prune(Rule& rule);
   uint32_t CountExceptions(std::span<const WeightedRow> rows) const;
