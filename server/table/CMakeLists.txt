@@ -1,1 +1,3 @@
-forewarn_library(forewarn_table HOT DEPS forewarn_common forewarn_messages)
+find_package(Boost CONFIG REQUIRED)
+
+forewarn_library(forewarn_table HOT DEPS forewarn_common forewarn_messages Boost::headers)

@@ -1,6 +1,7 @@
 #include "server/table/column.h"
 
 #include <algorithm>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <cmath>
 
 namespace forewarn {
@@ -17,7 +18,10 @@ void Column::AppendNumbers(std::span<const double> numbers) {
     }
     codes_.push_back(kMissing);
   }
-  std::sort(added.begin(), added.end());
+  // Without branches, half of which would be mispredicted.
+  boost::sort::pdqsort_branchless(added.begin(), added.end(), [](const auto& a, const auto& b) {
+    return (a.first < b.first) | ((a.first == b.first) & (a.second < b.second));
+  });
 
   std::vector<double> merged_numbers;
   std::vector<Row> merged_rows;
