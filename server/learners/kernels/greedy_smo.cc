@@ -40,43 +40,30 @@ class Highest {
   Vector next_places_;
 };
 
-// Writes one example's squared distances to kVectors vectors of examples, from `first` on. Two
-// indicators that differ add 2.
-template <size_t kVectors>
-HWY_INLINE void FindSomeDistances(std::span<const float> axes, size_t dense_size, size_t count,
-                                  size_t example, size_t first, float* distances) {
+// Writes one example's squared distances to the first `count`, and perhaps to the rest of their
+// last panel. Two indicators that differ add 2.
+void FindDistances(const GreedySmo::PanelAxis* axes, size_t axis_count, size_t dense_size,
+                   size_t count, size_t example, float* distances) {
+  constexpr size_t kPanelSize = GreedySmo::kPanelSize;
+  constexpr size_t kVectors = 4;
   const Tag tag;
-  Vector sums[kVectors];
-  for (Vector& sum : sums) sum = hn::Zero(tag);
-  const float* axis = axes.data();
-  for (; axis != axes.data() + dense_size * count; axis += count) {
-    for (size_t i = 0; i < kVectors; ++i) {
-      const Vector others = hn::LoadU(tag, axis + first + i * hn::Lanes(tag));
-      const Vector difference = hn::Sub(others, hn::Set(tag, axis[example]));
-      sums[i] = hn::Add(sums[i], hn::Mul(difference, difference));
+  const GreedySmo::PanelAxis* own = axes + example / kPanelSize * axis_count;
+  for (size_t first = 0; first < count; first += kVectors * hn::Lanes(tag)) {
+    const GreedySmo::PanelAxis* panel = axes + first / kPanelSize * axis_count;
+    Vector sums[kVectors];
+    for (Vector& sum : sums) sum = hn::Zero(tag);
+    for (size_t axis = 0; axis < axis_count; ++axis) {
+      const Vector value = hn::Set(tag, own[axis][example % kPanelSize]);
+      for (size_t i = 0; i < kVectors; ++i) {
+        const Vector others = hn::Load(tag, &panel[axis][first % kPanelSize + i * hn::Lanes(tag)]);
+        const Vector difference = hn::Sub(others, value);
+        sums[i] = axis < dense_size ? hn::Add(sums[i], hn::Mul(difference, difference))
+                                    : hn::IfThenElse(hn::Ne(others, value),
+                                                     hn::Add(sums[i], hn::Set(tag, 2)), sums[i]);
+      }
     }
-  }
-  for (; axis != axes.data() + axes.size(); axis += count) {
-    for (size_t i = 0; i < kVectors; ++i) {
-      const Vector others = hn::LoadU(tag, axis + first + i * hn::Lanes(tag));
-      sums[i] = hn::IfThenElse(hn::Eq(others, hn::Set(tag, axis[example])), sums[i],
-                               hn::Add(sums[i], hn::Set(tag, 2)));
-    }
-  }
-  for (size_t i = 0; i < kVectors; ++i) {
-    hn::StoreU(sums[i], tag, distances + first + i * hn::Lanes(tag));
-  }
-}
-
-void FindDistances(std::span<const float> axes, size_t dense_size, size_t count, size_t example,
-                   float* distances) {
-  const size_t lanes = hn::Lanes(Tag());
-  size_t first = 0;
-  for (; first + 4 * lanes <= count; first += 4 * lanes) {
-    FindSomeDistances<4>(axes, dense_size, count, example, first, distances);
-  }
-  for (; first < count; first += lanes) {
-    FindSomeDistances<1>(axes, dense_size, count, example, first, distances);
+    for (size_t i = 0; i < kVectors; ++i)
+      hn::StoreU(sums[i], tag, distances + first + i * hn::Lanes(tag));
   }
 }
 
@@ -134,24 +121,20 @@ HWY_EXPORT(StepAndChooseUp);
 void GreedySmo::CopyAxes(const VectorCoding& coding, std::span<const uint32_t> vectors,
                          size_t first) {
   for (const uint32_t vector : vectors) {
-    size_t place = first++;
-    for (const float value : std::span(coding.dense(vector), dense_size_)) {
-      axes_[place] = value;
-      place += padded_count_;
-    }
-    for (const uint32_t indicator : coding.set(vector)) {
-      axes_[place] = static_cast<float>(indicator);
-      place += padded_count_;
-    }
+    PanelAxis* axis = axes_.data() + first / kPanelSize * axis_count_;
+    const size_t place = first++ % kPanelSize;
+    for (const float value : std::span(coding.dense(vector), dense_size_)) (*axis++)[place] = value;
+    for (const uint32_t indicator : coding.set(vector))
+      (*axis++)[place] = static_cast<float>(indicator);
   }
 }
 
 const float* GreedySmo::Distances(size_t example) {
   if (distance_starts_[example] == kNotComputed) {
-    distance_starts_[example] = distances_.size();
-    distances_.resize(distances_.size() + padded_count_);
+    distance_starts_[example] = computed_count_++ * padded_count_;
     HWY_DYNAMIC_DISPATCH(FindDistances)
-    (axes_, dense_size_, padded_count_, example, &distances_[distance_starts_[example]]);
+    (axes_.data(), axis_count_, dense_size_, padded_count_, example,
+     &distances_[distance_starts_[example]]);
   }
   return &distances_[distance_starts_[example]];
 }
@@ -171,12 +154,12 @@ std::span<const double> GreedySmo::Solve(const VectorCoding& coding,
   negative_count_ = negatives.size();
   dense_size_ = coding.dense_size();
   padded_count_ = (count + kPadding - 1) / kPadding * kPadding;
-  axes_.assign((dense_size_ + coding.set_count()) * padded_count_, 0);
+  axis_count_ = dense_size_ + coding.set_count();
+  axes_.assign((count + kPanelSize - 1) / kPanelSize * axis_count_, {});
   CopyAxes(coding, negatives, 0);
   CopyAxes(coding, positives, negative_count_);
-  distances_.clear();
-  // Reserving keeps the pointers from Distances valid.
-  distances_.reserve(count * padded_count_);
+  distances_.resize(std::max(distances_.size(), count * padded_count_ + kPanelSize));
+  computed_count_ = 0;
   distance_starts_.assign(count, kNotComputed);
   weights_.resize(count);
   implied_.assign(padded_count_, 1);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -19,6 +20,10 @@ class GreedySmo {
   // Beyond this it gains little, and the distances outgrow the processor's cache.
   static constexpr size_t kMaxExamples = 640;
 
+  // One coordinate of a panel of consecutive examples.
+  static constexpr size_t kPanelSize = 64;
+  struct alignas(64) PanelAxis : std::array<float, kPanelSize> {};
+
   // Returns the weights of the negatives and then of the positives, which last until the next call.
   // They always meet the constraints, but the caller must check that they are optimal: rounding
   // errors add up, and the number of steps is limited.
@@ -35,8 +40,9 @@ class GreedySmo {
   size_t dense_size_ = 0;
   // The length of each array of floats by example, a multiple of VectorCoding::kPadding.
   size_t padded_count_ = 0;
-  // The examples' dense coordinates and then their set indicators, one axis after another.
-  std::vector<float> axes_;
+  size_t axis_count_ = 0;
+  // Panel by panel, the examples' dense coordinates and then their set indicators.
+  std::vector<PanelAxis> axes_;
   std::vector<double> weights_;
   // The implied intercepts, all off by the same amount.
   std::vector<float> implied_;
@@ -47,6 +53,7 @@ class GreedySmo {
   // says where in `distances_` they are.
   std::vector<float> distances_;
   std::vector<uint32_t> distance_starts_;
+  size_t computed_count_ = 0;
 };
 
 }  // namespace forewarn
