@@ -22,6 +22,17 @@ void Discretiser::Fit(const Fold& fold, uint32_t feature) {
   column_ = &fold.features()[feature];
   thresholds_.clear();
   if (!column_->numeric()) return;
+  std::optional<std::vector<IntervalCut>>& cuts = fold.interval_cuts(feature);
+  if (!cuts) FindCuts(feature, cuts.emplace());
+  for (const IntervalCut& cut : *cuts) {
+    if (cut.pays_for_rows || cost_ == CutCost::kDistinctValues)
+      thresholds_.push_back(cut.threshold);
+  }
+}
+
+// The cost decides only whether a cut is made, not where, so one search serves both.
+void Discretiser::FindCuts(uint32_t feature, std::vector<IntervalCut>& cuts) {
+  const Fold& fold = *fold_;
   const std::span<const Row> sorted = fold.SortedTrain(feature);
   WeightList class_weights(fold.class_count());
   entries_.resize(sorted.size());
@@ -29,10 +40,11 @@ void Discretiser::Fit(const Fold& fold, uint32_t feature) {
     entries_[i] = {kOneRow, column_->codes()[sorted[i]] << 8 | fold.label(sorted[i])};
     class_weights[fold.label(sorted[i])] += kOneRow;
   }
-  Divide(entries_, class_weights);
+  Divide(entries_, class_weights, /*pays_for_rows=*/true, cuts);
 }
 
-void Discretiser::Divide(std::span<const Entry> sorted, std::span<const Weight> class_weights) {
+void Discretiser::Divide(std::span<const Entry> sorted, std::span<const Weight> class_weights,
+                         bool pays_for_rows, std::vector<IntervalCut>& cuts) {
   const double classes = ClassesPresent(class_weights);
   if (classes < 2) return;
   const EntropyTable& table = fold_->entropy();
@@ -51,17 +63,24 @@ void Discretiser::Divide(std::span<const Entry> sorted, std::span<const Weight> 
   const auto class_bits = [&](std::span<const Weight> weights, size_t size) {
     return ClassesPresent(weights) * table.Entropy(weights) / static_cast<double>(size);
   };
-  const double choices = cost_ == CutCost::kRows ? rows - 1 : CountCuts(sorted, EveryCut(sorted));
-  const double description_length =
-      std::log2(choices * (std::pow(3, classes) - 2)) - class_bits(class_weights, sorted.size()) +
-      class_bits(left_weights, left.size()) + class_bits(right_weights, right.size());
   const double gain = table.Entropy(class_weights) - cut.entropy;
-  if (gain <= std::max(description_length, kNoise * rows)) return;
+  const double class_cost = class_bits(left_weights, left.size()) +
+                            class_bits(right_weights, right.size()) -
+                            class_bits(class_weights, sorted.size());
+  const auto pays = [&](double choices) {
+    const double cost = std::log2(choices * (std::pow(3, classes) - 2)) + class_cost;
+    return gain > std::max(cost, kNoise * rows);
+  };
+  if (!pays(rows - 1)) {
+    if (!pays(CountCuts(sorted, EveryCut(sorted)))) return;
+    pays_for_rows = false;
+  }
 
-  Divide(left, left_weights);
-  thresholds_.push_back(
-      MidpointThreshold(*column_, left.back().code(), right.front().code(), MidpointGoes::kLeft));
-  Divide(right, right_weights);
+  Divide(left, left_weights, pays_for_rows, cuts);
+  cuts.push_back(
+      {MidpointThreshold(*column_, left.back().code(), right.front().code(), MidpointGoes::kLeft),
+       pays_for_rows});
+  Divide(right, right_weights, pays_for_rows, cuts);
 }
 
 void Discretiser::Apply(std::span<const Row> rows, std::vector<uint32_t>& bins) {

@@ -30,7 +30,9 @@ class Discretiser {
   void Apply(std::span<const Row> rows, std::vector<uint32_t>& bins);
 
  private:
-  void Divide(std::span<const Entry> sorted, std::span<const Weight> class_weights);
+  void FindCuts(uint32_t feature, std::vector<IntervalCut>& cuts);
+  void Divide(std::span<const Entry> sorted, std::span<const Weight> class_weights,
+              bool pays_for_rows, std::vector<IntervalCut>& cuts);
 
   CutCost cost_;
   const Fold* fold_ = nullptr;

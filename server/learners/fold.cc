@@ -33,6 +33,7 @@ void Fold::Reset(std::span<const Row> train, std::span<const Row> test) {
   // much as a WeightedRow can hold.
   entropy_.Cover(std::max<size_t>(2 * train.size(), 512));
   is_sorted_.assign(feature_count(), false);
+  interval_cuts_.assign(feature_count(), std::nullopt);
 }
 
 std::span<const Row> Fold::SortedTrain(uint32_t feature) const {

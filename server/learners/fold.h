@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -33,8 +34,16 @@ class UnitScale {
   double half_range_ = 0;
 };
 
+// A cut that the discretiser made in a numeric feature.
+struct IntervalCut {
+  // The first code above it.
+  uint32_t threshold;
+  // Whether it, and each cut that it follows from, also pays the higher of the two costs.
+  bool pays_for_rows;
+};
+
 // A table divided into training rows and test rows, with the derived data that the learners share.
-// It copies no values and hides the test labels. It belongs to one thread, and the table must
+// It hides the test labels. It belongs to one thread, and the table must
 // outlive it.
 class Fold {
  public:
@@ -75,6 +84,11 @@ class Fold {
 
   UnitScale Scale(uint32_t feature) const;
 
+  // Where the discretiser keeps a feature's cuts for the next learner, until the rows change.
+  std::optional<std::vector<IntervalCut>>& interval_cuts(uint32_t feature) const {
+    return interval_cuts_[feature];
+  }
+
   const BinEdges& bin_edges() const { return bin_edges_; }
   const EntropyTable& entropy() const { return entropy_; }
 
@@ -95,6 +109,7 @@ class Fold {
   // Filled on first use.
   mutable std::vector<std::vector<Row>> sorted_train_;
   mutable std::vector<bool> is_sorted_;
+  mutable std::vector<std::optional<std::vector<IntervalCut>>> interval_cuts_;
 };
 
 // Replaces `weighted` with the rows, each counting once.

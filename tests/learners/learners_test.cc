@@ -104,6 +104,19 @@ TEST_P(LearnerTest, ForgetsEarlierFits) {
   }
 }
 
+// Learners share what the fold derives, such as sorted rows and the discretiser's cuts.
+TEST_P(LearnerTest, IgnoresWhatOtherLearnersLeftInTheFold) {
+  for (int seed = 0; seed < 3; ++seed) {
+    const Samples samples = RandomSamples(seed, 200);
+    Halves used(samples);
+    used.fold.Reset(used.split.test, used.split.train);
+    used.Predict("bayes_net");
+    used.fold.Reset(used.split.train, used.split.test);
+    used.Predict(seed == 0 ? "bayes_net" : "decision_table");
+    EXPECT_EQ(used.Predict(name()).scores, Halves(samples).Predict(name()).scores);
+  }
+}
+
 TEST_P(LearnerTest, AgreesAcrossInstructionSets) {
   static std::vector<std::vector<uint8_t>> expected;
   expected.clear();

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "server/learners/bayes/bin_likelihoods.h"
+#include "server/learners/bayes/log_posteriors.h"
 #include "server/learners/discretiser.h"
 #include "server/learners/makers.h"
 
@@ -17,7 +17,7 @@ constexpr double kPseudoCount = 0.5;
 class BayesNet : public Learner {
  public:
   void Predict(const Fold& fold, const FitOptions& options, Predictions& predictions) override {
-    BinLikelihoods::SetPriors(fold, kPseudoCount, scores_);
+    posteriors_.Reset(fold, kPseudoCount);
     // Smoothing would let a class that was never seen explain odd values better than the only one.
     const bool one_class = std::ranges::max(fold.class_sizes()) == fold.train().size();
     for (uint32_t feature = 0; !one_class && feature < fold.feature_count(); ++feature) {
@@ -28,10 +28,9 @@ class BayesNet : public Learner {
       discretiser_.Apply(fold.train(), train_bins_);
       discretiser_.Apply(fold.test(), test_bins_);
       if (fold.features()[feature].has_missing()) ReplaceMissingByMode(bin_count);
-      likelihoods_.Estimate(fold, train_bins_, bin_count, kPseudoCount);
-      likelihoods_.AddTo(scores_, test_bins_);
+      posteriors_.AddCounted(train_bins_, test_bins_, bin_count);
     }
-    scores_.PublishLogarithms(options, predictions);
+    posteriors_.Publish(options, predictions);
   }
 
  private:
@@ -45,8 +44,7 @@ class BayesNet : public Learner {
   }
 
   Discretiser discretiser_{Discretiser::CutCost::kRows};
-  BinLikelihoods likelihoods_;
-  ClassScores scores_;
+  LogPosteriors posteriors_;
   std::vector<uint32_t> train_bins_;
   std::vector<uint32_t> test_bins_;
   std::vector<uint32_t> bin_sizes_;

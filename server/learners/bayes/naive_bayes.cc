@@ -7,7 +7,7 @@
 #include <cmath>
 #include <vector>
 
-#include "server/learners/bayes/bin_likelihoods.h"
+#include "server/learners/bayes/log_posteriors.h"
 #include "server/learners/discretiser.h"
 #include "server/learners/makers.h"
 #include "server/learners/simd/vector_math.h"
@@ -18,18 +18,10 @@ namespace {
 constexpr double kSmoothing = 1;
 constexpr double kMinDeviation = 1.0 / 6;
 
-// The nearest whole number of steps. A half, or a value within rounding error of one, goes to the
-// even number, so that the feature's unit does not matter.
-double RoundToSteps(double number, double precision) {
-  const double steps = std::clamp(number / precision, -1e100, 1e100);
-  const double nearest = std::rint(steps);
-  return std::abs(steps - nearest) > 0.5 - kNoise ? 2 * std::rint(steps / 2) : nearest;
-}
-
 class NaiveBayes : public Learner {
  public:
   void Predict(const Fold& fold, const FitOptions& options, Predictions& predictions) override {
-    BinLikelihoods::SetPriors(fold, kSmoothing, scores_);
+    posteriors_.Reset(fold, kSmoothing);
     for (uint32_t feature = 0; feature < fold.feature_count(); ++feature) {
       if (options.stop.stop_requested()) return;
       if (fold.features()[feature].numeric()) {
@@ -39,11 +31,9 @@ class NaiveBayes : public Learner {
       }
     }
     for (uint32_t label = 0; label < fold.class_count(); ++label) {
-      for (size_t i = 0; fold.class_sizes()[label] == 0 && i < fold.test().size(); ++i) {
-        scores_.of(i)[label] = -kInfinity;
-      }
+      if (fold.class_sizes()[label] == 0) posteriors_.Exclude(label);
     }
-    scores_.PublishLogarithms(options, predictions);
+    posteriors_.Publish(options, predictions);
   }
 
  private:
@@ -69,74 +59,74 @@ class NaiveBayes : public Learner {
 
   void AddNominal(const Fold& fold, uint32_t feature) {
     nominal_bins_.Fit(fold, feature);
-    nominal_bins_.Apply(fold.train(), bins_);
-    likelihoods_.Estimate(fold, bins_, nominal_bins_.bin_count(), kSmoothing);
-    nominal_bins_.Apply(fold.test(), bins_);
-    likelihoods_.AddTo(scores_, bins_);
+    nominal_bins_.Apply(fold.train(), train_bins_);
+    nominal_bins_.Apply(fold.test(), test_bins_);
+    posteriors_.AddCounted(train_bins_, test_bins_, nominal_bins_.bin_count());
   }
 
   void AddNumeric(const Fold& fold, uint32_t feature) {
     const Column& column = fold.features()[feature];
     const double precision = Precision(column, fold.SortedTrain(feature));
     if (precision == 0) return;
-    BinBySteps(column, precision);
+    steps_.assign(column.numbers().begin(), column.numbers().end());
+    steps_.resize(steps_.size() + kVectorPadding);
+    RoundToSteps(steps_.data(), column.cardinality(), precision);
 
     moments_.assign(fold.class_count(), {});
     for (const Row row : fold.SortedTrain(feature)) {
-      const double steps = steps_[bin_of_code_[column.codes()[row]]];
+      const double steps = steps_[column.codes()[row]];
       Moments& moments = moments_[fold.label(row)];
       if (moments.count++ == 0) moments.origin = steps;
       moments.sum += steps - moments.origin;
       moments.squares += (steps - moments.origin) * (steps - moments.origin);
     }
 
-    likelihoods_.Reset(fold, bin_count_);
-    log_masses_.resize(steps_.size());
+    const uint32_t bin_count = BinTestRows(column, fold.test());
+    log_masses_.resize(bin_count + kVectorPadding);
     for (uint32_t label = 0; label < fold.class_count(); ++label) {
       const Moments& moments = moments_[label];
       const double count = std::max(moments.count, 1.0);
       const double offset = moments.sum / count;
       const double variance = moments.squares / count - offset * offset;
-      LogNormalMasses(steps_.data(), bin_count_, moments.origin + offset,
+      LogNormalMasses(steps_.data(), bin_count, moments.origin + offset,
                       std::sqrt(std::max(variance, kMinDeviation * kMinDeviation)),
                       log_masses_.data());
-      for (uint32_t bin = 0; bin < bin_count_; ++bin)
-        likelihoods_.at(bin, label) = log_masses_[bin];
+      log_masses_[bin_count] = 0;
+      posteriors_.Add(label, log_masses_, test_bins_);
     }
-
-    bins_.resize(fold.test().size());
-    for (size_t i = 0; i < bins_.size(); ++i) {
-      const uint32_t code = column.codes()[fold.test()[i]];
-      bins_[i] = code == kMissing ? bin_count_ : bin_of_code_[code];
-    }
-    likelihoods_.AddTo(scores_, bins_);
   }
 
-  // Values that round alike share a bin, so that each mass is computed once.
-  void BinBySteps(const Column& column, double precision) {
-    steps_.resize(column.cardinality() + kVectorPadding);
-    bin_of_code_.resize(column.cardinality());
+  // Values that round alike share a bin, so that each mass is computed once. Turns `steps_` from
+  // one value for each code into one for each bin, and returns the number of bins. An extra bin
+  // is for missing values.
+  uint32_t BinTestRows(const Column& column, std::span<const Row> test) {
+    const uint32_t value_count = column.cardinality();
+    bin_of_code_.resize(value_count + 1);
     uint32_t count = 0;
-    double previous = kInfinity;
-    for (uint32_t code = 0; code < column.cardinality(); ++code) {
-      const double steps = RoundToSteps(column.numbers()[code], precision);
-      count += steps != previous;
+    double previous = -kInfinity;
+    for (uint32_t code = 0; code < value_count; ++code) {
+      const double steps = steps_[code];
+      count += steps > previous;
       steps_[count - 1] = previous = steps;
       bin_of_code_[code] = count - 1;
     }
-    bin_count_ = count;
+    bin_of_code_.back() = count;
+    test_bins_.resize(test.size());
+    for (size_t i = 0; i < test.size(); ++i) {
+      test_bins_[i] = bin_of_code_[std::min(column.codes()[test[i]], value_count)];
+    }
+    return count;
   }
 
   // Never given a numeric feature, so the cost of a cut plays no part.
   Discretiser nominal_bins_{Discretiser::CutCost::kRows};
-  BinLikelihoods likelihoods_;
-  ClassScores scores_;
-  std::vector<uint32_t> bins_;
+  LogPosteriors posteriors_;
+  std::vector<uint32_t> train_bins_;
+  std::vector<uint32_t> test_bins_;
   std::vector<Moments> moments_;
-  uint32_t bin_count_ = 0;
   std::vector<uint32_t> bin_of_code_;
-  // Each bin's value in steps, and its log-likelihood under the current class.
   std::vector<double> steps_;
+  // By bin, for the current class.
   std::vector<double> log_masses_;
 };
 

@@ -5,6 +5,8 @@
 #include <numbers>
 #include <span>
 
+#include "server/learners/weight.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "server/learners/simd/vector_math.cc"
 #include <hwy/foreach_target.h>  // Must precede highway.h.
@@ -31,6 +33,18 @@ void SplitTerms(double* parts, const double* totals, size_t count) {
     const Vector part = hn::LoadU(tag, parts + i);
     const Vector terms = hn::Add(XLnX(part), XLnX(hn::Sub(hn::LoadU(tag, totals + i), part)));
     hn::StoreU(hn::Mul(terms, hn::Set(tag, std::numbers::log2e)), tag, parts + i);
+  }
+}
+
+void RoundToSteps(double* numbers, size_t count, double step) {
+  const Tag tag;
+  for (size_t i = 0; i < count; i += hn::Lanes(tag)) {
+    const Vector steps = hn::Clamp(hn::Div(hn::LoadU(tag, numbers + i), hn::Set(tag, step)),
+                                   hn::Set(tag, -1e100), hn::Set(tag, 1e100));
+    const Vector nearest = hn::Round(steps);
+    const Vector pairs = hn::Round(hn::Mul(steps, hn::Set(tag, 0.5)));
+    const auto is_half = hn::Gt(hn::Abs(hn::Sub(steps, nearest)), hn::Set(tag, 0.5 - kNoise));
+    hn::StoreU(hn::IfThenElse(is_half, hn::Add(pairs, pairs), nearest), tag, numbers + i);
   }
 }
 
@@ -134,6 +148,7 @@ namespace forewarn {
 
 HWY_EXPORT(FloatsPerVector);
 HWY_EXPORT(SplitTerms);
+HWY_EXPORT(RoundToSteps);
 HWY_EXPORT(LogNormalMasses);
 
 size_t FloatsPerVector() { return HWY_DYNAMIC_DISPATCH(FloatsPerVector)(); }
@@ -145,6 +160,10 @@ void SplitTerms(double* parts, const double* totals, size_t count) {
 void LogNormalMasses(const double* values, size_t count, double mean, double deviation,
                      double* log_masses) {
   HWY_DYNAMIC_DISPATCH(LogNormalMasses)(values, count, mean, deviation, log_masses);
+}
+
+void RoundToSteps(double* numbers, size_t count, double step) {
+  HWY_DYNAMIC_DISPATCH(RoundToSteps)(numbers, count, step);
 }
 
 }  // namespace forewarn

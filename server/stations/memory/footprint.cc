@@ -35,7 +35,7 @@ Footprint Footprint::OfCheckpoint(const Shape& shape) {
   // The table, and every trial's predictions. Only numbers are kept with their sorted order.
   footprint.shared_bytes = rows * (1200 + 10 * features + 20 * numeric) + 128 * values;
   // Each learner's own coding of the fold, and its scores.
-  footprint.thread_bytes = (1 << 20) + rows * (800 + 19 * features + 128 * classes) +
+  footprint.thread_bytes = (1 << 20) + rows * (800 + 20 * features + 128 * classes) +
                            classes * (histogram_bytes * features + 32 * values) +
                            CodeTiles::Bytes(rows, features);
   for (const LearnerKind& learner : LearnersFor(shape.settings)) {
