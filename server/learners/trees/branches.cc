@@ -23,7 +23,7 @@ Branches::Branches(const Fold& fold, const Question& question, std::span<Weighte
 template <bool kHasMissing>
 void Branches::DivideInTwo(const Question& question, WeightedRow* scratch) {
   const Codes codes = question.codes;
-  const uint32_t threshold = question.column->numeric() ? question.threshold : 1;
+  const uint32_t threshold = question.first_right_code();
   WeightedRow* rows = rows_.data();
   const size_t count = rows_.size();
   size_t left = 0;
@@ -77,11 +77,8 @@ double Branches::Share(uint32_t branch) {
 ShareRange Branches::Range(uint32_t branch) {
   if (own(branch).empty()) return {};
   SumWeights();
-  const auto share_before = [this](uint32_t index) -> uint64_t {
-    return static_cast<int64_t>(InRows(weight_before_[index]) / InRows(weight_before_.back()) *
-                                0x1p32);
-  };
-  return {share_before(branch), share_before(branch + 1)};
+  return ShareRange::Between(weight_before_[branch], weight_before_[branch + 1],
+                             weight_before_.back());
 }
 
 // Merges the rows without a value into the branch's own, keeping the order of the classes.

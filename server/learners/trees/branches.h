@@ -17,6 +17,8 @@ namespace forewarn {
 // below `threshold` to branch 0 and the rest to branch 1.
 struct Question {
   uint32_t branch_count() const { return column->numeric() ? 2 : column->cardinality(); }
+  // If there are two branches.
+  uint32_t first_right_code() const { return column->numeric() ? threshold : 1; }
 
   // Null at a leaf.
   const Column* column = nullptr;

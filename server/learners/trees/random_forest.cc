@@ -13,6 +13,7 @@
 #include "server/learners/class_scores.h"
 #include "server/learners/makers.h"
 #include "server/learners/trees/forest_plan.h"
+#include "server/learners/trees/rounded_branches.h"
 #include "server/learners/trees/split_scanner.h"
 
 namespace forewarn {
@@ -40,7 +41,8 @@ class RandomForest : public Learner {
         draws_[random.Below(draws_.size())] += plan.parts_per_draw;
       }
       WeighByDraws(fold, draws_, bootstrap_);
-      Grow(random.Next(), bootstrap_, undecided_);
+      test_ = undecided_;
+      Grow(random.Next(), bootstrap_, test_);
       if (!options.scores && tree >= tree_count_ / 2) DropDecided(tree + 1);
     }
     scores_.Publish(options, kEpsilon, predictions);
@@ -101,7 +103,7 @@ class RandomForest : public Learner {
     }
   }
 
-  // The training rows are ordered by class.
+  // The training rows are ordered by class. Both lists are overwritten.
   void Grow(uint64_t seed, std::span<WeightedRow> train, std::span<WeightedRow> test) {
     if (fold_->label(train.front().row) == fold_->label(train.back().row)) {
       Vote(fold_->label(train.front().row), 1, test);
@@ -117,6 +119,26 @@ class RandomForest : public Learner {
       return;
     }
     const Question question = scanner_.MakeQuestion(*candidate, MidpointGoes::kRight);
+    if (question.branch_count() == 2 && question.column->has_missing()) {
+      GrowTwoRounded(seed, question, train, test);
+    } else {
+      GrowBranches(seed, question, node, train, test);
+    }
+  }
+
+  void GrowTwoRounded(uint64_t seed, const Question& question, std::span<WeightedRow> train,
+                      std::span<WeightedRow> test) {
+    const ShareRange left = LeftRange(question, train);
+    const TwoRoundedBranches train_branches(question, train, left, Rounding::ForGrowing(seed));
+    const TwoRoundedBranches test_branches(question, test, left, Rounding::ForTesting(seed));
+    for (const uint32_t branch : {0, 1}) {
+      if (test_branches[branch].empty()) continue;
+      Grow(DeriveSeed(seed, branch), train_branches[branch], test_branches[branch]);
+    }
+  }
+
+  void GrowBranches(uint64_t seed, const Question& question, const NodeRows& node,
+                    std::span<WeightedRow> train, std::span<WeightedRow> test) {
     Branches train_branches(*fold_, question, train, scratch_);
     Branches test_branches(*fold_, question, test, scratch_);
     // Lists the branches to grow without an `if`, which would often be mispredicted.
@@ -159,6 +181,7 @@ class RandomForest : public Learner {
   std::vector<uint32_t> draws_;
   std::vector<WeightedRow> bootstrap_;
   std::vector<WeightedRow> undecided_;
+  std::vector<WeightedRow> test_;
   // By test row, how many trees it takes before the row can be decided.
   std::vector<int> next_check_;
   std::vector<WeightedRow> scratch_;

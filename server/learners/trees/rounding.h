@@ -9,6 +9,13 @@ namespace forewarn {
 // A node's branches divide the interval from 0 to 1 by their shares of its training rows. This is
 // one branch's part, in units of 2^-32.
 struct ShareRange {
+  static ShareRange Between(Weight begin, Weight end, Weight total) {
+    const auto share = [=](Weight part) -> uint64_t {
+      return static_cast<int64_t>(InRows(part) / InRows(total) * 0x1p32);
+    };
+    return {share(begin), share(end)};
+  }
+
   uint64_t begin = 0;
   uint64_t end = 0;
 };
