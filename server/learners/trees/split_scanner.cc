@@ -18,8 +18,8 @@ void SplitScanner::SetFold(const Fold& fold) {
 }
 
 // Branch and bound. The feature with the lowest upper bound is scanned first, and another is
-// scanned only if its lower bound beats the best split so far. Under either criterion, a split's
-// entropy is at least that of the rows with a value plus that of the rows without.
+// scanned only if its lower bound beats the best split so far. Where the rows without a value are
+// not spread, a split's entropy is at least that of the rows with a value plus that of the others.
 std::optional<Candidate> SplitScanner::Best(std::span<const uint32_t> features,
                                             Criterion criterion) {
   if (features.empty()) return std::nullopt;
@@ -28,7 +28,7 @@ std::optional<Candidate> SplitScanner::Best(std::span<const uint32_t> features,
   }
   const std::span<const Histograms::Feature> histogram = histograms_.Count(node_, features);
   const std::span<const SplitBounds::Bounds> bounds =
-      bounds_.Compute(node_, histograms_, histogram);
+      bounds_.Compute(node_, histograms_, histogram, /*may_spread=*/criterion == Criterion::kGain);
   // A non-negative float orders like its bits.
   uint64_t most_promising = std::numeric_limits<uint64_t>::max();
   for (size_t i = 0; i < bounds.size(); ++i) {
@@ -49,7 +49,11 @@ std::optional<Candidate> SplitScanner::Best(std::span<const uint32_t> features,
     const auto contenders = std::ranges::count_if(bounds, [=](const SplitBounds::Bounds& each) {
       return each.lower + each.missing <= upper;
     });
-    if (contenders == 1 && upper < max_entropy && !histogram[first].has_missing &&
+    // A numeric feature's cut is chosen on the rows that have a value, so with others it may miss
+    // the upper bound.
+    const bool is_attained =
+        !histogram[first].has_missing || (bounds[first].spread && !histogram[first].numeric);
+    if (contenders == 1 && upper < max_entropy && is_attained &&
         histogram[first].layout != BinLayout::kQuantiles) {
       if (!histogram[first].numeric) return Candidate{.feature = features[first]};
       const uint64_t edge_mask =
@@ -125,8 +129,16 @@ std::optional<Candidate> SplitScanner::Scan(uint32_t feature, const Histograms::
   if (histogram.layout == BinLayout::kNone || !(by_quantile || histograms_.exact())) {
     return scan_.AllCuts(feature, {});
   }
-  const uint64_t edge_mask = bounds_.EdgesBelow(
-      bounds, histogram.block_count, std::min(static_cast<float>(to_beat), bounds.upper));
+  uint64_t edge_mask = 0;
+  if (bounds.spread) {
+    // The cut is chosen on the rows that have a value.
+    const SplitBounds::Bounds& known =
+        known_bounds_.Compute(node_, histograms_, {&histogram, 1}, /*may_spread=*/false).front();
+    edge_mask = known_bounds_.EdgesBelow(known, histogram.block_count, known.upper);
+  } else {
+    edge_mask = bounds_.EdgesBelow(bounds, histogram.block_count,
+                                   std::min(static_cast<float>(to_beat), bounds.upper));
+  }
   return by_quantile ? scan_.CutsInBins(feature, histogram, edge_mask)
                      : scan_.CutsAtEdges(feature, histogram, edge_mask);
 }

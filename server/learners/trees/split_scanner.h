@@ -70,6 +70,8 @@ class SplitScanner {
   NodeRows node_;
   Histograms histograms_;
   SplitBounds bounds_;
+  // For one feature at a time, where `bounds_` has the rows without a value spread.
+  SplitBounds known_bounds_;
   FeatureScan scan_{node_, histograms_};
 };
 
