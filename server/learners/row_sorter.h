@@ -41,10 +41,11 @@ class RowSorter {
     count_ = count;
   }
 
-  // Takes the node's rows in some of a feature's bins, given as a mask of their ranks.
+  // Takes the node's rows in some of a feature's bins, given as a mask of their ordinals.
   void SetRowsInBins(const NodeRows& node, const BinEdges::Feature& feature, uint64_t chosen) {
-    SetRows(node,
-            [ranks = feature.ranks.data(), chosen](Row row) { return chosen >> ranks[row] & 1; });
+    SetRows(node, [ordinals = feature.ordinals.data(), chosen](Row row) {
+      return chosen >> ordinals[row] & 1;
+    });
   }
 
   // The result lasts until the next call.

@@ -10,7 +10,9 @@ namespace forewarn::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 using Tag = hn::CappedTag<int32_t, 16>;
 
-// Merges one class's counts into each slot's two largest, and clears the counts.
+// Merges one class's counts into each slot's two largest, and clears the counts. A merged count is
+// shifted up by a byte that holds `tag_bits`: the class, reversed so that the first class wins a
+// tie, and whether one of its rows is predicted correctly when alone.
 void RankClass(size_t size, int32_t tag_bits, int32_t* counts, int32_t* first, int32_t* second) {
   const Tag tag;
   for (size_t i = 0; i < size; i += hn::Lanes(tag)) {

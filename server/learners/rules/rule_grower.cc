@@ -136,7 +136,7 @@ RuleGrower::Slice RuleGrower::SortPromisingRows(uint32_t feature,
     slice.before[i] = (histograms_.Below(histogram, low, i) - missing) / kOneRow;
   }
   const BinEdges& bin_edges = fold_->bin_edges();
-  sorter_.SetRowsInBins(covered_, bin_edges[feature], bin_edges.RanksBetween(low, high));
+  sorter_.SetRowsInBins(covered_, bin_edges[feature], bin_edges.OrdinalsBetween(low, high));
   slice.sorted = sorter_.Sort(*fold_, feature).known;
   return slice;
 }

@@ -23,17 +23,18 @@ void PlaceQuantileEdges(const Column& column, std::span<int32_t> edges) {
   }
 }
 
-std::vector<uint8_t> RankRows(const Column& column, std::span<const int32_t> edges) {
+std::vector<uint8_t> OrdinalsByRow(const Column& column, std::span<const int32_t> edges) {
   // Shifted by one, so that kMissing wraps around to the first element.
-  std::vector<uint8_t> rank_of_code(size_t{column.cardinality()} + 1);
-  for (size_t rank = 1; rank < edges.size(); ++rank) {
-    const uint32_t end = std::min<uint32_t>(edges[rank], column.cardinality());
-    for (uint32_t code = edges[rank - 1]; code < end; ++code) rank_of_code[code + 1] = rank;
+  std::vector<uint8_t> ordinal_of_code(size_t{column.cardinality()} + 1);
+  for (size_t ordinal = 1; ordinal < edges.size(); ++ordinal) {
+    const uint32_t end = std::min<uint32_t>(edges[ordinal], column.cardinality());
+    for (uint32_t code = edges[ordinal - 1]; code < end; ++code)
+      ordinal_of_code[code + 1] = ordinal;
   }
-  std::vector<uint8_t> ranks(column.codes().size());
-  std::ranges::transform(column.codes(), ranks.begin(),
-                         [&](uint32_t code) { return rank_of_code[code + 1]; });
-  return ranks;
+  std::vector<uint8_t> ordinals(column.codes().size());
+  std::ranges::transform(column.codes(), ordinals.begin(),
+                         [&](uint32_t code) { return ordinal_of_code[code + 1]; });
+  return ordinals;
 }
 
 BinEdges::Feature ChooseEdges(const Column& column, size_t lanes) {
@@ -51,7 +52,7 @@ BinEdges::Feature ChooseEdges(const Column& column, size_t lanes) {
   for (size_t block = 0; block < feature.block_count; ++block) {
     std::copy_n(&edges[block * step], lanes, std::back_inserter(feature.edges));
   }
-  feature.ranks = RankRows(column, edges);
+  feature.ordinals = OrdinalsByRow(column, edges);
   return feature;
 }
 
@@ -60,9 +61,9 @@ BinEdges::Feature ChooseEdges(const Column& column, size_t lanes) {
 BinEdges::BinEdges(const Table& table) : lanes_(std::min(FloatsPerVector(), kMaxLanes)) {
   for (const Column& column : table.features()) features_.push_back(ChooseEdges(column, lanes_));
   edges_above_.resize(kMaxNominalValues + 1);
-  for (uint32_t rank = 0; rank < edges_above_.size(); ++rank) {
+  for (uint32_t ordinal = 0; ordinal < edges_above_.size(); ++ordinal) {
     for (uint32_t edge = 0; edge < kMaxEdges; ++edge) {
-      edges_above_[rank][edge] = rank <= Rank(edge) ? 0xffff : 0;
+      edges_above_[ordinal][edge] = ordinal <= Ordinal(edge) ? 0xffff : 0;
     }
   }
 }

@@ -1,13 +1,13 @@
 #pragma once
 
 // Glossary of the histograms that bound a node's splits:
-//   edge   A code that divides a feature's values into those below it and the rest. A feature's
-//          edges are numbered from 0, and edge 0 is always code 0.
-//   bin    The codes between two consecutive edges. It has the number of its upper edge.
-//   block  As many consecutive edges as one SIMD vector has lanes. With kPerValue and kQuantiles,
-//          each block repeats the last edge of the one before, so that no bin spans two blocks.
-//   rank   An edge's or a bin's number when those repeats are not counted. Rank 0 is the bin of the
-//          rows without a value.
+//   edge     A code that divides a feature's values into those below it and the rest. A feature's
+//            edges are numbered from 0, and edge 0 is always code 0.
+//   bin      The codes between two consecutive edges. It has the number of its upper edge.
+//   block    As many consecutive edges as one SIMD vector has lanes. With kPerValue and kQuantiles,
+//            each block repeats the last edge of the one before, so that no bin spans two blocks.
+//   ordinal  An edge's or a bin's number when those repeats are not counted. The rows without a
+//            value are in the bin with ordinal 0.
 
 #include <array>
 #include <bit>
@@ -47,8 +47,8 @@ class BinEdges {
     uint32_t block_count;
     // Block after block.
     std::vector<int32_t> edges;
-    // By row, the rank of its bin. These take a quarter of the cache that the codes would.
-    std::vector<uint8_t> ranks;
+    // By row, the ordinal of its bin. These take a quarter of the cache that the codes would.
+    std::vector<uint8_t> ordinals;
   };
 
   // For each edge, all ones if a bin lies below it, and otherwise 0.
@@ -60,14 +60,14 @@ class BinEdges {
   // How many edges one of this processor's vectors holds. It is a power of two.
   size_t lanes() const { return lanes_; }
 
-  uint32_t Rank(uint32_t edge) const { return edge - (edge >> std::countr_zero(lanes_)); }
+  uint32_t Ordinal(uint32_t edge) const { return edge - (edge >> std::countr_zero(lanes_)); }
 
-  // A mask of the ranks of the bins between two edges.
-  uint64_t RanksBetween(uint32_t low, uint32_t high) const {
-    return (uint64_t{2} << Rank(high)) - (uint64_t{2} << Rank(low));
+  // A mask of the ordinals of the bins between two edges.
+  uint64_t OrdinalsBetween(uint32_t low, uint32_t high) const {
+    return (uint64_t{2} << Ordinal(high)) - (uint64_t{2} << Ordinal(low));
   }
 
-  // By the bin's rank.
+  // By the bin's ordinal.
   const EdgesAbove* edges_above() const { return edges_above_.data(); }
 
   const Feature& operator[](uint32_t index) const { return features_[index]; }

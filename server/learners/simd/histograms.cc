@@ -50,21 +50,22 @@ void CountCodes(const NodeRows& node, int shift, std::span<const Histograms::Cod
 #if HWY_TARGET == HWY_SCALAR
 
 // Without SIMD no feature has bins.
-void CountRanks(const NodeRows&, const uint16_t*, std::span<const Histograms::RankJob>) {}
+void CountOrdinals(const NodeRows&, const uint16_t*, std::span<const Histograms::OrdinalJob>) {}
 
 #else
 
-// `above` points at the two blocks' first edge in BinEdges::edges_above.
+// `above` points into the first element of BinEdges::edges_above, at the two blocks' first edge.
 template <size_t kBatch>
-void CountRankBatch(const NodeRows& node, const uint16_t* above, const Histograms::RankJob* jobs) {
+void CountOrdinalBatch(const NodeRows& node, const uint16_t* above,
+                       const Histograms::OrdinalJob* jobs) {
   // No row weighs more than 255 rows, so this many cannot overflow 16 bits.
   constexpr size_t kRowsPerRun = 256;
   const Tag tag;
   const hn::Repartition<uint16_t, Tag> short_tag;
   const hn::Half<decltype(short_tag)> half_tag;
   const size_t class_count = node.class_count();
-  const uint8_t* ranks[kBatch];
-  for (size_t i = 0; i < kBatch; ++i) ranks[i] = jobs[i].ranks;
+  const uint8_t* ordinals[kBatch];
+  for (size_t i = 0; i < kBatch; ++i) ordinals[i] = jobs[i].ordinals;
   for (size_t node_class = 0; node_class < class_count; ++node_class) {
     const std::span<const WeightedRow> rows = node.rows(node_class);
     for (size_t first = 0; first < rows.size(); first += kRowsPerRun) {
@@ -74,7 +75,7 @@ void CountRankBatch(const NodeRows& node, const uint16_t* above, const Histogram
            rows.subspan(first, std::min(kRowsPerRun, rows.size() - first))) {
         const auto weight = hn::Set(short_tag, row.weight >> kWeightBits);
         for (size_t i = 0; i < kBatch; ++i) {
-          const auto mask = hn::Load(short_tag, above + ranks[i][row.row] * kMaxEdges);
+          const auto mask = hn::Load(short_tag, above + ordinals[i][row.row] * kMaxEdges);
           sums[i] = hn::Add(sums[i], hn::And(weight, mask));
         }
       }
@@ -90,11 +91,11 @@ void CountRankBatch(const NodeRows& node, const uint16_t* above, const Histogram
   }
 }
 
-void CountRanks(const NodeRows& node, const uint16_t* above,
-                std::span<const Histograms::RankJob> jobs) {
-  static constexpr std::array kBatches = {CountRankBatch<1>, CountRankBatch<2>, CountRankBatch<3>,
-                                          CountRankBatch<4>, CountRankBatch<5>, CountRankBatch<6>,
-                                          CountRankBatch<7>, CountRankBatch<8>};
+void CountOrdinals(const NodeRows& node, const uint16_t* above,
+                   std::span<const Histograms::OrdinalJob> jobs) {
+  static constexpr std::array kBatches = {
+      CountOrdinalBatch<1>, CountOrdinalBatch<2>, CountOrdinalBatch<3>, CountOrdinalBatch<4>,
+      CountOrdinalBatch<5>, CountOrdinalBatch<6>, CountOrdinalBatch<7>, CountOrdinalBatch<8>};
   for (size_t first = 0; first < jobs.size(); first += kBatches.size()) {
     kBatches[std::min(jobs.size() - first, kBatches.size()) - 1](node, above, &jobs[first]);
   }
@@ -115,14 +116,14 @@ constexpr size_t kSmallNode = 47;
 }  // namespace
 
 HWY_EXPORT(CountCodes);
-HWY_EXPORT(CountRanks);
+HWY_EXPORT(CountOrdinals);
 
 void Histograms::SetFold(const Fold& fold) {
   fold_ = &fold;
   lane_bits_ = std::countr_zero(fold.bin_edges().lanes());
   features_.resize(fold.feature_count());
   code_jobs_.resize(features_.size() * max_blocks());
-  rank_jobs_.resize(features_.size());
+  ordinal_jobs_.resize(features_.size());
   row_edges_.resize(features_.size() * kMaxEdges);
   counts_.resize(code_jobs_.size() * fold.class_count());
 }
@@ -135,7 +136,7 @@ std::span<const Histograms::Feature> Histograms::Count(const NodeRows& node,
 
   class_count_ = node.class_count();
   if (node.whole() && node.rows().size() > kSmallNode) {
-    CountByRanks(node, features);
+    CountByOrdinals(node, features);
   } else {
     CountByCodes(node, features);
   }
@@ -176,22 +177,23 @@ void Histograms::CountByCodes(const NodeRows& node, std::span<const uint32_t> fe
   HWY_DYNAMIC_DISPATCH(CountCodes)(node, shift_, {code_jobs_.data(), job});
 }
 
-void Histograms::CountByRanks(const NodeRows& node, std::span<const uint32_t> features) {
+void Histograms::CountByOrdinals(const NodeRows& node, std::span<const uint32_t> features) {
   const BinEdges& bin_edges = fold_->bin_edges();
   for (uint32_t block = 0, most_blocks = 1; block < most_blocks; block += 2) {
-    RankJob* job = rank_jobs_.data();
+    OrdinalJob* job = ordinal_jobs_.data();
     Lanes<int32_t>* counts = counts_.data();
     for (size_t i = 0; i < features.size(); ++i) {
       const BinEdges::Feature& shared = bin_edges[features[i]];
       features_[i] = {shared.layout,      shared.numeric,      shared.has_missing,
                       shared.block_count, shared.edges.data(), counts};
-      if (block < shared.block_count) *job++ = {shared.ranks.data(), counts + block * class_count_};
+      if (block < shared.block_count)
+        *job++ = {shared.ordinals.data(), counts + block * class_count_};
       // An odd number of blocks is followed by an unused one.
       counts += (shared.block_count + shared.block_count % 2) * class_count_;
       most_blocks = std::max(most_blocks, shared.block_count);
     }
-    HWY_DYNAMIC_DISPATCH(CountRanks)
-    (node, &bin_edges.edges_above()[0][block << lane_bits_], {rank_jobs_.data(), job});
+    HWY_DYNAMIC_DISPATCH(CountOrdinals)
+    (node, &bin_edges.edges_above()[0][block << lane_bits_], {ordinal_jobs_.data(), job});
   }
 }
 

@@ -62,14 +62,14 @@ class Histograms {
   };
 
   // Two blocks of one feature, to be counted by looking up the edges above each row's bin.
-  struct RankJob {
-    const uint8_t* ranks;
+  struct OrdinalJob {
+    const uint8_t* ordinals;
     Lanes<int32_t>* counts;
   };
 
  private:
   void CountByCodes(const NodeRows& node, std::span<const uint32_t> features);
-  void CountByRanks(const NodeRows& node, std::span<const uint32_t> features);
+  void CountByOrdinals(const NodeRows& node, std::span<const uint32_t> features);
 
   const Fold* fold_ = nullptr;
   int lane_bits_ = 0;
@@ -79,7 +79,7 @@ class Histograms {
   bool exact_ = true;
   std::vector<Feature> features_;
   std::vector<CodeJob> code_jobs_;
-  std::vector<RankJob> rank_jobs_;
+  std::vector<OrdinalJob> ordinal_jobs_;
   std::vector<int32_t> row_edges_;
   std::vector<Lanes<int32_t>> counts_;
 };

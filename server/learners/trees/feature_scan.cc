@@ -153,7 +153,7 @@ std::optional<Candidate> FeatureScan::CutsInBins(uint32_t feature,
   }
   const BinEdges& bin_edges = fold_->bin_edges();
   const uint64_t chosen =
-      bin_edges.RanksBetween(first - 1, last) & ~bin_edges.RanksBetween(gap_start, gap_end);
+      bin_edges.OrdinalsBetween(first - 1, last) & ~bin_edges.OrdinalsBetween(gap_start, gap_end);
   sorter_.SetRowsInBins(node_, bin_edges[feature], chosen);
   sorter_has_all_ = false;
   const std::span<const Entry> sorted = sorter_.Sort(*fold_, feature).known;

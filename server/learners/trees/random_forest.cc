@@ -60,7 +60,8 @@ class RandomForest : public Learner {
         second = std::max(second, std::min(first, score));
         first = std::max(first, score);
       }
-      // Each further tree closes this gap by at most two, so there is no need to check sooner.
+      // The lead is `gap` short of being decisive. Each further tree adds at most one to the lead
+      // and takes one from the trees to come, so there is no need to check sooner.
       const double gap = tree_count_ - trees_done - (first - second) + 1e-3;
       next_check_[index] = trees_done + static_cast<int>(gap / 2) + 1;
       return gap < 0;
@@ -141,7 +142,8 @@ class RandomForest : public Learner {
                     std::span<WeightedRow> train, std::span<WeightedRow> test) {
     Branches train_branches(*fold_, question, train, scratch_);
     Branches test_branches(*fold_, question, test, scratch_);
-    // Lists the branches to grow without an `if`, which would often be mispredicted.
+    // Lists the branches that have both training and test rows, and counts the test rows in those
+    // without training rows. An `if` here would often be mispredicted.
     const uint32_t branch_count = question.branch_count();
     absl::FixedArray<uint32_t, 48> reached(branch_count);
     const bool test_has_missing = !test_branches.missing().empty();
