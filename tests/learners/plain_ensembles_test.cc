@@ -195,7 +195,7 @@ class PlainGrower {
 void ExpectEnsemble(bool forest) {
   for (int seed = 0; seed < 12; ++seed) {
     SCOPED_TRACE(seed);
-    const Halves halves(RandomSamples(seed, 200));
+    const Halves halves(WithMissingValues(RandomSamples(seed, 200), seed % 5 == 1 ? 0.6 : 0));
     PlainGrower grower(halves.fold);
     std::vector<Scores> scores(halves.split.test.size(), Scores(halves.table.class_count()));
     const int tree_count = forest ? ForestPlan(halves.fold).tree_count : 10;

@@ -68,6 +68,7 @@ TEST(PlainNumericTest, NearestNeighbor) {
   for (int seed = 0; seed < 12; ++seed) {
     SCOPED_TRACE(seed);
     ExpectNearestNeighbors(RandomSamples(seed, 300));
+    ExpectNearestNeighbors(WithMissingValues(RandomSamples(seed, 300), 0.6));
     ExpectNearestNeighbors(RandomSamples(seed, 4000));
   }
 }
@@ -137,7 +138,9 @@ std::vector<double> PlainOutputs(const VectorCoding& coding, std::vector<double>
 
 TEST(PlainNumericTest, MarginSolver) {
   for (int seed = 0; seed < 24; ++seed) {
-    const Halves halves(RandomSamples(seed, 300));
+    // The larger tables have too many training rows for a greedy start.
+    const int count = seed % 3 == 0 ? 2 * GreedySmo::kMaxExamples + 2 : 300;
+    const Halves halves(RandomSamples(seed, count));
     VectorCoding coding;
     coding.Encode(halves.fold);
     std::vector<uint32_t> negatives;

@@ -118,7 +118,7 @@ void ExpectBestSplit(const PlainSplitNode& node, SplitScanner& scanner) {
 TEST(SplitScannerTest, FindsTheLeastEntropy) {
   ForEachInstructionSet([] {
     for (int seed = 0; seed < 24; ++seed) {
-      const Halves halves(RandomSamples(seed, 440));
+      const Halves halves(WithMissingValues(RandomSamples(seed, 440), seed % 5 == 1 ? 0.6 : 0));
       SplitScanner scanner;
       scanner.SetFold(halves.fold);
       Random random(seed);

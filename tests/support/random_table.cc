@@ -59,6 +59,19 @@ Samples RandomSamples(uint64_t seed, int count) {
   return result;
 }
 
+Samples WithMissingValues(Samples samples, double share) {
+  Random random(0);
+  for (v1::Sample& sample : samples.samples) {
+    for (double& number : *sample.mutable_numbers()) {
+      if (random.Unit() < share) number = std::nan("");
+    }
+    for (std::string& category : *sample.mutable_categories()) {
+      if (random.Unit() < share) category.clear();
+    }
+  }
+  return samples;
+}
+
 Halves::Halves(const Samples& samples) : table(samples.ToTable()), fold(table) {
   for (Row row = 0; row < table.row_count(); ++row)
     (row % 2 ? split.test : split.train).push_back(row);

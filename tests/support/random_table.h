@@ -23,6 +23,9 @@ struct Samples {
 // nominal features, some with missing values, and from two to twelve classes.
 Samples RandomSamples(uint64_t seed, int count);
 
+// Removes each value with this probability.
+Samples WithMissingValues(Samples samples, double share);
+
 // A table with its even rows for training and its odd rows for testing.
 class Halves {
  public:
