@@ -1,6 +1,7 @@
 forewarn_program(learner_benchmark SOURCES against_weka.cc learner_benchmark.cc scaling.cc
   DEPS forewarn_calibration forewarn_estimation forewarn_learners forewarn_measure
-    forewarn_simulator forewarn_table forewarn_verdict forewarn_weka ${ABSEIL} fmt::fmt)
+    forewarn_common forewarn_random_table forewarn_simulator forewarn_table forewarn_verdict
+    forewarn_weka ${ABSEIL} fmt::fmt)
 target_compile_definitions(learner_benchmark PRIVATE FOREWARN_CLI="$<TARGET_FILE:forewarn>")
 add_dependencies(learner_benchmark forewarn)
 

@@ -14,8 +14,8 @@
 
 namespace forewarn {
 
-Workload::Workload(Table rows)
-    : table(std::move(rows)), splits(BlockSplits(FindGroups(table), /*seed=*/0)) {}
+Workload::Workload(Table rows, int repeats)
+    : table(std::move(rows)), splits(BlockSplits(FindGroups(table), /*seed=*/0, repeats)) {}
 
 Workload::Workload(const Benchmark& benchmark, const std::string& set)
     : Workload(MakeTable(ReadShuffledSet(benchmark.corpus, set, kBenchmarkRows).value())) {}
@@ -54,13 +54,15 @@ double GeometricMean(std::span<const double> values) {
 int main(int argc, char** argv) {
   using forewarn::Benchmark;
   const std::map<std::string, void (*)(const Benchmark&)> parts = {
-      {"weka", forewarn::CompareWithWeka},       {"threads", forewarn::CompareThreads},
-      {"classes", forewarn::CompareClassCounts}, {"checkpoints", forewarn::CompareCheckpoints},
-      {"append", forewarn::CompareAppending},    {"rows", forewarn::CompareRowCounts}};
+      {"weka", forewarn::CompareWithWeka},         {"threads", forewarn::CompareThreads},
+      {"classes", forewarn::CompareClassCounts},   {"checkpoints", forewarn::CompareCheckpoints},
+      {"append", forewarn::CompareAppending},      {"rows", forewarn::CompareRowCounts},
+      {"missing", forewarn::CompareMissingShares}, {"wide", forewarn::TimeEmbeddings}};
   if (argc < 4 || !parts.contains(argv[1])) {
-    fmt::print(stderr,
-               "usage: learner_benchmark PART CORPUS_FOLDER WORK_FOLDER [SET...]\n"
-               "The parts are weka, threads, classes, checkpoints, append and rows.\n");
+    fmt::print(
+        stderr,
+        "usage: learner_benchmark PART CORPUS_FOLDER WORK_FOLDER [SET...]\n"
+        "The parts are weka, threads, classes, checkpoints, append, rows, missing and wide.\n");
     return 2;
   }
   Benchmark benchmark{argv[2], argv[3], {argv + 4, argv + argc}};

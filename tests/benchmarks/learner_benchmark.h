@@ -30,10 +30,12 @@ void CompareClassCounts(const Benchmark& benchmark);
 void CompareCheckpoints(const Benchmark& benchmark);
 void CompareAppending(const Benchmark& benchmark);
 void CompareRowCounts(const Benchmark& benchmark);
+void CompareMissingShares(const Benchmark& benchmark);
+void TimeEmbeddings(const Benchmark& benchmark);
 
 // A table with the splits that `forewarn decompose` gives it.
 struct Workload {
-  explicit Workload(Table rows);
+  explicit Workload(Table rows, int repeats = kDefaultRepeats);
   // kBenchmarkRows shuffled rows of a set.
   Workload(const Benchmark& benchmark, const std::string& set);
 

@@ -1,11 +1,17 @@
 #include <sys/resource.h>
 
+#include <cmath>
+#include <string>
+#include <vector>
+
 #include "client/simulator/simulator.h"
+#include "common/random.h"
 #include "fmt/format.h"
 #include "server/calibration/calibrate.h"
 #include "server/measure/measure.h"
 #include "server/verdict/checkpoint.h"
 #include "tests/benchmarks/learner_benchmark.h"
+#include "tests/support/random_table.h"
 #include "tests/weka/corpus.h"
 #include "tests/weka/weka.h"
 
@@ -41,6 +47,42 @@ void CompareWorkloads(const Workload& small, const Workload& large, int threads)
     large_total += large_seconds;
   }
   print("**All**", small_total, large_total);
+}
+
+// Three overlapping classes in 40 hidden dimensions, mixed into 512 noisy values.
+Table Embeddings(int sample_count) {
+  constexpr int kHidden = 40;
+  std::vector<v1::Feature> features(512);
+  for (v1::Feature& feature : features) feature.set_type(v1::FEATURE_TYPE_NUMERIC);
+  const auto spread = [](Random& source) { return source.Unit() - source.Unit(); };
+  Random random(0);
+  std::vector<v1::Sample> samples(sample_count);
+  for (v1::Sample& sample : samples) {
+    const uint32_t label = random.Below(3);
+    sample.set_label(std::to_string(label));
+    Random centre(DeriveSeed(1, label));
+    std::vector<double> hidden(kHidden);
+    for (double& value : hidden) value = spread(centre) / 2 + spread(random);
+    Random weights(2);
+    while (sample.numbers_size() < std::ssize(features)) {
+      double sum = 0;
+      for (const double value : hidden) sum += value * spread(weights);
+      sample.add_numbers(std::round(1e4 * (std::tanh(sum) + spread(random))) / 1e4);
+    }
+  }
+  return MakeTable(features, samples);
+}
+
+void PrintMissingCost(const std::string& name, const Samples& samples) {
+  const int repeats = samples.samples.size() > kBenchmarkRows ? 1 : kDefaultRepeats;
+  const auto seconds = [&](double share) {
+    const Workload workload(WithMissingValues(samples, share).ToTable(), repeats);
+    return TypicalTime([&] { workload.Run(ClassicLearners()); }).cpu_seconds;
+  };
+  const double complete = seconds(0);
+  const double incomplete = seconds(0.6);
+  fmt::print("| {} | {} | {:.3f} | {:.3f} | {:.1f}× |\n", name, samples.samples.size(), complete,
+             incomplete, incomplete / complete);
 }
 
 void ComputeCheckpoints(const DataFile& data, const v1::Calibration& calibration) {
@@ -148,6 +190,33 @@ void CompareAppending(const Benchmark& /*benchmark*/) {
                  1000 * appended, anew / appended, 100 * (anew - appended) / (anew + measuring));
     }
   }
+}
+
+void CompareMissingShares(const Benchmark& benchmark) {
+  constexpr size_t kManyRows = 20'000;
+  fmt::print("| Set | Rows | As it is, s | 60% removed, s | Ratio |\n|---|--:|--:|--:|--:|\n");
+  for (const size_t rows : {size_t{kBenchmarkRows}, kManyRows}) {
+    const Simulation simulated = Simulated(static_cast<int>(rows), 17);
+    PrintMissingCost("simulated", {simulated.features, simulated.samples});
+    for (const std::string& set : benchmark.sets) {
+      const DataFile data = ReadShuffledSet(benchmark.corpus, set, rows).value();
+      if (10 * data.samples.size() >= 9 * rows)
+        PrintMissingCost(set, {data.features, data.samples});
+    }
+  }
+}
+
+void TimeEmbeddings(const Benchmark& benchmark) {
+  const Workload workload(Embeddings(10'000), /*repeats=*/2);
+  fmt::print("| Learner | CPU seconds for two repeats |\n|---|--:|\n");
+  for (const LearnerKind& learner : ClassicLearners()) {
+    fmt::print("| `{}` | {:.2f} |\n", learner.name, Time([&] {
+                                                      workload.Run({&learner, 1});
+                                                    }).cpu_seconds);
+  }
+  const Usage command =
+      TimeCli({"decompose", WriteFile(benchmark, workload), "--repeats", "2", "--threads", "1"});
+  fmt::print("| The whole `decompose` command | {:.2f} |\n", command.cpu_seconds);
 }
 
 void CompareRowCounts(const Benchmark& /*benchmark*/) {
