@@ -221,6 +221,22 @@ double PlainKernel(const KernelAxes& axes, const KernelPoints& points, size_t po
   return std::exp2(-square / 2);
 }
 
+// Summing so many equal addends in one cell rounds far worse than summing them in many.
+TEST(BoostingTest, RoundingNeverSplitsOnAFeatureThatWasNotOffered) {
+  constexpr uint32_t kRows = 200'000;
+  BinnedRows rows(kRows, 4);
+  GradientSample sample;
+  for (uint32_t row = 0; row < kRows; ++row) {
+    rows.of(0)[row] = row % 200;
+    sample.rows.push_back(row);
+    sample.derivatives.push_back(Quad{0.3F, 0, 0, 0.1F});
+  }
+  const FeatureView views[] = {{0, 200}, {1, 200}, {2, 200}, {3, 200}};
+  for (const BinSplit& split : HistogramGrower().Grow(rows, sample, std::span(views, 1), 8)) {
+    EXPECT_EQ(split.feature, 0);
+  }
+}
+
 TEST(KernelMachineTest, SolvesToItsTolerance) {
   for (int seed = 0; seed < 8; ++seed) {
     const Halves halves(RandomSamples(seed, 200));

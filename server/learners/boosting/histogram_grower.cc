@@ -64,12 +64,12 @@ void HistogramGrower::LayOut(const BinnedRows& rows, const GradientSample& sampl
                              std::span<const FeatureView> views) {
   const size_t count = sample.rows.size();
   groups_.assign((views.size() + 3) / 4, {});
-  // Lanes without a feature have all rows in cell 0, and so never split.
   cells_.assign(groups_.size() * count, {});
   for (size_t v = 0; v < views.size(); ++v) {
     const FeatureView view = views[v];
     Group& group = groups_[v / 4];
     group.cell_count = std::max(group.cell_count, view.CellOf(view.bin_count - 1) + 1);
+    ++group.feature_count;
     group.last_starts[v % 4] = view.last_start;
     const uint8_t* const bins = rows.of(view.feature);
     auto* cells = cells_.data() + v / 4 * count;
@@ -131,7 +131,8 @@ void HistogramGrower::FindBestSplit(Leaf& leaf) const {
       best = better ? both : best;
       best_cell = better ? cell : best_cell;
     }
-    for (size_t lane = 0; lane < 4; ++lane) {
+    // Rounding can make even a lane without a feature seem to split a large leaf.
+    for (size_t lane = 0; lane < group.feature_count; ++lane) {
       if (best[lane] - unsplit <= leaf.gain) continue;
       leaf.gain = best[lane] - unsplit;
       leaf.view = 4 * g + lane;

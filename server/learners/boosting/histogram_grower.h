@@ -47,6 +47,7 @@ class HistogramGrower {
   // Four features, which are summed and scanned together. Their cells alternate in a histogram.
   struct Group {
     size_t first_quad = 0;
+    uint32_t feature_count = 0;
     uint32_t cell_count = 0;
     std::array<uint32_t, 4> last_starts = {};
   };
