@@ -69,6 +69,34 @@ double Excess(Tally tally, Tally reference) {
   return std::sqrt(std::max(2 * gain, 0.0));
 }
 
+double Stabilize(double rate) { return std::asin(std::sqrt(std::clamp(rate, 0.0, 1.0))); }
+
+double Unstabilize(double angle) {
+  const double root = std::sin(std::clamp(angle, 0.0, std::numbers::pi / 2));
+  return root * root;
+}
+
+Spread SpreadOf(std::span<const Tally> periods) {
+  Tally angles;
+  Tally squares;
+  double freedom = -1;
+  for (const Tally& period : periods) {
+    if (period.total == 0) continue;
+    // Anscombe's constants keep the noise even where there are hardly any mistakes.
+    const double angle = Stabilize((period.count + 0.375) / (period.total + 0.75));
+    angles.Add(angle, period.total);
+    squares.Add(angle * angle, period.total);
+    ++freedom;
+  }
+  if (freedom < 1) return {};
+  // Counting gives each period's angle a variance of a quarter over its parts.
+  const double chi_squared = 4 * std::max(0.0, squares.count - angles.count * angles.rate());
+  // Wilson and Hilferty's cube root makes that nearly normal.
+  const double variance = 2 / (9 * freedom);
+  return {.beyond_noise = std::sqrt(std::max(0.0, chi_squared - freedom) / (4 * angles.total)),
+          .excess = (std::cbrt(chi_squared / freedom) - 1 + variance) / std::sqrt(variance)};
+}
+
 double CriticalExcess(double probability) {
   return std::numbers::sqrt2 * boost::math::erfc_inv(2 * probability, Doubles());
 }

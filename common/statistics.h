@@ -1,4 +1,5 @@
 #pragma once
+#include <span>
 
 namespace forewarn {
 
@@ -38,6 +39,20 @@ inline double Inflation(double variance, double counting_variance) {
 // How far a rate lies above a reference rate, in standard errors: the signed root of the
 // likelihood-ratio statistic, with a continuity correction. 0 if it does not lie above.
 double Excess(Tally tally, Tally reference);
+
+// A rate on the arcsine scale, where its counting noise is the same at every height, and back.
+double Stabilize(double rate);
+double Unstabilize(double angle);
+
+// How much a rate varies between periods.
+struct Spread {
+  // The standard deviation on the arcsine scale, less what counting explains.
+  double beyond_noise = 0;
+  // How far it is above what counting explains, in standard errors.
+  double excess = 0;
+};
+
+Spread SpreadOf(std::span<const Tally> periods);
 
 // The number of standard errors that chance exceeds with this probability.
 double CriticalExcess(double probability);

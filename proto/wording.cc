@@ -120,6 +120,19 @@ Sentence Compose(const v1::CodedReason& reason) {
           "in the order that the line makes them.");
     case v1::REASON_DRIFT:
       return {kAdvice, DriftText(reason)};
+    case v1::REASON_EARLIER_SAMPLES_DIFFER:
+      return {kAdvice, DriftText(reason) + " The earlier samples may be holding it back."};
+    case v1::REASON_FAILS_ON_LATER_SAMPLES:
+      return Advice(
+          "Error is {} on samples that came after the training ones, and only {} on those mixed "
+          "in with them, so what is learnt does not last. Label fewer parts from more lots, or "
+          "add features that do not move with the lot.",
+          Percent(reason.rate()), Percent(reason.other_rate()));
+    case v1::REASON_CANNOT_FORECAST:
+      return Advice(
+          "Error moves between {} and {} from one period to the next, so this line cannot be "
+          "forecast closely enough; find what changes between them.",
+          Percent(reason.lower()), Percent(reason.upper()));
     case v1::REASON_NO_LEAD_OVER_GUESS:
       return {kAdvice,
               NoLeadText(reason, reason.count() > 0 ? "more labels will show whether it can"
@@ -200,6 +213,18 @@ Sentence Compose(const v1::CodedReason& reason) {
     case v1::REASON_UNFAMILIAR:
       return {kNote, "This station is unlike any calibrated data set, so the bounds are wider."};
 
+    case v1::REASON_UNSTEADY:
+      return {kNote, fmt::format("The line changes over time, so the bounds are wider and heed the "
+                                 "error on later samples: {}, against {} in cross-validation.",
+                                 Percent(reason.rate()), Percent(reason.other_rate()))};
+    case v1::REASON_EXTENDED:
+      return {kNote, fmt::format("The figures are from the first {} samples; the {} since were "
+                                 "tested, and erred as expected.",
+                                 Count(reason.count()), Count(reason.total() - reason.count()))};
+    case v1::REASON_SUBSAMPLED:
+      return {kNote, fmt::format("The figures and their bounds are from {} samples, drawn evenly "
+                                 "from all {}.",
+                                 Count(reason.count()), Count(reason.total()))};
     case v1::REASON_BEING_UPDATED:
       return {kStaleness, UpdatingText(reason)};
     case v1::REASON_CHECKPOINT_OVERDUE:

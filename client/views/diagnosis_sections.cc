@@ -90,7 +90,7 @@ Section Recalls(const v1::Diagnosis& diagnosis) {
 
 Section DriftSection(const v1::Drift& drift) {
   Section section = {"Drift", {}, {}};
-  if (!drift.significant()) return section;
+  if (!drift.significant() && !drift.improved()) return section;
   section.sentences.push_back(fmt::format(
       "The error on the latest {}, from the sample {} on, is {}; on the earlier ones it is {}.",
       Counted(drift.latest_sample_count(), "sample"), Quoted(drift.first_sample_id()),

@@ -36,6 +36,7 @@ class StepChooser {
       case v1::REASON_LEAKING_FEATURE:
         return ReadAgain("To leave the column out", "--ignore=" + ShellWord(reason.features(0)));
       case v1::REASON_DRIFT:
+      case v1::REASON_EARLIER_SAMPLES_DIFFER:
         return Restart(reason.sample_id());
       case v1::REASON_INSEPARABLE:
       case v1::REASON_OPERATOR_STANDS_OUT:
@@ -55,6 +56,8 @@ class StepChooser {
       case v1::REASON_MOSTLY_COPIES:
       case v1::REASON_NO_LEAD_OVER_GUESS:
       case v1::REASON_NO_LEAD_ON_RARE_DEFECTS:
+      case v1::REASON_FAILS_ON_LATER_SAMPLES:
+      case v1::REASON_CANNOT_FORECAST:
       case v1::REASON_RANDOM_LABELS:
       case v1::REASON_DEFECTS_NOT_VISIBLE:
       case v1::REASON_LABELLING_IS_THE_CAUSE:
@@ -70,6 +73,9 @@ class StepChooser {
       case v1::REASON_UNDECIDED:
       case v1::REASON_BEYOND_HORIZON:
       case v1::REASON_UNFAMILIAR:
+      case v1::REASON_UNSTEADY:
+      case v1::REASON_EXTENDED:
+      case v1::REASON_SUBSAMPLED:
       case v1::REASON_BEING_UPDATED:
       case v1::REASON_CHECKPOINT_OVERDUE:
       case v1::REASON_CHECKPOINT_FAILED:

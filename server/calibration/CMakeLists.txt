@@ -1,7 +1,7 @@
 forewarn_library(forewarn_calibration HOT
   DEPS forewarn_common forewarn_estimation forewarn_forecast forewarn_learners forewarn_measure
-    forewarn_messages forewarn_rules forewarn_table forewarn_verdict ${ABSEIL} Eigen3::Eigen
-    fmt::fmt)
+    forewarn_messages forewarn_rules forewarn_statistics forewarn_table forewarn_verdict ${ABSEIL}
+    Eigen3::Eigen fmt::fmt)
 
 # A file with flags of its own is compiled alone, so a refit rebuilds nothing else.
 set(shipped ${CMAKE_CURRENT_SOURCE_DIR}/shipped)
@@ -10,6 +10,7 @@ set_source_files_properties(shipped.cc PROPERTIES
 # Neither make nor a compiler cache sees what the assembler includes, so its hashes become flags.
 foreach(name calibration records)
   file(SHA256 ${shipped}/${name}.pb.gz hash)
-  set_property(SOURCE shipped.cc APPEND PROPERTY COMPILE_DEFINITIONS ${name}_hash=${hash})
+  set_property(SOURCE shipped.cc APPEND PROPERTY COMPILE_DEFINITIONS
+    FOREWARN_${name}_HASH="${hash}")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${shipped}/${name}.pb.gz)
 endforeach()

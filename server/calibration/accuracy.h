@@ -8,9 +8,8 @@
 
 namespace forewarn {
 
-// How the forecasts and the verdicts on them compare with what really happened. There must be one
-// plan per data set, and a campaign's forecasts must be adjacent and in order. A figure with no
-// cases is left out.
+// How the forecasts and the verdicts on them compare with what really happened. A campaign's
+// forecasts must be in order. A figure with no cases is left out.
 std::vector<v1::AccuracyFigure> ScoreForecasts(std::span<const LeftOutForecast> forecasts);
 
 }  // namespace forewarn

@@ -17,6 +17,8 @@ struct DataSet {
   std::string family;
   std::vector<v1::Feature> features;
   std::vector<v1::Sample> samples;
+  // Whether the samples are in the order that they were made.
+  bool in_time_order = false;
 };
 
 // Measures the true learning curves and several shuffled campaigns. Takes seconds to minutes.

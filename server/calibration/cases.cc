@@ -26,7 +26,7 @@ Observations Observe(const Problem& problem, const Terms& terms, size_t stride) 
     rows.targets.push_back(problem.sign * row.miss());
     // A step on the scale is worth sin(2 * angle) in points. The root of that keeps the forecasts'
     // misses small in points without neglecting low errors.
-    const double worth = std::sqrt(std::sin(2 * std::clamp(row.inputs.error, 0.15, 0.8)));
+    const double worth = std::sqrt(std::sin(2 * std::clamp(row.inputs.error(), 0.15, 0.8)));
     rows.weights.push_back(row.outcome->weight * (problem.options.quantile == 0.5 ? worth : 1));
     rows.families.push_back(row.outcome->family);
   }
@@ -34,6 +34,16 @@ Observations Observe(const Problem& problem, const Terms& terms, size_t stride) 
 }
 
 }  // namespace
+
+std::vector<Case> BestCases(std::span<const Case> cases) {
+  std::vector<Case> best;
+  for (const Case& row : cases) {
+    if (best.empty() || best.back().outcome != row.outcome) best.push_back(row);
+    if (row.inputs.forecast() < best.back().inputs.forecast()) best.back() = row;
+    best.back().truth = Stabilize(row.outcome->best_error);
+  }
+  return best;
+}
 
 Terms Times(const std::string& factor, const Terms& inputs) {
   Terms products;
@@ -50,6 +60,14 @@ Terms ChooseTerms(const Problem& problem, const Terms& candidates,
     chosen.push_back(candidates[index]);
   }
   return chosen;
+}
+
+v1::Regression Scaled(v1::Regression regression, double factor, const std::string& input) {
+  for (v1::Term& term : *regression.mutable_terms()) {
+    if (!input.empty()) term.set_name(absl::StrCat(input, "*", term.name()));
+    term.set_coefficient(term.coefficient() * factor);
+  }
+  return regression;
 }
 
 Fitted FitTerms(const Problem& problem, const std::string& quantity, const Terms& terms) {

@@ -13,15 +13,19 @@
 // Regressions on named terms, fitted to recorded outcomes.
 namespace forewarn {
 
-// One error to forecast, on the arcsine scale. From the first fit on, inputs.forecast is what a fit
-// without the case's family gives.
+// One error to forecast, on the arcsine scale. From the first fit on, the inputs' forecast is what
+// a fit without the case's family gives.
 struct Case {
   const Outcome* outcome = nullptr;
   Inputs inputs;
   double truth = 0;
 
-  double miss() const { return truth - inputs.forecast; }
+  double miss() const { return truth - inputs.forecast(); }
 };
+
+// For each outcome, the lowest forecast and the lowest true error. An outcome's cases must be
+// adjacent.
+std::vector<Case> BestCases(std::span<const Case> cases);
 
 using Terms = std::vector<std::string>;
 
@@ -43,5 +47,8 @@ struct Fitted {
 };
 
 Fitted FitTerms(const Problem& problem, const std::string& quantity, const Terms& terms);
+
+// Multiplies each term by the factor and, unless that is empty, by the input.
+v1::Regression Scaled(v1::Regression regression, double factor, const std::string& input = "");
 
 }  // namespace forewarn

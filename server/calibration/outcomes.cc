@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "proto/settings.h"
+#include "server/calibration/true_curves.h"
 #include "server/forecast/nearest_curves.h"
 #include "server/measure/learner_choice.h"
 #include "server/measure/measure.h"
@@ -16,63 +17,81 @@ namespace forewarn {
 namespace {
 
 // Made-up data sets should hold the extremes in place, not shape the fit.
-constexpr double kAnchorWeight = 0.5;
+constexpr double kAnchorWeight = 0.3;
 
-std::set<int> Plans(const v1::DataSetRecord& record, int sample_count) {
-  std::set<int> plans = {UsualPlan(record), sample_count};
+constexpr int kUsualPlanInOrder = 2000;
+
+int UsualPlan(const Outcome& outcome) {
+  if (!outcome.in_order) return std::min(outcome.record->sample_count(), PlannedSamples({}));
+  return std::min(outcome.campaign->rbegin()->sample_count(), kUsualPlanInOrder);
+}
+
+std::set<int> Plans(const Outcome& outcome) {
+  const int at_hand = outcome.measurement->sample_count();
+  const int most = outcome.in_order ? outcome.campaign->rbegin()->sample_count()
+                                    : outcome.record->sample_count();
+  std::set<int> plans = {UsualPlan(outcome), at_hand};
   plans.insert(std::begin(kHorizons), std::end(kHorizons));
-  std::erase_if(plans,
-                [&](int plan) { return plan < sample_count || plan > record.sample_count(); });
+  std::erase_if(plans, [&](int plan) { return plan < at_hand || plan > most; });
   return plans;
 }
 
-void AddFinalErrors(Outcome& outcome) {
+void SetFinalErrors(const Curves& curves, Outcome& outcome) {
   for (const v1::LearnerMeasurement& learner : outcome.measurement->learners()) {
-    const auto curve = std::ranges::find(outcome.record->curves(), learner.learner(),
-                                         &v1::ReferenceCurve::learner);
-    outcome.final_errors.push_back(FinalError(*curve, outcome.planned_samples));
+    const auto curve = std::ranges::find(curves, learner.learner(), &v1::ReferenceCurve::learner);
+    outcome.final_errors.push_back(outcome.in_order ? ErrorAt(*curve, outcome.planned_samples)
+                                                    : FinalError(*curve, outcome.planned_samples));
   }
   outcome.best_error = std::ranges::min(outcome.final_errors);
 }
 
+// `shared` has all that the campaign's outcomes have in common, and the weight of a checkpoint.
+void AddOutcomes(Outcome shared, const Curves& curves, std::vector<Outcome>& outcomes) {
+  for (const v1::Measurement& measurement : *shared.campaign) {
+    shared.measurement = &measurement;
+    const std::set<int> plans = Plans(shared);
+    for (const int plan : plans) {
+      Outcome& outcome = outcomes.emplace_back(shared);
+      outcome.planned_samples = plan;
+      outcome.weight /= plans.size();
+      SetFinalErrors(curves, outcome);
+    }
+  }
+}
+
 }  // namespace
 
-int UsualPlan(const v1::DataSetRecord& record) {
-  return std::min(record.sample_count(), PlannedSamples({}));
-}
-
-std::span<const v1::Measurement* const> History(const Outcome& outcome) {
-  const auto& measurements = outcome.campaign->measurements();
-  const auto* first = measurements.data();
-  return {first, std::find(first, first + measurements.size(), outcome.measurement) + 1};
-}
+bool HasUsualPlan(const Outcome& outcome) { return outcome.planned_samples == UsualPlan(outcome); }
 
 bool IsPublished(const Outcome& outcome) {
-  return !outcome.record->anchor() && outcome.planned_samples == UsualPlan(*outcome.record) &&
-         !HasOptInLearner(*outcome.measurement);
+  const bool is_extreme =
+      outcome.planned_samples == kHorizons[0] || outcome.planned_samples == std::end(kHorizons)[-1];
+  return !outcome.record->anchor() && !HasOptInLearner(*outcome.measurement) &&
+         (HasUsualPlan(outcome) || (is_extreme && !outcome.in_order));
 }
 
 std::vector<Outcome> ListOutcomes(std::span<const v1::DataSetRecord> records) {
   std::map<std::string, int> members;
   for (const v1::DataSetRecord& record : records) ++members[record.family()];
+
   std::vector<Outcome> outcomes;
   for (const v1::DataSetRecord& record : records) {
     const auto family = members.find(record.family());
+    const double weight = (record.anchor() ? kAnchorWeight : 1) / std::sqrt(family->second);
+    Outcome shared;
+    shared.record = &record;
+    shared.family = std::distance(members.begin(), family);
     for (const v1::Campaign& campaign : record.campaigns()) {
-      for (const v1::Measurement& measurement : campaign.measurements()) {
-        const std::set<int> plans = Plans(record, measurement.sample_count());
-        for (const int plan : plans) {
-          Outcome& outcome = outcomes.emplace_back();
-          outcome.record = &record;
-          outcome.campaign = &campaign;
-          outcome.measurement = &measurement;
-          outcome.family = std::distance(members.begin(), family);
-          outcome.planned_samples = plan;
-          outcome.weight = (record.anchor() ? kAnchorWeight : 1) /
-                           (std::sqrt(family->second) * record.campaigns_size() * plans.size());
-          AddFinalErrors(outcome);
-        }
-      }
+      shared.campaign = &campaign.measurements();
+      shared.weight = weight / record.campaigns_size();
+      AddOutcomes(shared, record.curves(), outcomes);
+    }
+    // Unlike shuffles, stretches each have samples of their own.
+    for (const v1::Stretch& stretch : record.stretches()) {
+      shared.campaign = &stretch.measurements();
+      shared.in_order = true;
+      shared.weight = weight / std::sqrt(record.stretches_size());
+      AddOutcomes(shared, stretch.curves(), outcomes);
     }
   }
   // The records' order must not change a fit, even by rounding.

@@ -10,10 +10,14 @@ namespace forewarn {
 // The plans that are calibrated.
 inline constexpr int kHorizons[] = {1000, 2000, 5000, 10000, 20000};
 
+using Measurements = google::protobuf::RepeatedPtrField<v1::Measurement>;
+
 // A recorded checkpoint, a plan, and how that plan turned out. It points into the record.
 struct Outcome {
   const v1::DataSetRecord* record = nullptr;
-  const v1::Campaign* campaign = nullptr;
+  // A shuffled campaign, or a stretch in production order.
+  const Measurements* campaign = nullptr;
+  bool in_order = false;
   const v1::Measurement* measurement = nullptr;
   // Numbers the record's family, from 0.
   int family = 0;
@@ -25,14 +29,12 @@ struct Outcome {
   double weight = 0;
 };
 
-// The plan that a data set's published figures are for: the default one, or all its samples.
-int UsualPlan(const v1::DataSetRecord& record);
+// Whether the plan is the one that most figures are for: the default one, or 2,000 samples in
+// production order, or else as many as there are.
+bool HasUsualPlan(const Outcome& outcome);
 
-// The campaign's measurements up to the outcome's own.
-std::span<const v1::Measurement* const> History(const Outcome& outcome);
-
-// Whether the outcome is one that a calibration's accuracy figures cover: a real data set's, for
-// its usual plan and the standard learners.
+// Whether the outcome is one that a calibration's accuracy figures cover: a real data set's, with
+// the standard learners, for its usual plan or, if it is shuffled, the first or last horizon.
 bool IsPublished(const Outcome& outcome);
 
 // For every checkpoint in the records, which must be valid: the plan of stopping there, and each

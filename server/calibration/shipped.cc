@@ -32,8 +32,12 @@ Message UnpackEmbedded(const char* begin, const char* end) {
 }  // namespace
 
 const v1::Calibration& ShippedCalibration() {
-  static const auto* const calibration = new v1::Calibration(
-      UnpackEmbedded<v1::Calibration>(forewarn_calibration_begin, forewarn_calibration_end));
+  static const auto* const calibration = [] {
+    auto* unpacked = new v1::Calibration(
+        UnpackEmbedded<v1::Calibration>(forewarn_calibration_begin, forewarn_calibration_end));
+    unpacked->set_shipped_id(std::string(FOREWARN_calibration_HASH, 12));
+    return unpacked;
+  }();
   return *calibration;
 }
 

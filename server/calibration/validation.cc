@@ -7,6 +7,7 @@
 #include "common/status_macros.h"
 #include "server/calibration/bias_line_fit.h"
 #include "server/calibration/error_fit.h"
+#include "server/calibration/unsteady_fit.h"
 #include "server/forecast/forecaster.h"
 #include "server/measure/measure.h"
 
@@ -27,7 +28,7 @@ absl::Status ForecastFold(int fold, std::span<const Outcome> outcomes,
   for (auto& [outcome, checkpoint] : forecasts) {
     if (outcome->family % kFolds != fold) continue;
     FOREWARN_ASSIGN_OR_RETURN(checkpoint,
-                              forecaster.Forecast(History(*outcome), outcome->planned_samples));
+                              forecaster.Forecast(*outcome->measurement, outcome->planned_samples));
   }
   return absl::OkStatus();
 }
@@ -37,8 +38,14 @@ absl::Status ForecastFold(int fold, std::span<const Outcome> outcomes,
 v1::Calibration FitOutcomes(std::span<const Outcome* const> outcomes) {
   v1::Calibration calibration;
   calibration.set_protocol(kProtocol);
-  FitErrorModel(outcomes, calibration);
-  FitBiasLines(outcomes, calibration);
+  calibration.set_formula(kFormula);
+  std::vector<const Outcome*> shuffled;
+  std::vector<const Outcome*> in_order;
+  for (const Outcome* outcome : outcomes)
+    (outcome->in_order ? in_order : shuffled).push_back(outcome);
+  FitErrorModel(shuffled, calibration);
+  FitBiasLines(shuffled, calibration);
+  FitUnsteadyModel(in_order, calibration);
   const v1::DataSetRecord* last = nullptr;
   for (const Outcome* outcome : outcomes) {
     if (std::exchange(last, outcome->record) == outcome->record) continue;

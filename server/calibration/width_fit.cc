@@ -1,11 +1,10 @@
 #include "server/calibration/width_fit.h"
 
 #include <algorithm>
-#include <map>
 #include <vector>
 
+#include "server/calibration/width_factor.h"
 #include "server/forecast/error_model.h"
-#include "server/verdict/verdict.h"
 
 namespace forewarn {
 namespace {
@@ -24,7 +23,7 @@ struct Bound {
 // The promise is 5%, and the rest is a margin for data sets unlike the fitted ones. A curve that
 // will steepen gives no sign of it early on, and a STOP that waits costs only a few hundred labels,
 // so the lower bound keeps a further margin until then.
-constexpr Bound kBounds[] = {{kBelowSuffix, -1, 0.025, "earliness*"}, {kAboveSuffix, 1, 0.035, ""}};
+constexpr Bound kBounds[] = {{kBelowSuffix, -1, 0.04, "earliness"}, {kAboveSuffix, 1, 0.025, ""}};
 
 // Reweighting settles slowly on a tail.
 constexpr LinearFitOptions kWidthFit = {.quantile = kConfidence, .rounds = 10, .ridge = 1e-4};
@@ -34,50 +33,14 @@ constexpr SelectionOptions kWidthSelection = {
     .required_terms = 1, .most_terms = 8, .least_gain = 0.0005, .positive = true};
 
 Terms WidthCandidates() {
-  Terms terms = {"noise", "reach", "reach*root_noise", "drop", "lookup"};
-  for (const char* factor : {"reach", "reach*root_noise", "drop", "noise"}) {
-    std::ranges::copy(Times(factor, {"drop", "room", "error", "forecast", "variance",
-                                     "mean_variance", "kin_gap", "best_kin_gap", "tight_gap"}),
-                      std::back_inserter(terms));
+  Terms terms = {"noise", "headroom", "headroom*root_noise", "expected_gain", "duplicate_gain"};
+  for (const char* factor : {"headroom", "headroom*root_noise", "expected_gain", "noise"}) {
+    std::ranges::copy(
+        Times(factor, {"expected_gain", "reducible_share", "error", "forecast", "variance",
+                       "mean_variance", "shared_value_gap", "best_shared_value_gap", "tight_gap"}),
+        std::back_inserter(terms));
   }
   return terms;
-}
-
-// The factor on the widths from which on a bound holds in one case.
-struct Need {
-  const Outcome* outcome = nullptr;
-  double truth = 0;
-  double factor = 0;
-};
-
-// The factor with which the bound holds as often as it should, both overall and for low errors.
-double CoveringFactor(std::span<const Need> needs) {
-  double covering = 0;
-  for (const double highest_truth : {Stabilize(1), Stabilize(kLowError)}) {
-    std::vector<double> factors;
-    std::vector<double> weights;
-    for (const Need& need : needs) {
-      if (need.truth > highest_truth) continue;
-      factors.push_back(need.factor);
-      weights.push_back(need.outcome->weight);
-    }
-    covering = std::max(covering, Quantile(factors, weights, kConfidence));
-  }
-  return covering;
-}
-
-// The factor with which the bound fails in few enough campaigns, at any of their checkpoints.
-double SafeFactor(std::span<const Need> needs, double risk) {
-  std::map<const v1::Campaign*, double> by_campaign;
-  for (const Need& need : needs) {
-    if (!IsPublished(*need.outcome) || MissingParts(*need.outcome->measurement) > 0) continue;
-    double& factor = by_campaign[need.outcome->campaign];
-    factor = std::max(factor, need.factor);
-  }
-  std::vector<double> factors;
-  factors.reserve(by_campaign.size());
-  for (const auto& [campaign, factor] : by_campaign) factors.push_back(factor);
-  return Quantile(factors, std::vector<double>(factors.size(), 1), 1 - risk);
 }
 
 std::vector<Need> LearnerNeeds(std::span<const Case> cases, std::span<const double> widths,
@@ -97,7 +60,7 @@ std::vector<Need> BestNeeds(std::span<const Case> cases, std::span<const double>
   for (size_t i = 0; i < cases.size(); ++i) {
     const Outcome* outcome = cases[i].outcome;
     const double truth = Stabilize(outcome->best_error - sign * slack);
-    const double factor = sign * (truth - cases[i].inputs.forecast) / widths[i];
+    const double factor = sign * (truth - cases[i].inputs.forecast()) / widths[i];
     if (needs.empty() || needs.back().outcome != outcome) needs.push_back({outcome, truth, factor});
     if (sign * factor > sign * needs.back().factor) needs.back().factor = factor;
   }
@@ -113,19 +76,16 @@ void FitWidths(std::span<const Case> cases, v1::Calibration& calibration) {
     // A tail's regression is not meant to explain variance.
     fitted.regression.clear_r_squared();
     const auto add = [&](const std::string& quantity, double factor, const std::string& prefix) {
-      v1::Regression& regression = *calibration.add_regressions() = fitted.regression;
-      regression.set_quantity(quantity + bound.suffix);
-      for (v1::Term& term : *regression.mutable_terms()) {
-        term.set_name(prefix + term.name());
-        term.set_coefficient(term.coefficient() * factor);
-      }
+      fitted.regression.set_quantity(quantity + bound.suffix);
+      *calibration.add_regressions() = Scaled(fitted.regression, factor, prefix);
     };
     std::vector<double>& widths = fitted.fit.left_out;
     for (double& width : widths) width = std::max(width, 1e-3);
     add(kFinalError, CoveringFactor(LearnerNeeds(cases, widths, bound.sign)), "");
     add(kBestError,
-        std::max(CoveringFactor(BestNeeds(cases, widths, bound.sign, 0)),
-                 SafeFactor(BestNeeds(cases, widths, bound.sign, kNearMiss), bound.risk)),
+        std::max(
+            CoveringFactor(BestNeeds(cases, widths, bound.sign, 0)),
+            SafeFactor(BestNeeds(cases, widths, bound.sign, kNearMiss), bound.sign, bound.risk)),
         bound.prefix);
   }
 }

@@ -9,7 +9,7 @@ Votes::Votes(const Table& table, std::span<const Split> splits, const Trials& tr
     : labels_(table.labels().codes()),
       class_count_(table.class_count()),
       counts_(labels_.size() * class_count_) {
-  for (size_t split = 0; split < splits.size(); ++split) {
+  for (size_t split = 0; split < trials.size(); ++split) {
     const std::vector<Row>& test = splits[split].test;
     for (size_t i = 0; i < test.size(); ++i) {
       ++counts_[size_t{test[i]} * class_count_ + trials[split].classes[i]];

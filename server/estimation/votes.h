@@ -26,6 +26,7 @@ struct Decomposition {
 // How often one learner named each class for each row. The table must outlive it.
 class Votes {
  public:
+  // The learner may have been tried on only the first splits.
   Votes(const Table& table, std::span<const Split> splits, const Trials& trials);
 
   // The row's votes, by class.

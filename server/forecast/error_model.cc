@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "absl/strings/str_cat.h"
+#include "common/status_macros.h"
 #include "server/measure/measure.h"
 
 namespace forewarn {
@@ -17,12 +18,18 @@ constexpr double kWideningPerDoubling = 0.2;
 
 }  // namespace
 
-absl::StatusOr<ErrorModel> ErrorModel::Load(const v1::Calibration& calibration) {
-  if (calibration.protocol() != kProtocol) {
-    return absl::FailedPreconditionError(absl::StrCat(
-        "calibration ", calibration.version(), " was fitted under the protocol '",
-        calibration.protocol(), "', not ", kProtocol, "; activate another or calibrate again"));
+absl::Status CheckApplicable(const v1::Calibration& calibration) {
+  if (calibration.protocol() == kProtocol && calibration.formula() == kFormula) {
+    return absl::OkStatus();
   }
+  return absl::FailedPreconditionError(absl::StrCat(
+      "calibration ", calibration.version(), " needs a refit: it was fitted under the protocol '",
+      calibration.protocol(), "' and the formula '", calibration.formula(), "', not '", kProtocol,
+      "' and '", kFormula, "'; calibrate again, or activate another"));
+}
+
+absl::StatusOr<ErrorModel> ErrorModel::Load(const v1::Calibration& calibration) {
+  FOREWARN_RETURN_IF_ERROR(CheckApplicable(calibration));
   ErrorModel model;
   std::map<std::string, Range> ranges;
   for (const v1::Regression& regression : calibration.regressions()) {
@@ -58,21 +65,21 @@ double ErrorModel::FinalError(const std::string& learner, const Inputs& inputs) 
 
 Band ErrorModel::BandAround(const std::string& quantity, const Inputs& inputs,
                             double widening) const {
-  return {inputs.forecast, widening * formulas_.at({quantity + kBelowSuffix, ""})(inputs),
+  return {inputs.forecast(), widening * formulas_.at({quantity + kBelowSuffix, ""})(inputs),
           widening * formulas_.at({quantity + kAboveSuffix, ""})(inputs)};
 }
 
 ErrorBands ErrorModel::Forecast(const v1::Measurement& measurement, int planned_samples) const {
   const double widening = Widening(measurement, planned_samples);
-  const std::vector<Inputs> measured = LearnerInputs(measurement, planned_samples);
   ErrorBands bands;
+  bands.inputs = Inputs::Of(measurement, planned_samples);
   // Any learner may end up best, so each of the best error's figures is the lowest among them.
   double lower = std::numeric_limits<double>::infinity();
   double center = lower;
   double upper = lower;
-  for (size_t l = 0; l < measured.size(); ++l) {
-    const Inputs inputs =
-        WithForecast(measured[l], FinalError(measurement.learners(l).learner(), measured[l]));
+  for (size_t l = 0; l < bands.inputs.size(); ++l) {
+    Inputs& inputs = bands.inputs[l];
+    inputs.set_forecast(FinalError(measurement.learners(l).learner(), inputs));
     bands.learners.push_back(BandAround(kFinalError, inputs, widening));
     const Band as_best = BandAround(kBestError, inputs, widening);
     lower = std::min(lower, as_best.center - as_best.below);
@@ -84,7 +91,7 @@ ErrorBands ErrorModel::Forecast(const v1::Measurement& measurement, int planned_
 }
 
 bool ErrorModel::IsUnfamiliar(const v1::Measurement& measurement) const {
-  const Inputs inputs = LeadingInputs(measurement);
+  const Inputs inputs = Inputs::OfLeader(measurement);
   return std::ranges::any_of(familiar_, [&](const Range& range) {
     const double margin = kFamiliarMargin * (range.most - range.least);
     return range.input(inputs) < range.least - margin || range.input(inputs) > range.most + margin;
@@ -93,7 +100,7 @@ bool ErrorModel::IsUnfamiliar(const v1::Measurement& measurement) const {
 
 double ErrorModel::Widening(const v1::Measurement& measurement, int planned_samples) const {
   // Only samples that are still to come are extrapolated to.
-  const double known = std::max(horizon_, measurement.sample_count());
+  const double known = std::max(horizon_, MeasuredSize(measurement));
   const double doublings = std::max(0.0, std::log2(planned_samples / known));
   return (1 + kWideningPerDoubling * doublings) *
          (IsUnfamiliar(measurement) ? kUnfamiliarWidening : 1);

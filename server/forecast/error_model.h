@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <string>
 #include <vector>
@@ -21,13 +22,22 @@ inline constexpr char kAboveSuffix[] = "_above";
 inline constexpr char kFamiliarLeast[] = "familiar_least";
 inline constexpr char kFamiliarMost[] = "familiar_most";
 
+// Fails if the calibration was fitted under another protocol or formula, and so needs a refit.
+absl::Status CheckApplicable(const v1::Calibration& calibration);
+
 struct ErrorBands {
   // In the measurement's order.
   std::vector<Band> learners;
+  std::vector<Inputs> inputs;
   Band best;
+
+  // The place of the learner with the lowest forecast.
+  int BestLearner() const {
+    return std::ranges::min_element(learners, {}, &Band::center) - learners.begin();
+  }
 };
 
-// A calibration's regressions for final errors and their bounds.
+// A calibration's regressions for final errors and their bounds, where order does not matter.
 class ErrorModel {
  public:
   static absl::StatusOr<ErrorModel> Load(const v1::Calibration& calibration);

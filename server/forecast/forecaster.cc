@@ -3,25 +3,31 @@
 #include <algorithm>
 #include <numeric>
 
+#include "common/status_macros.h"
 #include "server/forecast/bias_line.h"
 #include "server/forecast/nearest_curves.h"
 
 namespace forewarn {
 
 absl::StatusOr<Forecaster> Forecaster::Create(const v1::Calibration& calibration) {
-  auto model = ErrorModel::Load(calibration);
-  if (!model.ok()) return model.status();
-  return Forecaster(calibration, *std::move(model));
+  FOREWARN_ASSIGN_OR_RETURN(ErrorModel model, ErrorModel::Load(calibration));
+  FOREWARN_ASSIGN_OR_RETURN(UnsteadyModel unsteady, UnsteadyModel::Load(calibration));
+  return Forecaster(calibration, std::move(model), std::move(unsteady));
 }
 
-absl::StatusOr<v1::Checkpoint> Forecaster::Forecast(std::span<const v1::Measurement* const> history,
+ErrorBands Forecaster::Bands(const v1::Measurement& measurement, int planned_samples) const {
+  ErrorBands bands = model_.Forecast(measurement, planned_samples);
+  unsteady_.Apply(measurement, bands);
+  return bands;
+}
+
+absl::StatusOr<v1::Checkpoint> Forecaster::Forecast(const v1::Measurement& measurement,
                                                     int planned_samples) const {
-  const v1::Measurement& measurement = *history.back();
   const int parts = measurement.part_count();
   const auto line =
       StoredBiasLine::Find(*calibration_, measurement.sample_count(), planned_samples);
   if (!line.ok()) return line.status();
-  const ErrorBands bands = model_.Forecast(measurement, planned_samples);
+  const ErrorBands bands = Bands(measurement, planned_samples);
   const double widening = model_.Widening(measurement, planned_samples);
 
   v1::Checkpoint checkpoint;
@@ -42,8 +48,8 @@ absl::StatusOr<v1::Checkpoint> Forecaster::Forecast(std::span<const v1::Measurem
     learner.set_variance(measured.variance());
     *learner.mutable_bias_line() = line->Forecast(measured.bias(), parts, widening);
     *learner.mutable_final_error() = ToRates(bands.learners[l], parts);
-    const v1::ReferenceCurve known = KnownCurve(history, measured.learner());
-    *learner.mutable_curve() = known.points();
+    *learner.mutable_curve() = measured.curve();
+    const v1::ReferenceCurve known = KnownCurve(learner);
     if (const auto match = MatchCurves({&known, 1}, references(), planned_samples)) {
       learner.set_nearest_curves_error(match->nearest_errors.front());
       learner.set_adapted_curves_error(match->adapted_errors.front());
@@ -58,20 +64,18 @@ absl::StatusOr<v1::Checkpoint> Forecaster::Forecast(std::span<const v1::Measurem
 }
 
 v1::Bounded Forecaster::BestError(const v1::Measurement& measurement, int planned_samples) const {
-  return ToRates(model_.Forecast(measurement, planned_samples).best, measurement.part_count());
+  return ToRates(Bands(measurement, planned_samples).best, measurement.part_count());
 }
 
 std::string Forecaster::BestLearner(const v1::Measurement& measurement, int planned_samples) const {
-  const std::vector<Band> bands = model_.Forecast(measurement, planned_samples).learners;
-  const auto best = std::ranges::min_element(bands, {}, &Band::center);
-  return measurement.learners(best - bands.begin()).learner();
+  return measurement.learners(Bands(measurement, planned_samples).BestLearner()).learner();
 }
 
 v1::Bounded Forecaster::ErrorOf(const std::string& learner, const v1::Measurement& measurement,
                                 int planned_samples) const {
   const auto& learners = measurement.learners();
   const auto entry = std::ranges::find(learners, learner, &v1::LearnerMeasurement::learner);
-  const ErrorBands bands = model_.Forecast(measurement, planned_samples);
+  const ErrorBands bands = Bands(measurement, planned_samples);
   Band band = bands.best;
   band.center = bands.learners[entry - learners.begin()].center;
   return ToRates(band, measurement.part_count());

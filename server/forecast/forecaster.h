@@ -7,6 +7,7 @@
 #include "forewarn/v1/calibration.pb.h"
 #include "forewarn/v1/checkpoint.pb.h"
 #include "server/forecast/error_model.h"
+#include "server/forecast/unsteady_model.h"
 
 namespace forewarn {
 
@@ -16,9 +17,9 @@ class Forecaster {
  public:
   static absl::StatusOr<Forecaster> Create(const v1::Calibration& calibration);
 
-  // The last measurement's checkpoint with every forecast that needs no target. The plan must be at
+  // The measurement's checkpoint with every forecast that needs no target. The plan must be at
   // least its samples.
-  absl::StatusOr<v1::Checkpoint> Forecast(std::span<const v1::Measurement* const> history,
+  absl::StatusOr<v1::Checkpoint> Forecast(const v1::Measurement& measurement,
                                           int planned_samples) const;
 
   v1::Bounded BestError(const v1::Measurement& measurement, int planned_samples) const;
@@ -37,11 +38,14 @@ class Forecaster {
   }
 
  private:
-  Forecaster(const v1::Calibration& calibration, ErrorModel model)
-      : calibration_(&calibration), model_(std::move(model)) {}
+  Forecaster(const v1::Calibration& calibration, ErrorModel model, UnsteadyModel unsteady)
+      : calibration_(&calibration), model_(std::move(model)), unsteady_(std::move(unsteady)) {}
+
+  ErrorBands Bands(const v1::Measurement& measurement, int planned_samples) const;
 
   const v1::Calibration* calibration_;
   ErrorModel model_;
+  UnsteadyModel unsteady_;
 };
 
 }  // namespace forewarn

@@ -9,11 +9,12 @@ absl::StatusOr<Product> Product::Parse(const std::string& name) {
   Product product;
   const std::vector<std::string> factors = absl::StrSplit(name, '*');
   for (const std::string& factor : factors) {
-    product.factors_.push_back(FindInput(factor));
-    if (product.factors_.back() == nullptr) {
+    const std::optional<int> input = FindInput(factor);
+    if (!input) {
       return absl::FailedPreconditionError(absl::StrCat("the calibration uses an unknown input, '",
                                                         factor, "'; activate another calibration"));
     }
+    product.factors_.push_back(*input);
   }
   return product;
 }
@@ -27,6 +28,14 @@ absl::StatusOr<Formula> Formula::Parse(const v1::Regression& regression) {
     formula.coefficients_.push_back(term.coefficient());
   }
   return formula;
+}
+
+absl::StatusOr<Formula> Formula::Find(const v1::Calibration& calibration,
+                                      std::string_view quantity) {
+  for (const v1::Regression& regression : calibration.regressions()) {
+    if (regression.quantity() == quantity && regression.learner().empty()) return Parse(regression);
+  }
+  return absl::FailedPreconditionError("the calibration is incomplete; activate another");
 }
 
 double Formula::operator()(const Inputs& inputs) const {

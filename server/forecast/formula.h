@@ -10,25 +10,29 @@
 
 namespace forewarn {
 
-// One input or a product of several, as a regression's term names it: "reach*variance".
+// One input or a product of several, as a regression's term names it: "headroom*variance".
 class Product {
  public:
   static absl::StatusOr<Product> Parse(const std::string& name);
 
   double operator()(const Inputs& inputs) const {
     double product = 1;
-    for (const auto factor : factors_) product *= inputs.*factor;
+    for (const int factor : factors_) product *= inputs[factor];
     return product;
   }
 
  private:
-  std::vector<double Inputs::*> factors_;
+  std::vector<int> factors_;
 };
 
 // A stored regression, ready to evaluate.
 class Formula {
  public:
   static absl::StatusOr<Formula> Parse(const v1::Regression& regression);
+
+  // The calibration's regression of this quantity for all learners. Fails if it has none.
+  static absl::StatusOr<Formula> Find(const v1::Calibration& calibration,
+                                      std::string_view quantity);
 
   double operator()(const Inputs& inputs) const;
 

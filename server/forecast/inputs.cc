@@ -2,62 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
-#include <string_view>
-#include <utility>
 
+#include "server/forecast/forward_errors.h"
+#include "server/measure/curve.h"
 #include "server/measure/learner_choice.h"
+#include "server/measure/measure.h"
 #include "server/measure/signals.h"
 
 namespace forewarn {
 namespace {
-
-constexpr std::pair<std::string_view, double Inputs::*> kInputs[] = {
-    {"intercept", &Inputs::intercept},
-    {"reach", &Inputs::reach},
-    {"noise", &Inputs::noise},
-    {"root_noise", &Inputs::root_noise},
-    {"trust", &Inputs::trust},
-    {"earliness", &Inputs::earliness},
-    {"close_slope", &Inputs::close_slope},
-    {"far_slope", &Inputs::far_slope},
-    {"grain", &Inputs::grain},
-    {"complexity", &Inputs::complexity},
-    {"mean_fall", &Inputs::mean_fall},
-    {"mean_variance", &Inputs::mean_variance},
-    {"best_kin_gap", &Inputs::best_kin_gap},
-    {"log_classes", &Inputs::log_classes},
-    {"log_features", &Inputs::log_features},
-    {"error", &Inputs::error},
-    {"bias", &Inputs::bias},
-    {"variance", &Inputs::variance},
-    {"fall", &Inputs::fall},
-    {"overfit", &Inputs::overfit},
-    {"lag", &Inputs::lag},
-    {"lead", &Inputs::lead},
-    {"neighbor_gap", &Inputs::neighbor_gap},
-    {"tight_gap", &Inputs::tight_gap},
-    {"kin_gap", &Inputs::kin_gap},
-    {"lookup", &Inputs::lookup},
-    {"forecast", &Inputs::forecast},
-    {"drop", &Inputs::drop},
-    {"room", &Inputs::room},
-};
-
-// What more samples can remove decays with this power of their number.
-constexpr double kDecay = 0.2;
-
-// The parts at which trust is a half.
-constexpr double kTrustedParts = 300;
-
-// The parts from which a station is no longer early.
-constexpr double kSettledParts = 1000;
-
-// Nothing is being learnt while the best learner's lead is within about this share of the guess's
-// error. That costs at most kMostFutility of the reach, and half as much at kFutileParts.
-constexpr double kNoLead = 0.08;
-constexpr double kMostFutility = 0.9;
-constexpr double kFutileParts = 400;
 
 // Keeps a share of an error that is nearly 0 from being pure noise.
 constexpr double kLeastDivisor = 0.05;
@@ -68,115 +21,219 @@ double Signal(const Measured& measured, const char* name, double otherwise = 0) 
   return signal == measured.signals().end() ? otherwise : signal->second;
 }
 
-// Cross-validation trains on half of the samples, and the final error is that of nine tenths.
-constexpr double kTrainedNow = 0.5;
-constexpr double kTrainedFinally = 0.9;
+// What an input is worked out from. Its errors are on the arcsine scale.
+struct Subject {
+  const v1::Measurement& measurement;
+  double planned_samples = 0;
+  // The learners that every station has. Opting in to another must not move their forecasts.
+  std::span<const int> standard;
+  // For an input that all learners share, the standard one with the lowest error.
+  int learner = 0;
 
-double Reach(const v1::Measurement& measurement, int planned_samples, double guess, double least) {
+  const v1::LearnerMeasurement& measured() const { return measurement.learners(learner); }
+  double parts() const { return measurement.part_count(); }
+  double noise() const { return 0.5 / std::sqrt(parts()); }
+  double error() const { return Stabilize(measured().error()); }
+  double variance() const { return error() - Stabilize(measured().bias()); }
+  double guess() const { return Stabilize(GuessError(measurement)); }
+
+  // How far the error lies above a signal. One that was not measured says nothing.
+  template <typename Measured>
+  double Above(const Measured& owner, const char* signal) const {
+    return error() - Stabilize(Signal(owner, signal, measured().error()));
+  }
+  double Above(const char* signal) const { return Above(measurement, signal); }
+
+  // The error at a point of the learning curve, counted from its end.
+  double CurveError(int from_end) const {
+    const auto& curve = measured().curve();
+    return curve.empty() ? error() : Stabilize(curve[curve.size() - from_end].error());
+  }
+  double early_gain() const { return CurveError(3) - error(); }
+
+  double forward_gap() const {
+    return measurement.unsteady() ? Stabilize(ForwardError(measurement, learner)) - error() : 0;
+  }
+  double forward_spread() const {
+    return measurement.unsteady() ? ForwardSpread(measurement, learner).beyond_noise : 0;
+  }
+
+  Subject For(int other) const { return {measurement, planned_samples, standard, other}; }
+
+  double Mean(double (Subject::*value)() const) const {
+    double sum = 0;
+    for (const int other : standard) sum += (For(other).*value)();
+    return sum / standard.size();
+  }
+
+  Subject Leader() const {
+    return For(*std::ranges::min_element(
+        standard, {}, [&](int other) { return measurement.learners(other).error(); }));
+  }
+
+  Subject Named(std::string_view name) const {
+    const auto& learners = measurement.learners();
+    const auto found = std::ranges::find(learners, name, &v1::LearnerMeasurement::learner);
+    return found == learners.end() ? *this : For(found - learners.begin());
+  }
+};
+
+// The share of the removable error that the plan removes, if that error decays as a power of the
+// training size. It shrinks once hundreds of parts have given no learner a lead over the guess.
+double Headroom(const Subject& s) {
+  constexpr double kDecay = 0.2;
+  // A lead below this share of the guess's error is as good as none.
+  constexpr double kNoLead = 0.08;
+  // No lead takes away this share of the headroom at most, and half as much at kFutileParts.
+  constexpr double kMostFutility = 0.9;
+  constexpr double kFutileParts = 400;
   const double growth =
-      kTrainedFinally * planned_samples / (kTrainedNow * measurement.sample_count());
-  const double lead = std::max(0.0, guess - least) / std::max(guess, kLeastDivisor) / kNoLead;
-  const double parts = measurement.part_count() / kFutileParts;
-  const double futility = std::exp(-lead * lead) * parts * parts / (1 + parts * parts);
+      kFinalShare * s.planned_samples / (kValidationShare * MeasuredSize(s.measurement));
+  const double lead =
+      std::max(0.0, s.guess() - s.error()) / std::max(s.guess(), kLeastDivisor) / kNoLead;
+  const double evidence = std::pow(s.parts() / kFutileParts, 2);
+  const double futility = std::exp(-lead * lead) * evidence / (1 + evidence);
   return (1 - std::pow(growth, -kDecay)) * (1 - kMostFutility * futility);
 }
 
-// The share of new samples that have a twin among the planned ones, but none in a training fold.
-double TwinsToCome(const v1::Measurement& measurement, int planned_samples) {
-  const double chance = std::exp(-Signal(measurement, kLogCells));
-  return std::exp(-chance * kTrainedNow * measurement.sample_count()) -
-         std::exp(-chance * kTrainedFinally * planned_samples);
+// What looking labels up can gain: the error beyond that among exact duplicates, times the share of
+// new samples that have a duplicate among the planned ones but none in a training fold.
+double DuplicateGain(const Subject& s) {
+  const double chance = std::exp(-Signal(s.measurement, kLogCombinations));
+  const double share = std::exp(-chance * kValidationShare * MeasuredSize(s.measurement)) -
+                       std::exp(-chance * kFinalShare * s.planned_samples);
+  return share * std::max(0.0, s.Above(kDuplicateDisagreement));
 }
 
-// The inputs that need no other learner.
-Inputs OwnInputs(const v1::Measurement& measurement, const v1::LearnerMeasurement& learner) {
-  Inputs inputs;
-  inputs.error = Stabilize(learner.error());
-  // Whatever was not measured is taken to equal the error, and so to say nothing.
-  const auto above = [&](const auto& measured, const char* name) {
-    return inputs.error - Stabilize(Signal(measured, name, learner.error()));
-  };
-  inputs.noise = 0.5 / std::sqrt(measurement.part_count());
-  inputs.root_noise = std::sqrt(inputs.noise);
-  inputs.trust = measurement.part_count() / (measurement.part_count() + kTrustedParts);
-  inputs.earliness = std::sqrt(std::max(1.0, kSettledParts / measurement.part_count()));
-  inputs.grain = Signal(measurement, kGrain);
-  inputs.log_classes = std::log(measurement.classes_size());
-  inputs.log_features = std::log1p(std::max(0.0, Signal(measurement, kFeatureCount)));
-  inputs.bias = Stabilize(learner.bias());
-  inputs.variance = inputs.error - inputs.bias;
-  inputs.fall = -above(learner, kEarlyError);
-  inputs.overfit = above(learner, kTrainingError);
-  inputs.lead = -above(measurement, kGuessError);
-  inputs.neighbor_gap = above(measurement, kNearestDisagreement);
-  inputs.close_slope = inputs.neighbor_gap - above(measurement, kCloseDisagreement);
-  inputs.far_slope = inputs.neighbor_gap - above(measurement, kFarDisagreement);
-  inputs.tight_gap = std::max(0.0, above(measurement, kTightDisagreement));
-  inputs.kin_gap = std::max(0.0, above(measurement, kKinDisagreement));
-  inputs.lookup = std::max(0.0, above(measurement, kTwinDisagreement));
-  return inputs;
+double SharedValueGap(const Subject& s) { return std::max(0.0, s.Above(kSharedValueDisagreement)); }
+
+// The forward gap, as far as it stands out from noise and from the swings between periods.
+double FirmForwardGap(const Subject& s) {
+  const double gap = s.forward_gap();
+  const double doubt = 2 * std::hypot(s.noise(), s.forward_spread());
+  return gap * gap * gap / (gap * gap + doubt * doubt);
 }
+
+struct Input {
+  std::string_view name;
+  // Exactly one is set. `shared` is for a value that is the same for all learners.
+  double (*shared)(const Subject&) = nullptr;
+  double (*own)(const Subject&) = nullptr;
+  double (*of_forecast)(const Inputs&) = nullptr;
+};
+
+using S = const Subject&;
+
+double ExpectedGain(const Inputs& i) { return std::max(0.0, i.error() - i.forecast()); }
+
+constexpr Input kInputs[] = {
+    {.name = "headroom", .shared = Headroom},
+    // The standard deviation that counting the parts gives a rate.
+    {.name = "noise", .shared = [](S s) { return s.noise(); }},
+    {.name = "root_noise", .shared = [](S s) { return std::sqrt(s.noise()); }},
+    // Falls to 1 at 750 parts, in step with the noise.
+    {.name = "earliness", .shared = [](S s) { return std::sqrt(std::max(1.0, 750 / s.parts())); }},
+    // Grows slowly with how far ahead the end of the plan lies.
+    {.name = "distance",
+     .shared =
+         [](S s) { return std::pow(s.planned_samples / s.measurement.sample_count(), 0.25); }},
+    // These two only tell whether a station is familiar.
+    {.name = "log_classes", .shared = [](S s) { return std::log(s.measurement.classes_size()); }},
+    {.name = "log_features",
+     .shared = [](S s) { return std::log1p(std::max(0.0, Signal(s.measurement, kFeatureCount))); }},
+
+    {.name = "error", .own = [](S s) { return s.error(); }},
+    {.name = "variance", .own = [](S s) { return s.variance(); }},
+    {.name = "mean_variance", .shared = [](S s) { return s.Mean(&Subject::variance); }},
+    // How far the error fell from an eighth of the samples to half, and from there to nine tenths.
+    {.name = "early_gain", .own = [](S s) { return s.early_gain(); }},
+    {.name = "late_gain", .own = [](S s) { return s.error() - s.CurveError(1); }},
+    {.name = "mean_early_gain", .shared = [](S s) { return s.Mean(&Subject::early_gain); }},
+    {.name = "overfit", .own = [](S s) { return s.Above(s.measured(), kTrainingError); }},
+    {.name = "gap_to_best", .own = [](S s) { return s.error() - s.Leader().error(); }},
+    {.name = "gap_to_boosting", .own = [](S s) { return s.error() - s.Named("boosting").error(); }},
+    {.name = "gap_to_kernel",
+     .own = [](S s) { return s.error() - s.Named("kernel_machine").error(); }},
+    {.name = "lead_over_guess", .own = [](S s) { return s.guess() - s.error(); }},
+    // How much a flexible learner gains over a rigid one.
+    {.name = "complexity",
+     .shared =
+         [](S s) { return s.Named("naive_bayes").error() - s.Named("random_forest").error(); }},
+    // How much more often further neighbours have another label than the nearest has.
+    {.name = "neighbor_slope",
+     .shared = [](S s) { return s.Above(kNearestDisagreement) - s.Above(kCloseDisagreement); }},
+    // How far the error lies above the disagreement among the closest pairs of samples.
+    {.name = "tight_gap", .own = [](S s) { return std::max(0.0, s.Above(kTightDisagreement)); }},
+    // How far the error lies above that of copying the label of a sample with the same rare values.
+    {.name = "shared_value_gap", .own = SharedValueGap},
+    {.name = "best_shared_value_gap", .shared = SharedValueGap},
+    {.name = "duplicate_gain", .own = DuplicateGain},
+
+    // These are for an unsteady line. The gap is how far the forward error lies above the error.
+    {.name = "forward_gap", .own = [](S s) { return s.forward_gap(); }},
+    {.name = "forward_rise", .own = [](S s) { return std::max(0.0, s.forward_gap()); }},
+    {.name = "firm_forward_gap", .own = FirmForwardGap},
+    {.name = "forward_spread", .own = [](S s) { return s.forward_spread(); }},
+    // Near 1 only if labels come in long runs, so that a few spells make up the whole campaign.
+    {.name = "label_runs",
+     .shared =
+         [](S s) { return std::pow(std::max(0.0, Signal(s.measurement, kLabelCorrelation)), 4); }},
+
+    {.name = "forecast", .of_forecast = [](const Inputs& i) { return i.forecast(); }},
+    {.name = "expected_gain", .of_forecast = ExpectedGain},
+    // The share of the error that more samples might remove.
+    {.name = "reducible_share",
+     .of_forecast =
+         [](const Inputs& i) {
+           return (ExpectedGain(i) + i.variance()) / std::max(i.error(), kLeastDivisor);
+         }},
+};
+
+static_assert(std::size(kInputs) <= Inputs::kCapacity);
 
 }  // namespace
 
-double Stabilize(double rate) { return std::asin(std::sqrt(std::clamp(rate, 0.0, 1.0))); }
-
-double Unstabilize(double angle) {
-  const double root = std::sin(std::clamp(angle, 0.0, std::numbers::pi / 2));
-  return root * root;
-}
-
 double GuessError(const v1::Measurement& measurement) { return Signal(measurement, kGuessError); }
 
-double Inputs::*FindInput(const std::string& name) {
-  for (const auto& [known, member] : kInputs) {
-    if (known == name) return member;
-  }
-  return nullptr;
+std::optional<int> FindInput(std::string_view name) {
+  const auto* input = std::ranges::find(kInputs, name, &Input::name);
+  if (input == std::end(kInputs)) return std::nullopt;
+  return input - kInputs;
 }
 
-std::vector<Inputs> LearnerInputs(const v1::Measurement& measurement, int planned_samples) {
-  std::vector<Inputs> all;
-  Inputs shared;
-  double least = Stabilize(1);
-  int standard_count = 0;
-  for (const v1::LearnerMeasurement& learner : measurement.learners()) {
-    const Inputs& inputs = all.emplace_back(OwnInputs(measurement, learner));
-    // Opting in to a learner must not move the others' forecasts.
-    if (IsOptIn(learner.learner())) continue;
-    ++standard_count;
-    least = std::min(least, inputs.error);
-    shared.mean_fall += inputs.fall;
-    shared.mean_variance += inputs.variance;
-    if (learner.learner() == "naive_bayes") shared.complexity += inputs.error;
-    if (learner.learner() == "random_forest") shared.complexity -= inputs.error;
+std::vector<Inputs> Inputs::Of(const v1::Measurement& measurement, int planned_samples) {
+  std::vector<int> standard;
+  for (int l = 0; l < measurement.learners_size(); ++l) {
+    if (!IsOptIn(measurement.learners(l).learner())) standard.push_back(l);
   }
-  const double reach =
-      Reach(measurement, planned_samples, Stabilize(GuessError(measurement)), least);
-  const double twins_to_come = TwinsToCome(measurement, planned_samples);
-  for (Inputs& inputs : all) {
-    inputs.reach = reach;
-    inputs.complexity = shared.complexity;
-    inputs.mean_fall = shared.mean_fall / standard_count;
-    inputs.mean_variance = shared.mean_variance / standard_count;
-    inputs.lag = inputs.error - least;
-    inputs.best_kin_gap =
-        std::max(0.0, least - Stabilize(Signal(measurement, kKinDisagreement, 1)));
-    inputs.lookup *= twins_to_come;
+  const Subject leader = Subject{measurement, 1.0 * planned_samples, standard}.Leader();
+  Inputs shared;
+  for (size_t i = 0; i < std::size(kInputs); ++i) {
+    if (kInputs[i].shared != nullptr) shared.values_[i] = kInputs[i].shared(leader);
+  }
+
+  std::vector<Inputs> all(measurement.learners_size(), shared);
+  for (int l = 0; l < measurement.learners_size(); ++l) {
+    const Subject subject = leader.For(l);
+    for (size_t i = 0; i < std::size(kInputs); ++i) {
+      if (kInputs[i].own != nullptr) all[l].values_[i] = kInputs[i].own(subject);
+    }
+    all[l].error_ = subject.error();
+    all[l].variance_ = subject.variance();
+    all[l].set_forecast(subject.error());
   }
   return all;
 }
 
-Inputs LeadingInputs(const v1::Measurement& measurement) {
-  return std::ranges::min(LearnerInputs(measurement, measurement.sample_count()), {},
-                          &Inputs::error);
+Inputs Inputs::OfLeader(const v1::Measurement& measurement) {
+  return std::ranges::min(Of(measurement, measurement.sample_count()), {}, &Inputs::error);
 }
 
-Inputs WithForecast(Inputs inputs, double forecast) {
-  inputs.forecast = std::max(0.0, forecast);
-  inputs.drop = std::max(0.0, inputs.error - inputs.forecast);
-  inputs.room = (inputs.drop + inputs.variance) / std::max(inputs.error, kLeastDivisor);
-  return inputs;
+void Inputs::set_forecast(double forecast) {
+  forecast_ = std::max(0.0, forecast);
+  for (size_t i = 0; i < std::size(kInputs); ++i) {
+    if (kInputs[i].of_forecast != nullptr) values_[i] = kInputs[i].of_forecast(*this);
+  }
 }
 
 }  // namespace forewarn

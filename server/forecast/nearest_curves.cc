@@ -46,9 +46,9 @@ std::optional<Candidate> Compare(std::span<const v1::ReferenceCurve> known,
   for (const v1::ReferenceCurve& curve : known) {
     const auto found = std::ranges::find(data_set, curve.learner(), &v1::ReferenceCurve::learner);
     if (found == data_set.end() || curve.points().empty()) return std::nullopt;
-    // Within one step of the size ladder is as good as there.
-    const int reach = (*found)->points().rbegin()->training_size();
-    candidate.falls_short |= reach * std::sqrt(2.0) < 0.9 * planned_samples;
+    // A curve that ends within a factor of √2 of the plan is as good as there.
+    const int last_size = (*found)->points().rbegin()->training_size();
+    candidate.falls_short |= last_size * std::sqrt(2.0) < kFinalShare * planned_samples;
     candidate.distance += SquaredDistance(curve, **found);
     candidate.curves.push_back(*found);
   }
@@ -103,15 +103,10 @@ std::optional<CurveMatch> MatchCurves(std::span<const v1::ReferenceCurve> known,
   return match;
 }
 
-v1::ReferenceCurve KnownCurve(std::span<const v1::Measurement* const> history,
-                              const std::string& learner) {
+v1::ReferenceCurve KnownCurve(const v1::LearnerForecast& learner) {
   v1::ReferenceCurve curve;
-  curve.set_learner(learner);
-  for (const v1::Measurement* measurement : history) {
-    for (const v1::LearnerMeasurement& measured : measurement->learners()) {
-      if (measured.learner() == learner) curve.mutable_points()->MergeFrom(measured.curve());
-    }
-  }
+  curve.set_learner(learner.learner());
+  *curve.mutable_points() = learner.curve();
   return curve;
 }
 

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "forewarn/v1/calibration.pb.h"
+#include "forewarn/v1/checkpoint.pb.h"
+#include "server/measure/curve.h"
 
 // Leite and Brazdil's (2005) forecast from the most similar complete learning curves.
 namespace forewarn {
@@ -14,9 +16,8 @@ namespace forewarn {
 // beyond the curve's ends. The curve must have a point.
 double ErrorAt(const v1::ReferenceCurve& curve, double training_size);
 
-// The final error of a plan. Ten-fold cross-validation defines it, and trains on nine tenths.
 inline double FinalError(const v1::ReferenceCurve& curve, int planned_samples) {
-  return ErrorAt(curve, 0.9 * planned_samples);
+  return ErrorAt(curve, kFinalShare * planned_samples);
 }
 
 struct CurveMatch {
@@ -35,8 +36,7 @@ std::optional<CurveMatch> MatchCurves(std::span<const v1::ReferenceCurve> known,
                                       std::span<const v1::ReferenceCurve* const> references,
                                       int planned_samples);
 
-// The curve that a learner's measurements add up to.
-v1::ReferenceCurve KnownCurve(std::span<const v1::Measurement* const> history,
-                              const std::string& learner);
+// The learner's measured curve, as MatchCurves takes it.
+v1::ReferenceCurve KnownCurve(const v1::LearnerForecast& learner);
 
 }  // namespace forewarn

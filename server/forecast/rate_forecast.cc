@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "server/measure/curve.h"
+
 namespace forewarn {
 namespace {
 
@@ -13,16 +15,13 @@ constexpr double kUsualEscapeDecay = 0.15;
 constexpr double kUsualOverkillDecay = 0.05;
 constexpr double kFastestOverkillRise = 0.1;
 
-// Cross-validation trains on half of the samples.
-constexpr double kHalves = 2;
-
 // Scaling the odds leaves a rate near 1, where nothing has been learned, near 1.
 double ScaleOdds(double rate, double factor) { return rate * factor / (1 - rate + rate * factor); }
 
 }  // namespace
 
 double Growth::LowestShare() const {
-  return std::min(std::pow(kHalves * plan_ratio, -kFastestDecay), lowest_error_ratio);
+  return std::min(std::pow(plan_ratio / kValidationShare, -kFastestDecay), lowest_error_ratio);
 }
 
 v1::MistakeRate ForecastRate(const MeasuredRate& measured, Side side, const Growth& growth) {
@@ -45,7 +44,8 @@ v1::MistakeRate ForecastRate(const MeasuredRate& measured, Side side, const Grow
   }
   rate.set_final_upper(UpperBound(total * ScaleOdds(Tally{most, total}.rate(), factor), total));
   const double decay = side == Side::kDefective ? kUsualEscapeDecay : kUsualOverkillDecay;
-  const double predicted = ScaleOdds(tally.rate(), std::pow(kHalves * growth.plan_ratio, -decay));
+  const double predicted =
+      ScaleOdds(tally.rate(), std::pow(growth.plan_ratio / kValidationShare, -decay));
   rate.set_final_predicted(std::min(std::max(predicted, rate.final_lower()), rate.final_upper()));
   return rate;
 }

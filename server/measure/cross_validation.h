@@ -10,15 +10,15 @@
 
 namespace forewarn {
 
-// A checkpoint's finished cross-validation, by reference.
+// A checkpoint's finished cross-validation, or its forward tests, by reference.
 struct CrossValidation {
   const Table& table;
   // FindGroups' result.
   std::span<const Row> group_of;
-  // Empty, or testing every row equally often.
+  // Each row that they test is tested equally often.
   std::span<const Split> splits;
   std::span<const LearnerKind> learners;
-  // One for each learner, run with ScoredClasses.
+  // One for each learner, run with ScoredClasses. A slow learner has only the first repeats.
   std::span<const Trials> trials;
 };
 

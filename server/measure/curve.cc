@@ -1,70 +1,109 @@
 #include "server/measure/curve.h"
 
+#include <algorithm>
 #include <cmath>
 
+#include "common/random.h"
+#include "common/status_macros.h"
+#include "server/measure/row_errors.h"
 #include "server/table/groups.h"
 
 namespace forewarn {
 namespace {
 
-// Twelve folds leave the first size, 91, out of the first 100 samples.
-constexpr int kMostFolds = 12;
+// Below the early point, each has a quarter of the next one's training rows, down to this many.
+constexpr int kLeastTrainingSize = 25;
 
-// No calibrated data set reaches further, so a larger point would match nothing.
-constexpr int kLargestSize = 16384;
+// A point is tested on about this many rows, if there are as many. Those for the last cost the
+// most, since each tenth of the rows takes a fit on all the others.
+constexpr int kLeastEarlyTests = 1000;
+constexpr int kLeastFinalTests = 300;
+
+std::vector<int> EarlySizes(int row_count) {
+  std::vector<int> sizes = {std::max(1, static_cast<int>(kEarlyShare * row_count))};
+  while (sizes.front() / 4 >= kLeastTrainingSize) sizes.insert(sizes.begin(), sizes.front() / 4);
+  return sizes;
+}
+
+std::vector<Split> EarlySplits(std::span<const Row> group_of, int size, uint64_t seed) {
+  constexpr int kFolds = 4;
+  const int rounds = group_of.size() < kLeastEarlyTests ? 2 : 1;
+  std::vector<Split> splits;
+  for (int round = 0; round < rounds; ++round) {
+    std::ranges::move(FoldSplits(group_of, DeriveSeed(seed, round), kFolds, size),
+                      std::back_inserter(splits));
+  }
+  return splits;
+}
+
+std::vector<Split> FinalSplits(std::span<const Row> group_of, uint64_t seed) {
+  std::vector<Split> splits = FoldSplits(group_of, seed, kFinalFolds);
+  const size_t fits = std::ceil(1.0 * kFinalFolds * kLeastFinalTests / group_of.size());
+  splits.resize(std::min(splits.size(), fits));
+  return splits;
+}
+
+void AddPoint(int size, double error, v1::LearnerMeasurement& learner) {
+  v1::CurvePoint& point = *learner.add_curve();
+  point.set_training_size(size);
+  point.set_error(std::clamp(error, 0.0, 1.0));
+}
+
+// The rows that are tested may be easier or harder than the rest. So the point is the
+// cross-validated error, plus how much better or worse those same rows fared with more training.
+absl::Status AddFinalPoints(const CrossValidation& validation, uint64_t seed, const Effort& effort,
+                            v1::Measurement& measurement) {
+  const Table& table = validation.table;
+  const std::vector<Split> splits = FinalSplits(validation.group_of, seed);
+  FOREWARN_ASSIGN_OR_RETURN(const std::vector<Trials> trials,
+                            RunTrials(table, splits, validation.learners, {seed, {}}, effort));
+  const std::vector<double> weights = RowWeights(table, validation.group_of);
+  for (size_t l = 0; l < trials.size(); ++l) {
+    RowErrors changes = CountRowErrors(table, splits, trials[l]);
+    std::ranges::transform(changes, CountRowErrors(table, validation.splits, validation.trials[l]),
+                           changes.begin(), std::minus());
+    v1::LearnerMeasurement& learner = *measurement.mutable_learners(l);
+    AddPoint(kFinalShare * table.row_count(), learner.error() + SumErrors(changes, weights).rate(),
+             learner);
+  }
+  return absl::OkStatus();
+}
 
 }  // namespace
-
-std::vector<int> CurveSizes(int sample_count) {
-  std::vector<int> sizes;
-  for (int m = 1;; ++m) {
-    const int size = std::lround(std::exp2(6 + m / 2.0));
-    if (size > kLargestSize || size * kMostFolds > sample_count * (kMostFolds - 1)) return sizes;
-    sizes.push_back(size);
-  }
-}
 
 absl::StatusOr<std::vector<double>> MeasureErrors(const Table& table, std::span<const Row> group_of,
                                                   std::span<const Split> splits,
                                                   std::span<const LearnerKind> learners,
                                                   uint64_t seed, const Effort& effort) {
-  TrialOptions options;
-  options.seed = seed;
-  const auto trials = RunTrials(table, splits, learners, options, effort);
-  if (!trials.ok()) return trials.status();
-  const std::span<const uint32_t> labels = table.labels().codes();
+  FOREWARN_ASSIGN_OR_RETURN(const std::vector<Trials> trials,
+                            RunTrials(table, splits, learners, {seed, {}}, effort));
   const std::vector<double> weights = RowWeights(table, group_of);
   std::vector<double> errors;
-  for (const Trials& learner_trials : *trials) {
-    double tests = 0;
-    double mistakes = 0;
-    for (size_t s = 0; s < splits.size(); ++s) {
-      for (size_t i = 0; i < splits[s].test.size(); ++i) {
-        const Row row = splits[s].test[i];
-        tests += weights[row];
-        mistakes += learner_trials[s].classes[i] == labels[row] ? 0 : weights[row];
-      }
-    }
-    errors.push_back(tests > 0 ? mistakes / tests : 0);
+  errors.reserve(trials.size());
+  for (const Trials& own : trials) {
+    errors.push_back(SumErrors(CountRowErrors(table, splits, own), weights).rate());
   }
   return errors;
 }
 
-absl::StatusOr<std::vector<v1::CurvePoint>> MeasureCurvePoints(
-    const Table& table, std::span<const Row> group_of, int training_size,
-    std::span<const LearnerKind> learners, uint64_t seed, const Effort& effort) {
-  const bool tight = training_size * kCurveRuns > std::ssize(group_of) * (kCurveRuns - 1);
-  std::vector<Split> splits =
-      FoldSplits(group_of, seed, tight ? kMostFolds : kCurveRuns, training_size);
-  if (splits.size() > kCurveRuns) splits.resize(kCurveRuns);
-  const auto errors = MeasureErrors(table, group_of, splits, learners, seed, effort);
-  if (!errors.ok()) return errors.status();
-  std::vector<v1::CurvePoint> points(learners.size());
-  for (size_t l = 0; l < learners.size(); ++l) {
-    points[l].set_training_size(training_size);
-    points[l].set_error((*errors)[l]);
+absl::Status AddCurves(const CrossValidation& validation, uint64_t seed, const Effort& effort,
+                       v1::Measurement& measurement) {
+  if (validation.splits.empty()) return absl::OkStatus();
+  const int row_count = validation.table.row_count();
+  for (const int size : EarlySizes(row_count)) {
+    const uint64_t own_seed = DeriveSeed(seed, size);
+    FOREWARN_ASSIGN_OR_RETURN(const std::vector<double> errors,
+                              MeasureErrors(validation.table, validation.group_of,
+                                            EarlySplits(validation.group_of, size, own_seed),
+                                            validation.learners, own_seed, effort));
+    for (size_t l = 0; l < errors.size(); ++l) {
+      AddPoint(size, errors[l], *measurement.mutable_learners(l));
+    }
   }
-  return points;
+  for (v1::LearnerMeasurement& learner : *measurement.mutable_learners()) {
+    AddPoint(kValidationShare * row_count, learner.error(), learner);
+  }
+  return AddFinalPoints(validation, DeriveSeed(seed, row_count), effort, measurement);
 }
 
 }  // namespace forewarn

@@ -1,21 +1,22 @@
+// The learning curve of the samples at hand.
+
 #pragma once
 
-#include <cstdint>
 #include <span>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "forewarn/v1/measurement.pb.h"
-#include "server/estimation/trials.h"
+#include "server/measure/cross_validation.h"
 
-// Learning curves as Leite and Brazdil (2005) sample them.
 namespace forewarn {
 
-// The runs behind each point.
-inline constexpr int kCurveRuns = 10;
-
-// The training sizes round(2^(6 + m/2)) that this many samples can measure, smallest first.
-std::vector<int> CurveSizes(int sample_count);
+// The shares of the samples that a curve's last three points train on. The middle one is
+// cross-validation's. The last is that of ten-fold cross-validation, which defines a final error.
+inline constexpr double kEarlyShare = 0.125;
+inline constexpr double kValidationShare = 0.5;
+inline constexpr double kFinalShare = 0.9;
+inline constexpr int kFinalFolds = 10;
 
 // Each learner's error over all the splits' test rows; 0 if there are none.
 absl::StatusOr<std::vector<double>> MeasureErrors(const Table& table, std::span<const Row> group_of,
@@ -23,9 +24,9 @@ absl::StatusOr<std::vector<double>> MeasureErrors(const Table& table, std::span<
                                                   std::span<const LearnerKind> learners,
                                                   uint64_t seed, const Effort& effort);
 
-// Each learner's point at one training size.
-absl::StatusOr<std::vector<v1::CurvePoint>> MeasureCurvePoints(
-    const Table& table, std::span<const Row> group_of, int training_size,
-    std::span<const LearnerKind> learners, uint64_t seed, const Effort& effort);
+// Gives each learner of the measurement its curve, unless there was nothing to cross-validate.
+// Fails only by being cancelled.
+absl::Status AddCurves(const CrossValidation& validation, uint64_t seed, const Effort& effort,
+                       v1::Measurement& measurement);
 
 }  // namespace forewarn

@@ -15,7 +15,6 @@ const google::protobuf::FieldDescriptor* OptInSetting(const LearnerKind& learner
 std::vector<LearnerKind> LearnersFor(const v1::Settings& settings) {
   std::vector<LearnerKind> learners;
   for (const LearnerKind& learner : AllLearners()) {
-    if (learner.role == LearnerRole::kChallenger) continue;
     if (learner.role != LearnerRole::kOptIn ||
         v1::Settings::GetReflection()->GetBool(settings, OptInSetting(learner))) {
       learners.push_back(learner);

@@ -10,7 +10,7 @@
 // Which learners a station measures.
 namespace forewarn {
 
-// In the order of AllLearners: the classic ones, and those that the settings turn on.
+// In the order of AllLearners: all that need no opting in, and those that the settings turn on.
 std::vector<LearnerKind> LearnersFor(const v1::Settings& settings);
 
 // The default settings with every opt-in learner turned on.

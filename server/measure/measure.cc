@@ -5,29 +5,21 @@
 #include <utility>
 
 #include "common/random.h"
+#include "common/status_macros.h"
 #include "server/estimation/votes.h"
 #include "server/measure/curve.h"
+#include "server/measure/evidence/drift.h"
 #include "server/measure/evidence/evidence.h"
+#include "server/measure/forward_tests.h"
 #include "server/measure/learner_choice.h"
 #include "server/measure/signals.h"
+#include "server/measure/steadiness.h"
 #include "server/table/groups.h"
 
 namespace forewarn {
 namespace {
 
 constexpr int kLadderStart = 1000;
-
-// The largest never-skipped checkpoint up to this size; 0 if there is none.
-int NeverSkippedUpTo(int sample_count) {
-  if (sample_count <= kLadderStart) return sample_count / kCheckpointStep * kCheckpointStep;
-  int64_t last = kLadderStart;
-  for (int rung = 1;; ++rung) {
-    const int64_t next =
-        std::llround(kLadderStart * std::exp2(rung / 2.0) / kCheckpointStep) * kCheckpointStep;
-    if (next > sample_count) return last;
-    last = next;
-  }
-}
 
 void CountSamples(const CrossValidation& validation, v1::Measurement& measurement) {
   const Table& table = validation.table;
@@ -46,56 +38,63 @@ void CountSamples(const CrossValidation& validation, v1::Measurement& measuremen
   measurement.set_part_count(ListGroups(validation.group_of).size());
 }
 
-// Each point is measured once, by the first never-skipped checkpoint that has the samples for it.
-absl::Status AddCurvePoints(const CrossValidation& validation, uint64_t seed, const Effort& effort,
-                            v1::Measurement& measurement) {
-  const int sample_count = measurement.sample_count();
-  if (!IsNeverSkipped(sample_count) || validation.splits.empty()) return absl::OkStatus();
-  const std::vector<int> sizes = CurveSizes(sample_count);
-  for (size_t i = CurveSizes(NeverSkippedUpTo(sample_count - 1)).size(); i < sizes.size(); ++i) {
-    const auto points = MeasureCurvePoints(validation.table, validation.group_of, sizes[i],
-                                           validation.learners, DeriveSeed(seed, sizes[i]), effort);
-    if (!points.ok()) return points.status();
-    for (size_t l = 0; l < points->size(); ++l) {
-      *measurement.mutable_learners(l)->add_curve() = (*points)[l];
-    }
-  }
-  return absl::OkStatus();
+// Votes steady a row's error, while more rows steady the mean, so the repeats fall as the rows
+// grow. Bias needs two. The challengers are slow and play no part in the bias line.
+int RepeatsFor(LearnerRole role, int row_count) {
+  const int votes = role == LearnerRole::kClassic ? 10'000 : 2'000;
+  return std::clamp(votes / std::max(row_count, 1), 2, kDefaultRepeats);
 }
 
-absl::StatusOr<v1::Measurement> MeasureTable(const Table& table, const v1::Settings& settings,
-                                             bool with_evidence, const Effort& effort) {
-  const std::vector<Row> group_of = FindGroups(table);
-  const std::vector<Split> splits = BlockSplits(group_of, settings.seed());
-  const std::vector<LearnerKind> learners = LearnersFor(settings);
-  const auto trials =
-      RunTrials(table, splits, learners, {settings.seed(), ScoredClasses(table, settings)}, effort);
-  if (!trials.ok()) return trials.status();
-  const CrossValidation validation{table, group_of, splits, learners, *trials};
+// Learners of one role are adjacent, and take the same splits.
+absl::StatusOr<std::vector<Trials>> CrossValidate(const Table& table, std::span<const Split> splits,
+                                                  std::span<const LearnerKind> learners,
+                                                  const TrialOptions& options,
+                                                  const Effort& effort) {
+  std::vector<Trials> all;
+  for (auto first = learners.begin(); first != learners.end();) {
+    const auto end = std::find_if(
+        first, learners.end(), [&](const LearnerKind& other) { return other.role != first->role; });
+    const size_t fits = 2 * RepeatsFor(first->role, table.row_count());
+    FOREWARN_ASSIGN_OR_RETURN(std::vector<Trials> trials,
+                              RunTrials(table, splits.first(std::min(fits, splits.size())),
+                                        {first, end}, options, effort));
+    std::ranges::move(trials, std::back_inserter(all));
+    first = end;
+  }
+  return all;
+}
 
-  v1::Measurement measurement;
-  CountSamples(validation, measurement);
-  const std::vector<double> weights = RowWeights(table, group_of);
-  for (size_t l = 0; l < learners.size(); ++l) {
-    const Decomposition decomposition = Votes(table, splits, (*trials)[l]).Decompose(weights);
+void AddDecompositions(const CrossValidation& validation, v1::Measurement& measurement) {
+  const std::vector<double> weights = RowWeights(validation.table, validation.group_of);
+  for (size_t l = 0; l < validation.learners.size(); ++l) {
+    const Decomposition decomposition =
+        Votes(validation.table, validation.splits, validation.trials[l]).Decompose(weights);
     v1::LearnerMeasurement& learner = *measurement.add_learners();
-    learner.set_learner(std::string(learners[l].name));
+    learner.set_learner(std::string(validation.learners[l].name));
     learner.set_error(decomposition.error);
     learner.set_bias(decomposition.bias);
     learner.set_variance(decomposition.variance);
   }
-  absl::Status status = AddSignals(validation, settings.seed(), effort, measurement);
-  status.Update(AddCurvePoints(validation, settings.seed(), effort, measurement));
-  if (!status.ok()) return status;
-  if (with_evidence) {
-    auto evidence = GatherEvidence(validation, settings, effort);
-    if (!evidence.ok()) return evidence.status();
-    *measurement.mutable_evidence() = *std::move(evidence);
-  }
-  return measurement;
 }
 
 }  // namespace
+
+int NeverSkippedUpTo(int sample_count) {
+  if (sample_count <= kLadderStart) return sample_count / kCheckpointStep * kCheckpointStep;
+  int64_t last = kLadderStart;
+  for (int rung = 1;; ++rung) {
+    const int64_t next =
+        std::llround(kLadderStart * std::exp2(rung / 2.0) / kCheckpointStep) * kCheckpointStep;
+    if (next > sample_count) return last;
+    last = next;
+  }
+}
+
+int MeasuredSize(const v1::Measurement& measurement) {
+  if (measurement.has_base_size()) return measurement.base_size();
+  return measurement.has_subsample_size() ? measurement.subsample_size()
+                                          : measurement.sample_count();
+}
 
 bool IsNeverSkipped(int sample_count) {
   return sample_count > 0 && NeverSkippedUpTo(sample_count) == sample_count;
@@ -103,13 +102,31 @@ bool IsNeverSkipped(int sample_count) {
 
 absl::StatusOr<v1::Measurement> Measure(const Table& table, const v1::Settings& settings,
                                         const Effort& effort) {
-  return MeasureTable(table, settings, /*with_evidence=*/true, effort);
-}
+  const std::vector<Row> group_of = FindGroups(table);
+  const std::vector<Split> splits =
+      BlockSplits(group_of, settings.seed(), RepeatsFor(LearnerRole::kClassic, table.row_count()));
+  const std::vector<LearnerKind> learners = LearnersFor(settings);
+  const TrialOptions options = {settings.seed(), ScoredClasses(table, settings)};
+  FOREWARN_ASSIGN_OR_RETURN(const std::vector<Trials> trials,
+                            CrossValidate(table, splits, learners, options, effort));
+  const CrossValidation validation{table, group_of, splits, learners, trials};
+  FOREWARN_ASSIGN_OR_RETURN(const ForwardTests forward,
+                            RunForwardTests(validation, options, effort));
 
-absl::StatusOr<v1::Measurement> MeasureForCalibration(const Table& table,
-                                                      const v1::Settings& settings,
-                                                      const Effort& effort) {
-  return MeasureTable(table, settings, /*with_evidence=*/false, effort);
+  v1::Measurement measurement;
+  CountSamples(validation, measurement);
+  AddDecompositions(validation, measurement);
+  AddBlockErrors(validation, forward, measurement);
+  FOREWARN_RETURN_IF_ERROR(AddSignals(validation, settings.seed(), effort, measurement));
+  FOREWARN_RETURN_IF_ERROR(AddCurves(validation, settings.seed(), effort, measurement));
+
+  v1::Drift drift = FindDrift(validation, forward);
+  measurement.set_unsteady(IsUnsteady(validation, measurement, drift));
+  FOREWARN_ASSIGN_OR_RETURN(*measurement.mutable_evidence(),
+                            GatherEvidence(validation, measurement.unsteady() ? &forward : nullptr,
+                                           settings, effort.stop));
+  *measurement.mutable_evidence()->mutable_drift() = std::move(drift);
+  return measurement;
 }
 
 }  // namespace forewarn

@@ -13,7 +13,7 @@
 namespace forewarn {
 namespace {
 
-constexpr size_t kNeighborCount = 16;
+constexpr size_t kNeighborCount = 4;
 
 // Ranks are scaled to [0, 1], where two random ones lie a third apart on average.
 constexpr float kMissingDistance = 1.0F / 3;
@@ -87,7 +87,7 @@ std::optional<Disagreement> MeasureDisagreement(const Table& table, std::span<co
     return std::accumulate(&differing[first - 1], differing.data() + last, 0.0) /
            (last - first + 1) / pairs.size();
   };
-  return Disagreement{mean(1, 1), mean(3, 4), mean(9, 16), TightDisagreement(pairs)};
+  return Disagreement{mean(1, 1), mean(3, 4), TightDisagreement(pairs)};
 }
 
 }  // namespace forewarn

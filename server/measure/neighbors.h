@@ -11,10 +11,9 @@ namespace forewarn {
 // How often a row's label differs from its neighbours'. The k-th nearest is about as far as the
 // nearest with k times fewer samples, so these sketch a learning curve without training.
 struct Disagreement {
-  // With the nearest, with the 3rd and 4th, and with the 9th to 16th.
+  // With the nearest, and with the 3rd and 4th.
   double nearest = 0;
   double close = 0;
-  double far = 0;
   // TightDisagreement with the nearest.
   double tight = 0;
 };

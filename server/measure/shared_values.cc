@@ -9,7 +9,7 @@
 namespace forewarn {
 namespace {
 
-// Of a column in which no value repeats: too high for any plan to give twins.
+// Of a column in which no value repeats: too high for any plan to give duplicates.
 constexpr double kEntropyWithoutTies = 30;
 
 // How many rows have each of a column's values. Being missing is a value too, the last.
@@ -46,13 +46,13 @@ SharedValues MeasureSharedValues(const Table& table, std::span<const Row> group_
   std::vector<std::vector<uint32_t>> counts;
   for (const Column& column : table.features()) {
     counts.push_back(CountValues(column));
-    result.log_cells += CollisionEntropy(counts.back(), table.row_count());
+    result.log_combinations += CollisionEntropy(counts.back(), table.row_count());
   }
   const std::span<const uint32_t> labels = table.labels().codes();
   std::vector<float> shared(table.row_count());
-  std::vector<ClosestPair> kin;
-  double twins = 0;
-  double differing_twins = 0;
+  std::vector<ClosestPair> pairs;
+  double duplicates = 0;
+  double differing_duplicates = 0;
   for (const Row query : ChooseQueries(table.row_count())) {
     if (stop.stop_requested()) break;
     std::ranges::fill(shared, 0);
@@ -67,19 +67,20 @@ SharedValues MeasureSharedValues(const Table& table, std::span<const Row> group_
       closest = row;
       most = shared[row];
     }
-    // A row without kin is no sign that labels can be looked up.
+    // A row that shares no value is no sign that labels can be looked up.
     const bool labels_differ = closest == query || labels[closest] != labels[query];
-    kin.push_back({-most, labels_differ});
+    pairs.push_back({-most, labels_differ});
     if (most < all) continue;
-    ++twins;
-    differing_twins += labels_differ;
+    ++duplicates;
+    differing_duplicates += labels_differ;
   }
-  result.kin_disagreement = TightDisagreement(kin);
-  // Where chance should have given twins and there are none, the table lists each combination once.
+  result.disagreement = TightDisagreement(pairs);
+  // Where chance should have given duplicates and there are none, the table lists each combination
+  // once.
   const double expected =
-      kin.size() * -std::expm1(-std::exp(-result.log_cells) * table.row_count());
-  // Laplace's rule keeps a few agreeing twins from proving that all would.
-  result.twin_disagreement = (differing_twins + 1) / (std::max(twins, expected) + 2);
+      pairs.size() * -std::expm1(-std::exp(-result.log_combinations) * table.row_count());
+  // Laplace's rule keeps a few agreeing duplicates from proving that all would.
+  result.duplicate_disagreement = (differing_duplicates + 1) / (std::max(duplicates, expected) + 2);
   return result;
 }
 

@@ -7,25 +7,25 @@
 #include "server/estimation/effort.h"
 #include "server/measure/cross_validation.h"
 
-// What tells a curve that will keep falling from one at its floor, by name.
+// The names of the measured values that tell a curve that will keep falling from one at its floor,
+// and a steady line from one that changes.
 namespace forewarn {
 
-// A learner's error when it trains on an eighth of the samples.
-inline constexpr char kEarlyError[] = "early_error";
-// Its error on the samples it trained on. Absent for learners that remember them all.
+// A learner's error on the samples it trained on. Absent for learners that remember them all.
 inline constexpr char kTrainingError[] = "training_error";
 
 // Disagreement's members, with features weighted by their relevance. Absent with too few parts.
 inline constexpr char kNearestDisagreement[] = "nearest_disagreement";
 inline constexpr char kCloseDisagreement[] = "close_disagreement";
-inline constexpr char kFarDisagreement[] = "far_disagreement";
 inline constexpr char kTightDisagreement[] = "tight_disagreement";
-// ColumnDetail's.
-inline constexpr char kGrain[] = "grain";
-// SharedValues'.
-inline constexpr char kKinDisagreement[] = "kin_disagreement";
-inline constexpr char kTwinDisagreement[] = "twin_disagreement";
-inline constexpr char kLogCells[] = "log_cells";
+// SharedValues' members.
+inline constexpr char kSharedValueDisagreement[] = "shared_value_disagreement";
+inline constexpr char kDuplicateDisagreement[] = "duplicate_disagreement";
+inline constexpr char kLogCombinations[] = "log_combinations";
+
+// SerialCorrelation of the labels, and its mean over the features, weighted by their relevance.
+inline constexpr char kLabelCorrelation[] = "label_correlation";
+inline constexpr char kFeatureCorrelation[] = "feature_correlation";
 
 // The error of always answering the commonest label, by RowWeights.
 inline constexpr char kGuessError[] = "guess_error";

@@ -59,16 +59,12 @@ v1::Recommendation RecommendLearner(const std::string& learner, const Forecaster
 
 }  // namespace
 
-absl::StatusOr<v1::Checkpoint> MakeCheckpoint(std::span<const v1::Measurement> history,
+absl::StatusOr<v1::Checkpoint> MakeCheckpoint(const v1::Measurement& measurement,
                                               const v1::Settings& settings,
                                               const v1::Calibration& calibration) {
   FOREWARN_ASSIGN_OR_RETURN(const Forecaster forecaster, Forecaster::Create(calibration));
-  if (history.empty()) return absl::FailedPreconditionError("there is no checkpoint yet");
-  std::vector<const v1::Measurement*> pointers;
-  for (const v1::Measurement& each : history) pointers.push_back(&each);
-  const v1::Measurement& measurement = history.back();
   const int planned = PlanSize(measurement, settings);
-  FOREWARN_ASSIGN_OR_RETURN(v1::Checkpoint checkpoint, forecaster.Forecast(pointers, planned));
+  FOREWARN_ASSIGN_OR_RETURN(v1::Checkpoint checkpoint, forecaster.Forecast(measurement, planned));
 
   const std::string learner = LearnerWithLowestError(forecaster, measurement, settings, checkpoint);
   *checkpoint.mutable_diagnosis() = Diagnose(measurement, settings, checkpoint, learner);

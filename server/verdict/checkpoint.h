@@ -1,7 +1,5 @@
 #pragma once
 
-#include <span>
-
 #include "absl/status/statusor.h"
 #include "forewarn/v1/calibration.pb.h"
 #include "forewarn/v1/checkpoint.pb.h"
@@ -9,10 +7,9 @@
 
 namespace forewarn {
 
-// A checkpoint's forecasts, recommendation, verdict and reasons. `history` is the never-skipped
-// measurements before it, smallest first, and then its own. It trains nothing, and fails if the
-// calibration belongs to another protocol.
-absl::StatusOr<v1::Checkpoint> MakeCheckpoint(std::span<const v1::Measurement> history,
+// A measurement's forecasts, recommendation, verdict and reasons. It trains nothing, and fails if
+// the calibration needs a refit.
+absl::StatusOr<v1::Checkpoint> MakeCheckpoint(const v1::Measurement& measurement,
                                               const v1::Settings& settings,
                                               const v1::Calibration& calibration);
 

@@ -16,14 +16,14 @@
 
 namespace forewarn {
 
-absl::StatusOr<v1::Comparison> CompareLearners(std::span<const v1::Measurement> history,
+absl::StatusOr<v1::Comparison> CompareLearners(const v1::Measurement& measurement,
                                                const v1::Settings& settings,
                                                const v1::Calibration& calibration,
                                                const std::string& first,
                                                const std::string& second) {
   FOREWARN_ASSIGN_OR_RETURN(const Forecaster forecaster, Forecaster::Create(calibration));
   FOREWARN_ASSIGN_OR_RETURN(const v1::Checkpoint checkpoint,
-                            MakeCheckpoint(history, settings, calibration));
+                            MakeCheckpoint(measurement, settings, calibration));
   if (first == second) return absl::InvalidArgumentError("name two different learners");
   v1::Comparison comparison;
   std::vector<v1::ReferenceCurve> known;
@@ -38,14 +38,13 @@ absl::StatusOr<v1::Comparison> CompareLearners(std::span<const v1::Measurement> 
                             absl::StrJoin(checkpoint.ranking(), ", ")));
     }
     *comparison.add_learners() = *learner;
-    known.emplace_back().set_learner(name);
-    *known.back().mutable_points() = learner->curve();
+    known.push_back(KnownCurve(*learner));
   }
   comparison.set_better_learner(*std::ranges::find_if(
       checkpoint.ranking(),
       [&](const std::string& name) { return name == first || name == second; }));
   if (const auto match =
-          MatchCurves(known, forecaster.references(), PlanSize(history.back(), settings))) {
+          MatchCurves(known, forecaster.references(), PlanSize(measurement, settings))) {
     const auto choice = [&](const std::vector<double>& errors) {
       return errors[0] == errors[1] ? comparison.better_learner()
                                     : (errors[0] < errors[1] ? first : second);

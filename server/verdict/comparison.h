@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -10,8 +9,8 @@
 
 namespace forewarn {
 
-// Which of two measured learners will end up better. `history` is as for MakeCheckpoint.
-absl::StatusOr<v1::Comparison> CompareLearners(std::span<const v1::Measurement> history,
+// Which of two measured learners will end up better.
+absl::StatusOr<v1::Comparison> CompareLearners(const v1::Measurement& measurement,
                                                const v1::Settings& settings,
                                                const v1::Calibration& calibration,
                                                const std::string& first, const std::string& second);

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "server/forecast/forward_errors.h"
+#include "server/measure/forward_tests.h"
+#include "server/verdict/doubt.h"
 #include "server/verdict/operating_point.h"
 #include "server/verdict/verdict.h"
 
@@ -12,9 +15,8 @@ namespace {
 // Chosen on the tuning sets of the diagnosis study.
 constexpr double kOwnAnswersInflation = 2;
 
-// The lead over the guess, in standard errors, that counts as real. It allows for picking the best
-// of ten learners at every checkpoint.
-constexpr double kConvincingLead = 3;
+// The swings between periods, in standard errors, that count as real.
+constexpr double kClearSwings = 3;
 
 // The entry for a learner, or an empty one.
 template <typename Entry>
@@ -28,9 +30,11 @@ Growth GrowthOf(const v1::Measurement& measurement, const v1::Checkpoint& foreca
                 int planned_samples, const std::string& learner) {
   Growth growth;
   growth.plan_ratio = std::max(1.0, 1.0 * planned_samples / measurement.sample_count());
+  // The error of the same tests as the rates were counted in.
   double best_error = 1;
-  for (const v1::LearnerForecast& other : forecasts.learners()) {
-    best_error = std::min(best_error, other.error());
+  for (int l = 0; l < measurement.learners_size(); ++l) {
+    best_error = std::min(best_error, measurement.unsteady() ? ForwardError(measurement, l)
+                                                             : measurement.learners(l).error());
   }
   if (best_error > 0) growth.lowest_error_ratio = forecasts.best_error().lower() / best_error;
   const v1::LearnerForecast& forecast = EntryOf(forecasts.learners(), learner);
@@ -61,20 +65,19 @@ v1::OperatingPoint OwnOperatingPoint(const v1::Measurement& measurement,
   return point;
 }
 
-bool BeatsGuess(const v1::Evidence& evidence, const v1::OperatingPoint& point) {
-  // Under limits, the threshold must beat a coin: where defects are rare, a useful one can err more
-  // often than passing everything does.
-  if (point.has_threshold()) return point.escape().upper() + point.overkill().upper() < 1;
-  return LeadsGuess(evidence);
+v1::ForwardErrors DescribeForward(const v1::Measurement& measurement, int learner) {
+  v1::ForwardErrors forward;
+  forward.set_unsteady(measurement.unsteady());
+  forward.set_validated_error(measurement.learners(learner).error());
+  forward.set_forward_error(ForwardError(measurement, learner));
+  for (const Tally& period : PeriodErrors(measurement, learner, kBlocksPerQuarter / 2)) {
+    forward.add_period_errors(period.rate());
+  }
+  forward.set_swings(ForwardSpread(measurement, learner).excess > kClearSwings);
+  return forward;
 }
 
 }  // namespace
-
-bool LeadsGuess(const v1::Evidence& evidence) {
-  return std::ranges::any_of(evidence.learners(), [](const v1::LearnerEvidence& learner) {
-    return learner.lead_over_guess() >= kConvincingLead;
-  });
-}
 
 v1::Diagnosis Diagnose(const v1::Measurement& measurement, const v1::Settings& settings,
                        const v1::Checkpoint& forecasts, const std::string& learner) {
@@ -104,19 +107,15 @@ v1::Diagnosis Diagnose(const v1::Measurement& measurement, const v1::Settings& s
     recall.set_recall(chosen.recalls(label));
   }
   if (chosen.has_confusion()) *diagnosis.mutable_confusion() = chosen.confusion();
-  *diagnosis.mutable_drift() = chosen.drift();
+  *diagnosis.mutable_drift() = evidence.drift();
   *diagnosis.mutable_review() = evidence.review();
-  diagnosis.set_giveaway_feature(evidence.giveaway_feature());
+  diagnosis.set_giveaway_feature(evidence.leaking_feature());
 
-  if (!settings.good_label().empty() && good == classes.end()) {
-    diagnosis.set_doubt(v1::DOUBT_GOOD_LABEL_UNSEEN);
-  } else if (evidence.label_blocks()) {
-    diagnosis.set_doubt(v1::DOUBT_LABEL_BLOCKS);
-  } else if (diagnosis.drift().significant()) {
-    diagnosis.set_doubt(v1::DOUBT_DRIFT);
-  } else if (!BeatsGuess(evidence, diagnosis.operating_point())) {
-    diagnosis.set_doubt(v1::DOUBT_NO_BETTER_THAN_GUESS);
-  }
+  const auto place =
+      std::ranges::find(measurement.learners(), chosen.learner(), &v1::LearnerMeasurement::learner);
+  *diagnosis.mutable_forward() =
+      DescribeForward(measurement, place - measurement.learners().begin());
+  diagnosis.set_doubt(FindDoubt(measurement, settings, diagnosis.operating_point()));
   return diagnosis;
 }
 

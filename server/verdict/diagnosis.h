@@ -6,9 +6,6 @@
 
 namespace forewarn {
 
-// Whether any learner significantly beats always answering the commonest label.
-bool LeadsGuess(const v1::Evidence& evidence);
-
 // Judges a measurement's evidence under the settings, and trains nothing. `forecasts` is the
 // Forecaster's result. The diagnosis describes `learner`, unless rate limits call for another.
 v1::Diagnosis Diagnose(const v1::Measurement& measurement, const v1::Settings& settings,

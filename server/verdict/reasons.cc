@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "common/statistics.h"
 #include "proto/enums.h"
 #include "proto/settings.h"
-#include "server/verdict/diagnosis.h"
+#include "server/measure/measure.h"
+#include "server/verdict/doubt.h"
 #include "server/verdict/operating_point.h"
 #include "server/verdict/verdict.h"
 
@@ -13,6 +15,17 @@ namespace {
 
 // With less than this share outside the commonest label, defects are rare.
 constexpr double kRareShare = 0.15;
+
+// Tells a line that has recovered for good from one that comes and goes.
+double LargestRise(const v1::ForwardErrors& forward) {
+  double lowest = 1;
+  double rise = 0;
+  for (const double error : forward.period_errors()) {
+    lowest = std::min(lowest, error);
+    rise = std::max(rise, error - lowest);
+  }
+  return rise;
+}
 
 class Reasoner {
  public:
@@ -31,7 +44,7 @@ class Reasoner {
         break;
       case v1::VERDICT_STOP:
         AddFigures();
-        if (!AddDoubt()) ExplainStop();
+        if (!AddDoubt() && !AddChangeOverTime()) ExplainStop();
         break;
       case v1::VERDICT_TARGET_MET:
         AddFigures();
@@ -41,7 +54,7 @@ class Reasoner {
       case v1::VERDICT_ON_TRACK:
       case v1::VERDICT_KEEP_LABELLING:
         AddFigures();
-        if (!AddDoubt()) ExplainUnfinished();
+        if (!AddDoubt() && !AddChangeOverTime()) ExplainUnfinished();
         break;
       case v1::VERDICT_UNSPECIFIED:
       case FOREWARN_PLACEHOLDERS(v1::Verdict):
@@ -51,7 +64,18 @@ class Reasoner {
     if (checkpoint_.beyond_horizon()) {
       Add(v1::REASON_BEYOND_HORIZON).set_count(checkpoint_.horizon());
     }
+    if (diagnosis_.forward().unsteady()) {
+      v1::CodedReason& reason = Add(v1::REASON_UNSTEADY);
+      reason.set_rate(diagnosis_.forward().forward_error());
+      reason.set_other_rate(diagnosis_.forward().validated_error());
+    }
     if (checkpoint_.unfamiliar()) Add(v1::REASON_UNFAMILIAR);
+    if (MeasuredSize(measurement_) < measurement_.sample_count()) {
+      v1::CodedReason& reason =
+          Add(measurement_.has_base_size() ? v1::REASON_EXTENDED : v1::REASON_SUBSAMPLED);
+      reason.set_count(MeasuredSize(measurement_));
+      reason.set_total(measurement_.sample_count());
+    }
     return std::move(reasons_);
   }
 
@@ -90,13 +114,13 @@ class Reasoner {
 
   void ExplainTooEarly() {
     Add(v1::REASON_TOO_FEW_DEFECTS).set_count(MissingParts(measurement_));
-    if (2 * measurement_.part_count() > measurement_.sample_count()) {
+    if (2 * measurement_.part_count() > MeasuredSize(measurement_)) {
       Add(v1::REASON_COLLECT_DEFECTS);
       return;
     }
     v1::CodedReason& reason = Add(v1::REASON_MOSTLY_COPIES);
     reason.set_count(measurement_.part_count());
-    reason.set_total(measurement_.sample_count());
+    reason.set_total(MeasuredSize(measurement_));
   }
 
   // Whether there is a doubt that comes before any other explanation.
@@ -109,7 +133,7 @@ class Reasoner {
         Add(v1::REASON_LABEL_BLOCKS);
         return true;
       case v1::DOUBT_DRIFT:
-        AddDrift(diagnosis_.drift());
+        AddDrift(v1::REASON_DRIFT);
         return true;
       case v1::DOUBT_NO_BETTER_THAN_GUESS:
       case v1::DOUBT_UNSPECIFIED:
@@ -119,8 +143,47 @@ class Reasoner {
     return false;
   }
 
-  void AddDrift(const v1::Drift& drift) {
-    v1::CodedReason& reason = Add(v1::REASON_DRIFT);
+  // Whether a line that changes is what stands between the station and its goal.
+  bool AddChangeOverTime() {
+    const v1::ForwardErrors& forward = diagnosis_.forward();
+    if (!forward.unsteady() || forward.period_errors().empty() ||
+        checkpoint_.verdict() == v1::VERDICT_ON_TRACK) {
+      return false;
+    }
+    // Without a target for the error, only a large change is named.
+    const double goal =
+        settings_.has_target_error() ? settings_.target_error() : forward.forward_error() / 2;
+    const double validated =
+        std::ranges::min_element(measurement_.learners(), {}, &v1::LearnerMeasurement::error)
+            ->error();
+    const auto [least, most] = std::ranges::minmax(forward.period_errors());
+    if (diagnosis_.drift().improved() &&
+        (!forward.swings() || LargestRise(forward) <= (most - least) / 2)) {
+      AddDrift(v1::REASON_EARLIER_SAMPLES_DIFFER);
+    } else if (goal < least && IsClearlyAbove(forward.forward_error(), validated)) {
+      v1::CodedReason& reason = Add(v1::REASON_FAILS_ON_LATER_SAMPLES);
+      reason.set_rate(forward.forward_error());
+      reason.set_other_rate(validated);
+    } else if (forward.swings() && least <= goal && checkpoint_.verdict() != v1::VERDICT_STOP) {
+      v1::CodedReason& reason = Add(v1::REASON_CANNOT_FORECAST);
+      reason.set_lower(least);
+      reason.set_upper(most);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  // The forward tests see about half of the parts.
+  bool IsClearlyAbove(double forward_error, double validated_error) const {
+    const double parts = measurement_.part_count();
+    return LowerBound(forward_error * parts / 2, parts / 2) >
+           UpperBound(validated_error * parts, parts);
+  }
+
+  void AddDrift(v1::Reason code) {
+    const v1::Drift& drift = diagnosis_.drift();
+    v1::CodedReason& reason = Add(code);
     reason.set_sample_id(drift.first_sample_id());
     reason.set_count(drift.latest_sample_count());
     reason.set_rate(drift.latest_error());

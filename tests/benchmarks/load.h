@@ -29,6 +29,7 @@ void BenchmarkIngest();
 void BenchmarkLatency();
 void BenchmarkCalls();
 void BenchmarkLargeStations();
+void BenchmarkLargest();
 void BenchmarkLimits();
 void BenchmarkMemory();
 void BenchmarkPlant();

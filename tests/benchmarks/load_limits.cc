@@ -9,14 +9,13 @@
 #include <fstream>
 #include <functional>
 #include <random>
+#include <thread>
 
 #include "proto/limits.h"
 #include "server/measure/learner_choice.h"
 #include "server/measure/measure.h"
-#include "server/stations/checkpoints/station_table.h"
 #include "server/stations/memory/footprint.h"
 #include "server/stations/memory/memory_limit.h"
-#include "storage/database.h"
 #include "tests/benchmarks/load.h"
 #include "tests/service/api.h"
 #include "tests/support/server_process.h"
@@ -75,8 +74,9 @@ void ExpectRefusal(const std::function<std::string()>& attempt) {
 }
 
 // Fills a station, and has one more sample refused after `change`.
-void Fill(ServerProcess& server, const Shape& shape, const std::function<void(Samples&)>& change) {
-  const rlimit cap{rlim_t{1} << 30, RLIM_INFINITY};
+void Fill(ServerProcess& server, const Shape& shape, const std::function<void(Samples&)>& change,
+          rlim_t cap_gib = 1) {
+  const rlimit cap{cap_gib << 30, RLIM_INFINITY};
   prlimit(server.pid(), RLIMIT_DATA, &cap, nullptr);
   Api api(server.connection());
   Must(api.Create("line", "", FeaturesOf(shape)));
@@ -116,24 +116,25 @@ void TryMostValues() {
   Time("  SIGTERM", 1, [&] { server.Stop(); });
   Time("  start", 1, [&] { server.Start(); });
   fmt::print("  memory then: {:.0f} MiB\n", MemoryMib(server.pid(), "VmHWM"));
-  server.Stop();
-
-  const std::unique_ptr<Database> database = Must(Database::Open(server.database()));
-  StationRow station;
-  station.id = 1;
-  const double peak = PeakBytes([&] {
-    StationTable samples(station, FeaturesOf(shape));
-    Time("  reading it all into a table", 1,
-         [&] { Must(samples.GrowTo(*database, shape.rows, {})); });
-  });
-  const Footprint allowed = Footprint::OfCheckpoint(shape);
-  fmt::print(
-      "  that took {:.1f} bytes a value; allowed are {:.1f}, and {:.0f} MiB with one thread\n",
-      peak / kMaxValues, static_cast<double>(allowed.shared_bytes) / kMaxValues,
-      static_cast<double>(allowed.Bytes(1)) / kMib);
 }
 
 }  // namespace
+
+// The most samples and the most values at once, on two threads.
+void BenchmarkLargest() {
+  const Shape shape{
+      .rows = kMaxSamples, .numeric_features = kMaxValues / kMaxSamples, .classes = 2};
+  ServerProcess server({"--threads", "2"});
+  Fill(
+      server, shape, [](Samples&) {}, /*cap_gib=*/8);
+  Api api(server.connection());
+  const Clock::time_point start = Clock::now();
+  while (api.Get("line").verdict_sample_count() < shape.rows) {
+    std::this_thread::sleep_for(std::chrono::seconds(1));
+  }
+  fmt::print("  its verdict {:.0f} s later, with a peak of {:.0f} MiB\n", SecondsSince(start),
+             MemoryMib(server.pid(), "VmHWM"));
+}
 
 void BenchmarkLimits() {
   FillAlone({.rows = kMaxSamples, .numeric_features = 4, .classes = 2}, [](Samples&) {});

@@ -87,11 +87,9 @@ void PrintMissingCost(const std::string& name, const Samples& samples) {
 
 void ComputeCheckpoints(const DataFile& data, const v1::Calibration& calibration) {
   Table table(data.features);
-  std::vector<v1::Measurement> history;
   while (table.row_count() < kBenchmarkRows) {
     table.Append(std::span(data.samples).subspan(table.row_count(), kCheckpointStep));
-    history.push_back(Measure(table, {}, {}).value());
-    static_cast<void>(MakeCheckpoint(history, {}, calibration).value());
+    static_cast<void>(MakeCheckpoint(Measure(table, {}, {}).value(), {}, calibration).value());
   }
 }
 

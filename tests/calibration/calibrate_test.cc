@@ -39,6 +39,7 @@ std::vector<v1::DataSetRecord> FewRecords() {
   std::erase_if(records, [](const auto& record) { return record.anchor(); });
   records.resize(18);
   for (v1::DataSetRecord& record : records) {
+    record.clear_stretches();
     record.mutable_campaigns()->DeleteSubrange(1, record.campaigns_size() - 1);
   }
   return records;
@@ -47,7 +48,9 @@ std::vector<v1::DataSetRecord> FewRecords() {
 TEST(ShippedCalibration, IsWhatTheShippedRecordsFitToInAnyOrder) {
   std::vector<v1::DataSetRecord> records = ShippedRecords();
   std::ranges::reverse(records);
-  EXPECT_EQ(Differences(FitCalibration(records, {}).value(), ShippedCalibration(), 1e-3), "")
+  v1::Calibration fitted = FitCalibration(records, {}).value();
+  fitted.set_shipped_id(ShippedCalibration().shipped_id());
+  EXPECT_EQ(Differences(fitted, ShippedCalibration(), 1e-3), "")
       << "refit it with: forewarn calibrate --save server/calibration/shipped";
 }
 
@@ -55,7 +58,7 @@ TEST(ShippedCalibration, IsWhatTheShippedRecordsFitToInAnyOrder) {
 TEST(ShippedCalibration, TheLearnersStillGiveTheRecordedMeasurements) {
   const std::vector<DataSet> anchors = Anchors();
   const std::vector<v1::DataSetRecord> records = ShippedRecords();
-  const DataSet& data_set = *std::ranges::find(anchors, "overlapping_even", &DataSet::name);
+  const DataSet& data_set = *std::ranges::find(anchors, "wandering_shifting", &DataSet::name);
   const auto recorded = std::ranges::find(records, data_set.name, &v1::DataSetRecord::name);
   ASSERT_NE(recorded, records.end());
   v1::DataSetRecord measured = MeasureDataSet(data_set, {}).value();
@@ -117,6 +120,9 @@ TEST(Calibrate, SaysWhatIsWrongWithItsInput) {
   EXPECT_THAT(refusal([&](auto& r) { measurement(r)->mutable_learners(0)->set_bias(NAN); }),
               HasSubstr("invalid measurement"));
   EXPECT_THAT(refusal([&](auto& r) { measurement(r)->mutable_learners()->RemoveLast(); }),
+              HasSubstr("invalid measurement"));
+  EXPECT_THAT(refusal([](auto& r) { r[0].add_stretches(); }), HasSubstr("invalid stretch"));
+  EXPECT_THAT(refusal([&](auto& r) { measurement(r)->add_forward_tests(); }),
               HasSubstr("invalid measurement"));
   EXPECT_THAT(MeasureDataSet(Checkerboard(2, {499}), {}).status().ToString(), HasSubstr("500"));
 }

@@ -56,5 +56,15 @@ TEST(WordingTest, FiguresAreShort) {
   EXPECT_EQ(Roughly(100), "100");
 }
 
+TEST(Spread, IsWhatCountingDoesNotExplain) {
+  const Tally steady[] = {{96, 1000}, {104, 1000}, {91, 1000}, {109, 1000}};
+  EXPECT_EQ(SpreadOf(steady).beyond_noise, 0);
+  EXPECT_LT(SpreadOf(steady).excess, 1);
+  const Tally swinging[] = {{100, 1000}, {300, 1000}, {100, 1000}, {300, 1000}, {}};
+  EXPECT_NEAR(SpreadOf(swinging).beyond_noise, (Stabilize(0.3) - Stabilize(0.1)) / 2, 0.002);
+  EXPECT_GT(SpreadOf(swinging).excess, 10);
+  EXPECT_EQ(SpreadOf({swinging, 1}).excess, 0);
+}
+
 }  // namespace
 }  // namespace forewarn

@@ -1,2 +1,3 @@
 forewarn_test(forecast_test
-  DEPS forewarn_campaigns forewarn_forecast forewarn_rules forewarn_verdict ${ABSEIL})
+  DEPS forewarn_calibration forewarn_campaigns forewarn_forecast forewarn_rules forewarn_verdict
+    ${ABSEIL})

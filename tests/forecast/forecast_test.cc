@@ -14,10 +14,10 @@ namespace {
 
 using testing::HasSubstr;
 
-std::vector<v1::Measurement> Board() { return MeasureAll(Checkerboard(4, {300, 0, 0, 1})); }
+v1::Measurement Board() { return MeasureAll(Checkerboard(4, {300, 0, 0, 1})); }
 
-v1::Checkpoint Under(std::span<const v1::Measurement> history, const v1::Settings& settings) {
-  return MakeCheckpoint(history, settings, ShippedCalibration()).value();
+v1::Checkpoint Under(const v1::Measurement& measurement, const v1::Settings& settings) {
+  return MakeCheckpoint(measurement, settings, ShippedCalibration()).value();
 }
 
 double Width(const v1::Bounded& bounds) {
@@ -26,9 +26,10 @@ double Width(const v1::Bounded& bounds) {
 
 TEST(Forecast, RanksTheLearnersAndAppliesTheStoredLine) {
   const v1::Checkpoint checkpoint = Under(Board(), {});
-  ASSERT_EQ(checkpoint.ranking_size(), 10);
+  ASSERT_EQ(checkpoint.ranking_size(), 12);
   EXPECT_EQ(checkpoint.best_learner(), checkpoint.ranking(0));
-  EXPECT_THAT(checkpoint.best_learner(), testing::AnyOf("random_forest", "nearest_neighbor"));
+  EXPECT_THAT(checkpoint.best_learner(),
+              testing::AnyOf("random_forest", "nearest_neighbor", "boosting", "kernel_machine"));
   double last = 0;
   for (const std::string& name : checkpoint.ranking()) {
     const auto learner =
@@ -37,7 +38,7 @@ TEST(Forecast, RanksTheLearnersAndAppliesTheStoredLine) {
               learner->final_error().predicted());
     EXPECT_NEAR(learner->bias_line().predicted(),
                 checkpoint.line().intercept() + checkpoint.line().slope() * learner->bias(), 1e-9);
-    EXPECT_EQ(learner->curve_size(), 4);
+    EXPECT_EQ(learner->curve_size(), 3);
     EXPECT_TRUE(learner->has_adapted_curves_error());
   }
 }
@@ -55,48 +56,45 @@ TEST(Forecast, TheOutlookRunsFromTheSamplesAtHandToThePlan) {
 
 TEST(Forecast, NoErrorsInAHundredPartsStillAllowThreePercent) {
   DataSet data_set = Clusters(kEvenShares, 2, 40, {300});
-  EXPECT_GT(Under(std::span<const v1::Measurement>(MeasureAll(data_set)).first(1), {})
-                .best_error()
-                .upper(),
-            0.029);
+  EXPECT_GT(Under(Measure(TableOf(data_set, 100), {}, {}).value(), {}).best_error().upper(), 0.029);
   for (int row = 0; row < 300; ++row) {
     data_set.samples[row].set_label(data_set.samples[row / 3 * 3].label());
     data_set.samples[row].set_numbers(0, data_set.samples[row / 3 * 3].numbers(0) + row % 3);
     data_set.samples[row].set_part(absl::StrCat(row / 3));
   }
-  const std::vector<v1::Measurement> shots = MeasureAll(data_set);
-  EXPECT_EQ(shots.back().part_count(), 100);
+  const v1::Measurement shots = MeasureAll(data_set);
+  EXPECT_EQ(shots.part_count(), 100);
   EXPECT_GT(Under(shots, {}).best_error().upper(), 0.029);
 }
 
 TEST(Forecast, PlanningTheSamplesNeededGivesWhatTheyPromise) {
-  const std::vector<v1::Measurement> history = Board();
-  v1::Settings settings = Aiming(Under(history, {}).best_error().upper() + 0.001);
-  const v1::SamplesNeeded needed = Under(history, settings).samples_needed();
+  const v1::Measurement measurement = Board();
+  v1::Settings settings = Aiming(Under(measurement, {}).best_error().upper() + 0.001);
+  const v1::SamplesNeeded needed = Under(measurement, settings).samples_needed();
   ASSERT_TRUE(needed.has_at_most());
   EXPECT_LE(needed.at_least(), needed.likely());
   EXPECT_LT(needed.likely(), needed.at_most());
   settings.set_planned_samples(300 + needed.at_most());
-  EXPECT_EQ(Under(history, settings).verdict(), v1::VERDICT_ON_TRACK);
+  EXPECT_EQ(Under(measurement, settings).verdict(), v1::VERDICT_ON_TRACK);
   settings.set_planned_samples(300 + needed.likely());
-  EXPECT_LE(Under(history, settings).best_error().predicted(), settings.target_error());
+  EXPECT_LE(Under(measurement, settings).best_error().predicted(), settings.target_error());
 }
 
 TEST(Forecast, NoPlanReachesATargetBelowTheNoise) {
-  const auto history = MeasureAll(Clusters(kEvenShares, 3, 0, {400}));
-  const v1::SamplesNeeded needed = Under(history, Aiming(0.02)).samples_needed();
+  const auto measurement = MeasureAll(Clusters(kEvenShares, 3, 0, {400}));
+  const v1::SamplesNeeded needed = Under(measurement, Aiming(0.02)).samples_needed();
   EXPECT_FALSE(needed.has_at_least());
   EXPECT_FALSE(needed.has_likely());
   EXPECT_EQ(needed.horizon(), 20000);
 }
 
 TEST(Forecast, APlanBeyondTheHorizonIsSaidToBeAndGetsWiderBounds) {
-  const auto history = MeasureAll(Clusters(kEvenShares, 3, 1.5, {300}));
+  const auto measurement = MeasureAll(Clusters(kEvenShares, 3, 1.5, {300}));
   v1::Settings settings;
   settings.set_planned_samples(20000);
-  const v1::Checkpoint within = Under(history, settings);
+  const v1::Checkpoint within = Under(measurement, settings);
   settings.set_planned_samples(200000);
-  const v1::Checkpoint beyond = Under(history, settings);
+  const v1::Checkpoint beyond = Under(measurement, settings);
   EXPECT_FALSE(within.beyond_horizon());
   EXPECT_THAT(within.notes(), testing::IsEmpty());
   EXPECT_TRUE(beyond.beyond_horizon());
@@ -110,37 +108,43 @@ TEST(Forecast, AnUnfamiliarStationIsToldSoAndGetsWiderBounds) {
     v1::Sample& sample = data_set.samples[row];
     sample.set_label(absl::StrCat(sample.label(), "/", row % 30));
   }
-  const auto history = MeasureAll(data_set);
-  const v1::Checkpoint told = Under(history, {});
+  const auto measurement = MeasureAll(data_set);
+  const v1::Checkpoint told = Under(measurement, {});
   EXPECT_TRUE(told.unfamiliar());
   EXPECT_THAT(told.notes(), testing::ElementsAre(HasSubstr("unlike")));
   v1::Calibration trusting = ShippedCalibration();
   for (v1::Regression& regression : *trusting.mutable_regressions()) {
     if (regression.quantity().starts_with("familiar")) regression.clear_terms();
   }
-  EXPECT_GT(Width(told.best_error()), Width(MakeCheckpoint(history, {}, trusting)->best_error()));
+  EXPECT_GT(Width(told.best_error()),
+            Width(MakeCheckpoint(measurement, {}, trusting)->best_error()));
 }
 
 TEST(Forecast, RefusesACalibrationThatItCannotApply) {
-  const auto history = MeasureAll(Checkerboard(2, {100}));
+  const auto measurement = MeasureAll(Checkerboard(2, {100}));
   v1::Calibration calibration = ShippedCalibration();
   calibration.set_protocol("hold-out");
-  EXPECT_THAT(MakeCheckpoint(history, {}, calibration).status().ToString(), HasSubstr("hold-out"));
+  EXPECT_THAT(MakeCheckpoint(measurement, {}, calibration).status().ToString(),
+              HasSubstr("hold-out"));
   calibration = ShippedCalibration();
-  calibration.mutable_regressions(0)->mutable_terms(0)->set_name("reach*luck");
-  EXPECT_THAT(MakeCheckpoint(history, {}, calibration).status().ToString(), HasSubstr("luck"));
+  calibration.set_formula("older");
+  EXPECT_THAT(MakeCheckpoint(measurement, {}, calibration).status().ToString(),
+              HasSubstr("needs a refit"));
+  calibration = ShippedCalibration();
+  calibration.mutable_regressions(0)->mutable_terms(0)->set_name("error*luck");
+  EXPECT_THAT(MakeCheckpoint(measurement, {}, calibration).status().ToString(), HasSubstr("luck"));
   calibration.clear_regressions();
-  EXPECT_THAT(MakeCheckpoint(history, {}, calibration).status().ToString(),
+  EXPECT_THAT(MakeCheckpoint(measurement, {}, calibration).status().ToString(),
               HasSubstr("incomplete"));
 }
 
 TEST(CompareLearners, NamesTheBetterOneInEitherOrder) {
   v1::Settings settings;
   settings.set_rbf_svm(true);
-  const auto history = MeasureAll(Checkerboard(2, {200}), settings);
+  const auto measurement = MeasureAll(Checkerboard(2, {200}), settings);
   for (const auto& [first, second] : {std::pair("svm", "rbf_svm"), std::pair("rbf_svm", "svm")}) {
     const auto comparison =
-        CompareLearners(history, settings, ShippedCalibration(), first, second).value();
+        CompareLearners(measurement, settings, ShippedCalibration(), first, second).value();
     EXPECT_EQ(comparison.better_learner(), "rbf_svm");
     EXPECT_EQ(comparison.adapted_curves_choice(), "rbf_svm");
     EXPECT_EQ(comparison.learners(0).learner(), first);
@@ -150,9 +154,9 @@ TEST(CompareLearners, NamesTheBetterOneInEitherOrder) {
 }
 
 TEST(CompareLearners, SaysWhyALearnerCannotBeCompared) {
-  const auto history = MeasureAll(Checkerboard(2, {100}));
+  const auto measurement = MeasureAll(Checkerboard(2, {100}));
   const auto refusal = [&](const std::string& other) {
-    return CompareLearners(history, {}, ShippedCalibration(), "svm", other).status().ToString();
+    return CompareLearners(measurement, {}, ShippedCalibration(), "svm", other).status().ToString();
   };
   EXPECT_THAT(refusal("oracle"), HasSubstr("random_forest"));
   EXPECT_THAT(refusal("rbf_svm"), HasSubstr("setting"));

@@ -6,6 +6,7 @@
 #include <stop_token>
 
 #include "absl/strings/str_cat.h"
+#include "common/random.h"
 #include "proto/settings.h"
 #include "server/calibration/packing.h"
 #include "server/estimation/votes.h"
@@ -52,7 +53,7 @@ TEST(Measure, EqualsAPlainDecompositionWithTheSameSeed) {
   const v1::Measurement measurement = Measure(table, settings, {}).value();
   const std::vector<Split> splits = BlockSplits(FindGroups(table), 7);
   const auto trials = RunTrials(table, splits, ClassicLearners(), {7, {}}, {}).value();
-  ASSERT_EQ(measurement.learners_size(), 10);
+  ASSERT_EQ(measurement.learners_size(), 12);
   for (int l = 0; l < 10; ++l) {
     const Decomposition expected = Votes(table, splits, trials[l]).Decompose();
     EXPECT_EQ(measurement.learners(l).learner(), ClassicLearners()[l].name);
@@ -67,13 +68,30 @@ TEST(Measure, ThreadsChangeNothing) {
   EXPECT_EQ(Pack(Measure(table, {}, {1, {}}).value()), Pack(Measure(table, {}, {3, {}}).value()));
 }
 
-TEST(Measure, TakesEachCurvePointOnce) {
+TEST(Measure, TheCurveIsOfTheSamplesAtHandAndFallsAsTheyAreLearnt) {
+  const v1::Measurement measurement = MeasureAll(Checkerboard(4, {1000}));
+  const v1::LearnerMeasurement& forest = measurement.learners(5);
   std::vector<int> sizes;
-  for (const v1::Measurement& measurement : MeasureAll(Overlapping(600))) {
-    for (const auto& point : measurement.learners(0).curve())
-      sizes.push_back(point.training_size());
+  double last = 1;
+  for (const v1::CurvePoint& point : forest.curve()) {
+    sizes.push_back(point.training_size());
+    EXPECT_LT(point.error(), last);
+    last = point.error();
   }
-  EXPECT_THAT(sizes, ElementsAre(91, 128, 181, 256, 362, 512));
+  EXPECT_THAT(sizes, ElementsAre(31, 125, 500, 900));
+  EXPECT_EQ(forest.curve(2).error(), forest.error());
+}
+
+TEST(Measure, OrderMattersOnlyWhereTheLineHasOne) {
+  for (uint64_t seed = 0; seed < 2; ++seed) {
+    const Generated options = {.sample_count = 1200, .idle_features = 1, .seed = seed};
+    for (DataSet data_set : {LotsOfOneLabel(8, 0, options), MovingDefectRate(100, 2, options),
+                             Wandering(3, 2, options)}) {
+      EXPECT_TRUE(MeasureAll(data_set).unsteady()) << seed;
+      Random(seed).Shuffle(data_set.samples);
+      EXPECT_FALSE(MeasureAll(data_set).unsteady()) << seed;
+    }
+  }
 }
 
 TEST(Measure, StopsWhenCancelled) {

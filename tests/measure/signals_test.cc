@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "server/measure/column_detail.h"
 #include "server/measure/neighbors.h"
+#include "server/measure/relevance.h"
 #include "server/measure/shared_values.h"
 #include "server/table/groups.h"
 #include "tests/support/fixtures.h"
@@ -16,36 +16,36 @@ SharedValues SharedIn(const DataSet& data_set) {
   return MeasureSharedValues(table, FindGroups(table), {});
 }
 
-TEST(SharedValues, KinShowTheNoiseWithinLots) {
-  EXPECT_EQ(SharedIn(Kinds(200, 2, 0, {600, 4})).kin_disagreement, 0);
+TEST(SharedValues, PairsShowTheNoiseWithinLots) {
+  EXPECT_EQ(SharedIn(Kinds(200, 2, 0, {600, 4})).disagreement, 0);
   // Two labels drawn afresh among four differ three times in four.
-  EXPECT_NEAR(SharedIn(Kinds(200, 2, 0, {600, 4, 1})).kin_disagreement, 0.75, 0.1);
-  EXPECT_EQ(SharedIn(Kinds(200, 2, 0.01, {600, 4})).kin_disagreement, 1);
+  EXPECT_NEAR(SharedIn(Kinds(200, 2, 0, {600, 4, 1})).disagreement, 0.75, 0.1);
+  EXPECT_EQ(SharedIn(Kinds(200, 2, 0.01, {600, 4})).disagreement, 1);
 }
 
-TEST(SharedValues, TwinsShowTheNoiseInACoarseTable) {
+TEST(SharedValues, DuplicatesShowTheNoiseInACoarseTable) {
   const SharedValues clean = SharedIn(Parity(7, 2, 4, {600}));
-  EXPECT_LT(clean.twin_disagreement, 0.01);
-  EXPECT_NEAR(std::exp(clean.log_cells), 128, 5);
-  EXPECT_NEAR(SharedIn(Parity(7, 2, 4, {600, 0, 1})).twin_disagreement, 0.5, 0.1);
+  EXPECT_LT(clean.duplicate_disagreement, 0.01);
+  EXPECT_NEAR(std::exp(clean.log_combinations), 128, 5);
+  EXPECT_NEAR(SharedIn(Parity(7, 2, 4, {600, 0, 1})).duplicate_disagreement, 0.5, 0.1);
 }
 
-TEST(SharedValues, AFineMeasurementPromisesNoTwins) {
+TEST(SharedValues, AFineMeasurementPromisesNoDuplicates) {
   const SharedValues shared = SharedIn(Clusters(kEvenShares, 1, 1, {100}));
-  EXPECT_GT(std::exp(shared.log_cells), 1e9);
-  EXPECT_NEAR(shared.twin_disagreement, 0.5, 0.01);
+  EXPECT_GT(std::exp(shared.log_combinations), 1e9);
+  EXPECT_NEAR(shared.duplicate_disagreement, 0.5, 0.01);
 }
 
-TEST(SharedValues, ShotsOfOnePartAreNotKin) {
+TEST(SharedValues, ShotsOfOnePartAreNeverPaired) {
   DataSet data_set = Kinds(200, 2, 0, {600, 4});
   for (v1::Sample& sample : data_set.samples) sample.set_part(std::to_string(sample.numbers(0)));
-  EXPECT_EQ(SharedIn(data_set).kin_disagreement, 1);
+  EXPECT_EQ(SharedIn(data_set).disagreement, 1);
 }
 
 TEST(Neighbors, RelevanceKeepsIdleFeaturesFromHidingThem) {
   const Table table = TableOf(Clusters(kEvenShares, 1, 10, {400, 60}), 400);
   const std::vector<Row> group_of = FindGroups(table);
-  const std::vector<float> relevance = MeasureColumnDetail(table, group_of, 0).relevance;
+  const std::vector<float> relevance = MeasureRelevance(table, group_of, 0);
   const std::vector<float> even(relevance.size(), 1);
   EXPECT_LT(MeasureDisagreement(table, group_of, relevance, {}).value_or(Disagreement{1}).nearest,
             0.1);

@@ -8,6 +8,7 @@
 #include "server/measure/measure.h"
 #include "server/rpc/server.h"
 #include "server/verdict/checkpoint.h"
+#include "storage/calibrations.h"
 #include "storage/sql.h"
 #include "tests/service/fixture.h"
 
@@ -22,13 +23,12 @@ std::vector<std::string> FromScratch(const Samples& samples,
                                      const v1::Calibration& calibration = ShippedCalibration()) {
   v1::Settings settings;
   settings.set_target_error(0.3);
-  std::vector<v1::Measurement> history;
   std::vector<std::string> checkpoints;
   for (size_t size = 100; size <= samples.size(); size += 100) {
     Table table(ToyFeatures());
     table.Append(Slice(samples, 0, size));
-    history.push_back(Must(Measure(table, settings, {})));
-    v1::Checkpoint checkpoint = Must(MakeCheckpoint(history, settings, calibration));
+    v1::Checkpoint checkpoint =
+        Must(MakeCheckpoint(Must(Measure(table, settings, {})), settings, calibration));
     if (size + 100 <= samples.size() && checkpoint.has_diagnosis()) {
       checkpoint.mutable_diagnosis()->clear_review();
     }
@@ -139,6 +139,41 @@ TEST_F(CheckpointsTest, ChangedPlanGivesTheCheckpointsOfANewStation) {
   EXPECT_THAT(change_plan(330), ElementsAre(100, 200, 300, 330));
   EXPECT_THAT(change_plan(5000), ElementsAre(100, 200, 300));
   EXPECT_EQ(api.Checkpoints("line"), FromScratch(samples));
+}
+
+v1::Checkpoint NewestCheckpoint(Api& api, const std::string& station) {
+  v1::Checkpoint checkpoint;
+  EXPECT_TRUE(
+      google::protobuf::TextFormat::ParseFromString(api.Checkpoints(station).back(), &checkpoint));
+  return checkpoint;
+}
+
+bool HasReason(const v1::Checkpoint& checkpoint, v1::Reason code) {
+  return std::ranges::count(checkpoint.reasons(), code, &v1::CodedReason::code) > 0;
+}
+
+TEST_F(CheckpointsTest, ExtendedCheckpointIsTheSameHoweverItWasReached) {
+  const Samples samples = ToySamples(2300);
+  Must(api.Create("live"));
+  for (const size_t end : {2100, 2200, 2300}) {
+    Must(api.Add("live", Slice(samples, 0, end)));
+    api.Wait("live");
+    if (end == 2200) Restart(SIGKILL);
+  }
+  Must(api.Add("line", samples));
+  Must(api.Call(&Stub::UpdateStation, "station: 'live' settings { target_error: 0.3 }"));
+  const std::string extended = api.Checkpoints("line").back();
+  EXPECT_EQ(api.Checkpoints("live").back(), extended);
+  EXPECT_TRUE(HasReason(NewestCheckpoint(api, "line"), v1::REASON_EXTENDED));
+
+  const auto plan = [&](int size) {
+    Must(api.Call(&Stub::UpdateStation,
+                  absl::StrCat("station: 'line' settings { planned_samples: ", size, " }")));
+  };
+  plan(2300);
+  EXPECT_FALSE(HasReason(NewestCheckpoint(api, "line"), v1::REASON_EXTENDED));
+  plan(5000);
+  EXPECT_EQ(api.Checkpoints("line").back(), extended);
 }
 
 TEST_F(CheckpointsTest, BulkLoadSkipsOnlyWhatItMay) {
@@ -278,6 +313,40 @@ TEST_F(CheckpointsTest, AnotherProtocolIsMeasuredAgain) {
   EXPECT_EQ(api.Checkpoints("line"), before);
   EXPECT_EQ(api.Get("line").calibration_version(), 2);
   EXPECT_TRUE(Fails(api.Call(&Stub::ActivateCalibration, "version: 1"), Code::kFailedPrecondition));
+  const auto list = Must(api.Call(&Stub::ListCalibrations, ""));
+  EXPECT_TRUE(list.calibrations(0).needs_refit());
+  EXPECT_FALSE(list.calibrations(1).needs_refit());
+}
+
+// Leaves the stopped server's database as if `calibration` were all that it had ever stored.
+void ReplaceCalibrations(const std::string& database, const v1::Calibration& calibration) {
+  Sql sql(database, SQLite::OPEN_READWRITE);
+  sql.connection().exec("PRAGMA foreign_keys = ON; DELETE FROM calibrations");
+  SetActiveCalibration(sql, InsertCalibration(sql, calibration));
+}
+
+TEST_F(CheckpointsTest, ARefitReachesAnExistingDatabaseButLeavesAPlantsOwnActive) {
+  const auto active_after_upgrade = [&](const std::string& shipped_id, const std::string& formula) {
+    v1::Calibration earlier = ShippedCalibration();
+    earlier.set_shipped_id(shipped_id);
+    earlier.set_formula(formula);
+    server.Stop();
+    ReplaceCalibrations(server.database(), earlier);
+    Restart();
+    Restart();
+    EXPECT_EQ(Must(api.Call(&Stub::ListCalibrations, "")).calibrations_size(), 2);
+    const auto first = Must(api.Call(&Stub::GetCalibration, "version: 1")).calibration();
+    EXPECT_EQ(first.calibration().regressions_size(), earlier.regressions_size());
+    EXPECT_EQ(first.needs_refit(), formula != ShippedCalibration().formula());
+    return Must(api.Call(&Stub::GetCalibration, "")).calibration().calibration().version();
+  };
+  const std::string formula = ShippedCalibration().formula();
+  EXPECT_EQ(active_after_upgrade("", formula), 1);
+  EXPECT_EQ(active_after_upgrade("", "older"), 2);
+  EXPECT_EQ(active_after_upgrade("earlier", formula), 2);
+  Must(api.Call(&Stub::ActivateCalibration, "version: 1"));
+  Restart();
+  EXPECT_EQ(Must(api.Call(&Stub::GetCalibration, "")).calibration().calibration().version(), 1);
 }
 
 TEST(InProcessTest, WaitingCallerCanGetACheckpointOfEverySample) {

@@ -125,7 +125,7 @@ TEST_F(IngestTest, StreamSendsAcksAndCheckpoints) {
   Must(stream.Close());
   ASSERT_EQ(stream.checkpoints().size(), 3U);
   EXPECT_EQ(stream.checkpoints()[0].sample_count(), 100);
-  EXPECT_EQ(stream.checkpoints()[2].learners_size(), 10);
+  EXPECT_EQ(stream.checkpoints()[2].learners_size(), 12);
   EXPECT_EQ(stream.checkpoints()[2].message(), api.Get("line").message());
 
   const auto unary = Must(api.Call(&Stub::AddSamples, "batch { station: 'line' }"));

@@ -4,6 +4,8 @@ forewarn_library(forewarn_corpus
   SOURCES corpus.cc
   DEPS forewarn_calibration forewarn_common forewarn_files forewarn_known_floors forewarn_simulator
     ${ABSEIL})
+target_compile_definitions(forewarn_corpus PRIVATE
+  FOREWARN_DATA_SET_LIST="${CMAKE_CURRENT_SOURCE_DIR}/data_sets.tsv")
 
 forewarn_program(study_measure
   SOURCES characteristics.cc measure_main.cc
@@ -13,10 +15,11 @@ target_compile_definitions(study_measure PRIVATE FOREWARN_SOURCE_DIRECTORY="${PR
 
 forewarn_program(study_refit
   SOURCES refit_main.cc
-  DEPS forewarn_calibration forewarn_common forewarn_forecast forewarn_measure ${ABSEIL} fmt::fmt)
+  DEPS forewarn_calibration forewarn_common forewarn_corpus forewarn_forecast forewarn_measure
+    forewarn_verdict ${ABSEIL} fmt::fmt)
 
 add_custom_target(study
-  COMMAND study_refit ${CMAKE_CURRENT_SOURCE_DIR}/measurements/outside.pb.gz tables
+  COMMAND study_refit tables
   COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/study.py tables
     ${PROJECT_SOURCE_DIR}/docs/plots
   USES_TERMINAL)

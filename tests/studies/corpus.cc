@@ -1,7 +1,6 @@
 #include "tests/studies/corpus.h"
 
 #include <fstream>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -14,15 +13,6 @@
 
 namespace forewarn {
 namespace {
-
-std::string Family(const std::string& name, const std::string& listed) {
-  // One laboratory made these with one camera rig and much the same features.
-  const std::set<std::string> seeds = {"date_fruit",    "dry_bean", "pistachio",
-                                       "pumpkin_seeds", "raisin",   "rice_cammeo_osmancik"};
-  if (seeds.contains(name)) return "seeds_and_fruit";
-  // It must be left out together with the anchors of its kind.
-  return name == "parity5_5" ? "parity" : listed;
-}
 
 std::vector<DataSet> SimulatedSets() {
   std::vector<DataSet> data_sets;
@@ -43,31 +33,36 @@ std::vector<DataSet> SimulatedSets() {
 
 }  // namespace
 
-absl::Status ForEachListedSet(const std::filesystem::path& folder, const Visit& visit) {
-  std::ifstream index(folder / "INDEX.tsv");
+std::vector<ListedSet> ListedSets() {
+  std::ifstream list(FOREWARN_DATA_SET_LIST);
+  std::vector<ListedSet> sets;
   std::string line;
-  if (!std::getline(index, line) || !line.starts_with("name\tfamily")) {
-    return absl::NotFoundError(
-        absl::StrCat(folder.string(), " has no INDEX.tsv that starts with name and family"));
+  std::getline(list, line);
+  while (std::getline(list, line)) {
+    const std::vector<std::string> cells = absl::StrSplit(line, '\t');
+    sets.push_back({cells.at(0), cells.at(1), cells.at(2) == "time", cells.at(3) == "yes"});
   }
-  while (std::getline(index, line)) {
-    const std::pair<std::string, std::string> entry = absl::StrSplit(line, '\t');
-    const auto& [name, family] = entry;
-    auto file = ReadDataFile(folder / (name + ".csv.gz"));
-    if (!file.ok()) return file.status();
-    const DataSet data_set = {name, Family(name, family), std::move(file->features),
-                              std::move(file->samples)};
-    FOREWARN_RETURN_IF_ERROR(visit(data_set, false));
-  }
-  return absl::OkStatus();
+  return sets;
 }
 
-absl::Status ForEachDataSet(const std::filesystem::path& folder, const Visit& visit) {
-  FOREWARN_RETURN_IF_ERROR(ForEachListedSet(folder, visit));
-  for (const auto make : {Anchors, SimulatedSets}) {
-    for (const DataSet& data_set : make()) {
-      FOREWARN_RETURN_IF_ERROR(visit(data_set, true));
-    }
+absl::StatusOr<DataSet> ReadListedSet(const std::filesystem::path& folder,
+                                      const ListedSet& listed) {
+  FOREWARN_ASSIGN_OR_RETURN(DataFile file, ReadDataFile(folder / (listed.name + ".csv.gz")));
+  return DataSet{listed.name, listed.family, std::move(file.features), std::move(file.samples),
+                 listed.in_time_order};
+}
+
+std::vector<DataSet> GeneratedSets() {
+  std::vector<DataSet> sets = Anchors();
+  std::ranges::move(SimulatedSets(), std::back_inserter(sets));
+  return sets;
+}
+
+absl::Status ForEachUnsealedSet(const std::filesystem::path& folder, const Visit& visit) {
+  for (const ListedSet& listed : ListedSets()) {
+    if (listed.sealed) continue;
+    FOREWARN_ASSIGN_OR_RETURN(const DataSet data_set, ReadListedSet(folder, listed));
+    FOREWARN_RETURN_IF_ERROR(visit(data_set));
   }
   return absl::OkStatus();
 }

@@ -1,9 +1,13 @@
+// The data sets behind the shipped calibration.
+
 #pragma once
 
 #include <filesystem>
 #include <functional>
+#include <string>
+#include <vector>
 
-#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "server/calibration/calibrate.h"
 
 namespace forewarn {
@@ -11,13 +15,26 @@ namespace forewarn {
 // The family of the simulated inspection sets.
 inline constexpr char kSimulated[] = "simulated";
 
-using Visit = std::function<absl::Status(const DataSet&, bool anchor)>;
+// A line of data_sets.tsv.
+struct ListedSet {
+  std::string name;
+  std::string family;
+  bool in_time_order = false;
+  // No design decision may rest on a sealed set.
+  bool sealed = false;
+};
 
-// Visits the data sets that the folder's INDEX.tsv lists by name and family, each in NAME.csv.gz,
-// one at a time until a visit fails.
-absl::Status ForEachListedSet(const std::filesystem::path& folder, const Visit& visit);
+std::vector<ListedSet> ListedSets();
 
-// The same, and then the anchors: all that is behind the shipped calibration.
-absl::Status ForEachDataSet(const std::filesystem::path& folder, const Visit& visit);
+// Reads NAME.csv.gz from the folder.
+absl::StatusOr<DataSet> ReadListedSet(const std::filesystem::path& folder, const ListedSet& listed);
+
+// The generated sets that anchor the fit.
+std::vector<DataSet> GeneratedSets();
+
+using Visit = std::function<absl::Status(const DataSet&)>;
+
+// Visits the listed sets that are not sealed, one at a time until a visit fails.
+absl::Status ForEachUnsealedSet(const std::filesystem::path& folder, const Visit& visit);
 
 }  // namespace forewarn

@@ -2,15 +2,17 @@
 #include <fmt/format.h>
 #include <fmt/os.h>
 
+#include <atomic>
 #include <ctime>
 #include <fstream>
 #include <string>
 #include <thread>
 
+#include "common/file.h"
 #include "common/status_macros.h"
-#include "server/calibration/packing.h"
 #include "server/calibration/record.h"
 #include "server/calibration/record_check.h"
+#include "server/calibration/true_curves.h"
 #include "server/estimation/votes.h"
 #include "server/measure/curve.h"
 #include "server/table/groups.h"
@@ -26,39 +28,49 @@ const std::filesystem::path kMeasurements = kRoot / "tests/studies/measurements"
 Effort AllCores() { return {static_cast<int>(std::thread::hardware_concurrency()), {}}; }
 
 // A record already in the cache folder is taken as it is, so that a long run can be resumed.
-Visit Recorder(const std::filesystem::path& cache, std::vector<v1::DataSetRecord>& records) {
-  std::filesystem::create_directories(cache);
-  return [cache, &records](const DataSet& data_set, bool anchor) {
-    fmt::print(stderr, "{}\n", data_set.name);
-    const std::filesystem::path path = cache / (data_set.name + ".pb");
-    std::ifstream cached(path, std::ios::binary);
-    v1::DataSetRecord& record = records.emplace_back();
-    if (!record.ParseFromIstream(&cached) || !CheckRecord(record).ok()) {
-      FOREWARN_ASSIGN_OR_RETURN(record, MeasureDataSet(data_set, AllCores()));
-      std::ofstream(path, std::ios::binary) << record.SerializeAsString();
-    }
-    record.set_family(data_set.family);
-    record.set_anchor(anchor);
-    return absl::OkStatus();
-  };
+absl::StatusOr<v1::DataSetRecord> Record(const std::string& name,
+                                         const std::function<absl::StatusOr<DataSet>()>& read,
+                                         const std::filesystem::path& cache) {
+  const std::filesystem::path path = cache / (name + ".pb");
+  std::ifstream cached(path, std::ios::binary);
+  v1::DataSetRecord record;
+  if (record.ParseFromIstream(&cached) && CheckRecord(record).ok()) return record;
+
+  FOREWARN_ASSIGN_OR_RETURN(const DataSet data_set, read());
+  FOREWARN_ASSIGN_OR_RETURN(record, MeasureDataSet(data_set, Effort()));
+  FOREWARN_RETURN_IF_ERROR(WriteWholeFile(path, record.SerializeAsString(), kAnyone));
+  fmt::print(stderr, "{}\n", name);
+  return record;
 }
 
+// Each core takes a data set of its own.
 absl::Status MeasureRecords(const std::filesystem::path& folder,
                             const std::filesystem::path& cache) {
+  std::filesystem::create_directories(cache);
+  const std::vector<ListedSet> listed = ListedSets();
+  const std::vector<DataSet> generated = GeneratedSets();
+  std::vector<absl::StatusOr<v1::DataSetRecord>> results(listed.size() + generated.size());
+  std::atomic<size_t> next = 0;
+  RunOnThreads(AllCores().threads, [&] {
+    for (size_t i = next++; i < results.size(); i = next++) {
+      if (i < listed.size()) {
+        results[i] = Record(
+            listed[i].name, [&] { return ReadListedSet(folder, listed[i]); }, cache);
+        continue;
+      }
+      const DataSet& anchor = generated[i - listed.size()];
+      results[i] = Record(
+          anchor.name, [&] { return anchor; }, cache);
+      if (results[i].ok()) results[i]->set_anchor(true);
+    }
+  });
+
   std::vector<v1::DataSetRecord> records;
-  FOREWARN_RETURN_IF_ERROR(ForEachDataSet(folder, Recorder(cache, records)));
+  for (absl::StatusOr<v1::DataSetRecord>& result : results) {
+    FOREWARN_ASSIGN_OR_RETURN(records.emplace_back(), std::move(result));
+  }
   FOREWARN_ASSIGN_OR_RETURN(const v1::Calibration calibration, FitCalibration(records, AllCores()));
   return SaveForShipping(records, calibration, kRoot / "server/calibration/shipped");
-}
-
-absl::Status MeasureOutside(const std::filesystem::path& folder,
-                            const std::filesystem::path& cache) {
-  std::vector<v1::DataSetRecord> records;
-  FOREWARN_RETURN_IF_ERROR(ForEachListedSet(folder, Recorder(cache, records)));
-  v1::DataSetRecords file;
-  file.mutable_records()->Assign(records.begin(), records.end());
-  fmt::output_file((kMeasurements / "outside.pb.gz").string()).print("{}", Pack(file));
-  return absl::OkStatus();
 }
 
 // Half of the samples are the pool, and each of the others gets ten votes, as in cross-validation.
@@ -87,11 +99,12 @@ void WriteCurveTimes(const DataSet& data_set, const Table& table, fmt::ostream& 
   const LearnerKind pair[] = {*FindLearner("decision_tree"), *FindLearner("rbf_svm")};
   const std::vector<Row> group_of = FindGroups(table);
   for (const int size : TrueCurveSizes(table.row_count())) {
-    const std::vector<Split> splits = FoldSplits(group_of, 0, kCurveRuns, size);
+    if (size < kFirstPaperSize) continue;
+    const std::vector<Split> splits = FoldSplits(group_of, 0, kFinalFolds, size);
     const std::clock_t start = std::clock();
     RunTrials(table, std::span(splits).first(1), pair, {}, {}).IgnoreError();
     out.print("{},{},{:.4f}\n", data_set.name, size,
-              1.0 * kCurveRuns * (std::clock() - start) / CLOCKS_PER_SEC);
+              1.0 * kFinalFolds * (std::clock() - start) / CLOCKS_PER_SEC);
   }
 }
 
@@ -108,8 +121,7 @@ absl::Status MeasurePapers(const std::filesystem::path& folder) {
   characteristics.print(
       "data_set,samples,nominal,missing,outliers,class_entropy,information,correlation\n");
   times.print("data_set,training_size,seconds\n");
-  return ForEachDataSet(folder, [&](const DataSet& data_set, bool anchor) {
-    if (anchor && data_set.family != kSimulated) return absl::OkStatus();
+  const Visit measure = [&](const DataSet& data_set) {
     fmt::print(stderr, "{}\n", data_set.name);
     if (IsSmallEnoughForOptIn(data_set)) {
       Table table(data_set.features);
@@ -118,15 +130,18 @@ absl::Status MeasurePapers(const std::filesystem::path& folder) {
       WriteCurveTimes(data_set, table, times);
     }
     return WriteHoldOutBiases(data_set, hold_out);
-  });
+  };
+  for (const DataSet& data_set : GeneratedSets()) {
+    if (data_set.family == kSimulated) FOREWARN_RETURN_IF_ERROR(measure(data_set));
+  }
+  return ForEachUnsealedSet(folder, measure);
 }
 
 absl::Status Run(const std::vector<std::string>& words) {
   if (words.size() == 3 && words[0] == "records") return MeasureRecords(words[1], words[2]);
-  if (words.size() == 3 && words[0] == "outside") return MeasureOutside(words[1], words[2]);
   if (words.size() == 2 && words[0] == "papers") return MeasurePapers(words[1]);
   return absl::InvalidArgumentError(
-      "usage: study_measure records|outside FOLDER CACHE_FOLDER, or papers FOLDER");
+      "usage: study_measure records FOLDER CACHE_FOLDER, or papers FOLDER");
 }
 
 }  // namespace

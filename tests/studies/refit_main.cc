@@ -4,44 +4,48 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
 #include <functional>
-#include <sstream>
 #include <string>
 #include <thread>
 
-#include "absl/strings/match.h"
-#include "common/invalid.h"
 #include "common/status_macros.h"
 #include "server/calibration/accuracy.h"
 #include "server/calibration/calibrate.h"
-#include "server/calibration/packing.h"
+#include "server/calibration/true_curves.h"
 #include "server/forecast/forecaster.h"
 #include "server/forecast/nearest_curves.h"
 #include "server/measure/learner_choice.h"
 #include "server/measure/measure.h"
 #include "server/measure/signals.h"
+#include "server/verdict/verdict.h"
+#include "tests/studies/corpus.h"
 
 namespace forewarn {
 namespace {
 
-constexpr int kLongestPlan = std::end(kHorizons)[-1];
-
 bool IsAtHand(const Outcome& outcome) {
-  return outcome.planned_samples == outcome.measurement->sample_count();
-}
-
-bool IsUsual(const Outcome& outcome) {
-  return outcome.planned_samples == UsualPlan(*outcome.record);
+  return !outcome.in_order && outcome.planned_samples == outcome.measurement->sample_count();
 }
 
 bool IsStudied(const Outcome& outcome) {
-  return IsUsual(outcome) || IsAtHand(outcome) || outcome.planned_samples == kLongestPlan;
+  return IsPublished(outcome) || HasUsualPlan(outcome) || IsAtHand(outcome);
+}
+
+bool IsSealed(const Outcome& outcome) {
+  static const std::vector<ListedSet> listed = ListedSets();
+  const auto set = std::ranges::find(listed, outcome.record->name(), &ListedSet::name);
+  return set != listed.end() && set->sealed;
+}
+
+int CampaignNumber(const Outcome& outcome) {
+  int number = 0;
+  while (&outcome.record->campaigns(number).measurements() != outcome.campaign) ++number;
+  return number;
 }
 
 void WriteAccuracy(const std::vector<LeftOutForecast>& left_out,
-                   const std::vector<LeftOutForecast>& outside, fmt::ostream out) {
-  out.print("group,measure,sample_count,value\n");
+                   const std::vector<LeftOutForecast>& sealed, fmt::ostream out) {
+  out.print("group\tmeasure\tsample_count\tvalue\n");
   const auto write = [&](const std::string& group, const std::vector<LeftOutForecast>& forecasts,
                          const std::function<bool(const Outcome&)>& belongs) {
     std::vector<LeftOutForecast> members;
@@ -49,23 +53,33 @@ void WriteAccuracy(const std::vector<LeftOutForecast>& left_out,
       return !HasOptInLearner(*row.outcome->measurement) && belongs(*row.outcome);
     });
     for (const v1::AccuracyFigure& figure : ScoreForecasts(members)) {
-      // A campaign has one plan, and this group has another at every checkpoint.
-      if (group == "at_hand" && absl::StrContains(figure.measure(), "campaigns")) continue;
-      out.print("{},{},{},{}\n", group, figure.measure(), figure.sample_count(), figure.value());
+      out.print("{}\t{}\t{}\t{}\n", group, figure.measure(), figure.sample_count(), figure.value());
     }
   };
-  const auto is_longest = [](const Outcome& o) {
-    return !o.record->anchor() && o.planned_samples == kLongestPlan;
-  };
-  write("all", left_out, IsPublished);
-  write("longest", left_out, is_longest);
-  write("at_hand", left_out, [](const Outcome& o) { return !o.record->anchor() && IsAtHand(o); });
-  write("anchors", left_out, [](const Outcome& o) { return o.record->anchor() && IsUsual(o); });
-  for (const std::string group : {"known", "sealed"}) {
-    write(group, outside,
-          [&](const Outcome& o) { return IsUsual(o) && o.record->family() == group; });
+  write("left_out", left_out, IsPublished);
+  write("sealed", sealed, IsPublished);
+  write("anchors", left_out,
+        [](const Outcome& o) { return o.record->anchor() && HasUsualPlan(o); });
+}
+
+// The lowest error of all learners, and whether a verdict could rest on its bounds.
+void WriteBestErrors(const std::vector<LeftOutForecast>& left_out,
+                     const std::vector<LeftOutForecast>& sealed, fmt::ostream out) {
+  out.print(
+      "group\tdata_set\tcampaign\tsample_count\tplan\tjudged\ttruth\tpredicted\tlower\tupper\n");
+  for (const auto& [group, forecasts] : {std::pair("left_out", &left_out), {"sealed", &sealed}}) {
+    for (const auto& [outcome, checkpoint] : *forecasts) {
+      if (outcome->in_order || outcome->record->anchor() ||
+          HasOptInLearner(*outcome->measurement)) {
+        continue;
+      }
+      const v1::Bounded& best = checkpoint.best_error();
+      out.print("{}\t{}\t{}\t{}\t{}\t{:d}\t{}\t{}\t{}\t{}\n", group, outcome->record->name(),
+                CampaignNumber(*outcome), checkpoint.sample_count(), outcome->planned_samples,
+                MissingParts(*outcome->measurement) == 0, outcome->best_error, best.predicted(),
+                best.lower(), best.upper());
+    }
   }
-  write("outside_longest", outside, is_longest);
 }
 
 void WriteForecasts(const std::vector<LeftOutForecast>& forecasts, fmt::ostream out) {
@@ -73,19 +87,19 @@ void WriteForecasts(const std::vector<LeftOutForecast>& forecasts, fmt::ostream 
       "data_set,family,anchor,campaign,sample_count,plan,learner,truth,complete_error,error,bias,"
       "early_error,predicted,lower,upper\n");
   for (const auto& [outcome, checkpoint] : forecasts) {
-    if (!IsUsual(*outcome)) continue;
+    if (outcome->in_order || !HasUsualPlan(*outcome)) continue;
     const v1::DataSetRecord& record = *outcome->record;
-    int campaign = 0;
-    while (&record.campaigns(campaign) != outcome->campaign) ++campaign;
-    // Of the campaign with the opt-in learner, only that learner is new.
-    const int first = HasOptInLearner(*outcome->measurement) ? checkpoint.learners_size() - 1 : 0;
-    for (int l = first; l < checkpoint.learners_size(); ++l) {
+    for (int l = 0; l < checkpoint.learners_size(); ++l) {
       const v1::LearnerForecast& learner = checkpoint.learners(l);
+      // Of the campaign with the opt-in learner, only that learner is new.
+      if (HasOptInLearner(*outcome->measurement) != IsOptIn(learner.learner())) continue;
+      const auto curve =
+          std::ranges::find(record.curves(), learner.learner(), &v1::ReferenceCurve::learner);
       out.print("{},{},{:d},{},{},{},{},{},{},{},{},{},{},{},{}\n", record.name(), record.family(),
-                record.anchor(), campaign, checkpoint.sample_count(), outcome->planned_samples,
-                learner.learner(), outcome->final_errors[l],
-                FinalError(record.curves(l), record.sample_count()), learner.error(),
-                learner.bias(), outcome->measurement->learners(l).signals().at(kEarlyError),
+                record.anchor(), CampaignNumber(*outcome), checkpoint.sample_count(),
+                outcome->planned_samples, learner.learner(), outcome->final_errors[l],
+                FinalError(*curve, record.sample_count()), learner.error(), learner.bias(),
+                ErrorAt(KnownCurve(learner), kEarlyShare * checkpoint.sample_count()),
                 learner.final_error().predicted(), learner.final_error().lower(),
                 learner.final_error().upper());
     }
@@ -102,6 +116,11 @@ void WritePairs(const std::vector<v1::DataSetRecord>& records, fmt::ostream out)
       return curve.learner() == "decision_tree" || curve.learner() == "rbf_svm";
     });
     if (known.size() < 2) continue;
+    for (v1::ReferenceCurve& curve : known) {
+      while (curve.points(0).training_size() < kFirstPaperSize) {
+        curve.mutable_points()->DeleteSubrange(0, 1);
+      }
+    }
     std::vector<const v1::ReferenceCurve*> references;
     for (const v1::DataSetRecord& other : records) {
       if (other.family() == record.family()) continue;
@@ -119,36 +138,34 @@ void WritePairs(const std::vector<v1::DataSetRecord>& records, fmt::ostream out)
   }
 }
 
-absl::StatusOr<std::vector<v1::DataSetRecord>> ReadRecords(const std::string& path) {
-  std::ostringstream bytes;
-  bytes << std::ifstream(path, std::ios::binary).rdbuf();
-  v1::DataSetRecords file;
-  if (!Unpack(bytes.view(), file) || file.records().empty())
-    return Invalid("{} has no records", path);
-  return std::vector(file.records().begin(), file.records().end());
-}
-
-std::vector<LeftOutForecast> ForecastAsShipped(std::span<const Outcome> outcomes) {
-  const Forecaster forecaster = *Forecaster::Create(ShippedCalibration());
+// By one fit on all the other data sets.
+std::vector<LeftOutForecast> ForecastSealed(std::span<const Outcome> outcomes) {
+  std::vector<const Outcome*> others;
+  for (const Outcome& outcome : outcomes) {
+    if (!IsSealed(outcome)) others.push_back(&outcome);
+  }
+  const v1::Calibration calibration = FitOutcomes(others);
+  const Forecaster forecaster = *Forecaster::Create(calibration);
   std::vector<LeftOutForecast> forecasts;
   for (const Outcome& outcome : outcomes) {
+    if (!IsSealed(outcome) || !IsStudied(outcome)) continue;
     forecasts.push_back(
-        {&outcome, *forecaster.Forecast(History(outcome), outcome.planned_samples)});
+        {&outcome, *forecaster.Forecast(*outcome.measurement, outcome.planned_samples)});
   }
   return forecasts;
 }
 
-absl::Status Refit(const std::string& outside_path, const std::filesystem::path& folder) {
-  FOREWARN_ASSIGN_OR_RETURN(const auto outside_records, ReadRecords(outside_path));
-  const std::vector<Outcome> outside = ListOutcomes(outside_records);
+absl::Status Refit(const std::filesystem::path& folder) {
   const std::vector<v1::DataSetRecord> records = ShippedRecords();
   const std::vector<Outcome> outcomes = ListOutcomes(records);
   const Effort effort = {static_cast<int>(std::thread::hardware_concurrency()), {}};
-  FOREWARN_ASSIGN_OR_RETURN(const auto forecasts, ForecastLeftOut(outcomes, IsStudied, effort));
+  FOREWARN_ASSIGN_OR_RETURN(const auto left_out, ForecastLeftOut(outcomes, IsStudied, effort));
+  const std::vector<LeftOutForecast> sealed = ForecastSealed(outcomes);
   std::filesystem::create_directories(folder);
   const auto open = [&](const char* name) { return fmt::output_file((folder / name).string()); };
-  WriteAccuracy(forecasts, ForecastAsShipped(outside), open("accuracy.csv"));
-  WriteForecasts(forecasts, open("forecasts.csv"));
+  WriteAccuracy(left_out, sealed, open("accuracy.tsv"));
+  WriteBestErrors(left_out, sealed, open("best_errors.tsv"));
+  WriteForecasts(left_out, open("forecasts.csv"));
   WritePairs(records, open("pairs.csv"));
   return absl::OkStatus();
 }
@@ -157,11 +174,11 @@ absl::Status Refit(const std::string& outside_path, const std::filesystem::path&
 }  // namespace forewarn
 
 int main(int argc, char** argv) {
-  if (argc != 3) {
-    fmt::print(stderr, "usage: study_refit OUTSIDE_RECORDS OUTPUT_FOLDER\n");
+  if (argc != 2) {
+    fmt::print(stderr, "usage: study_refit OUTPUT_FOLDER\n");
     return 2;
   }
-  const absl::Status status = forewarn::Refit(argv[1], argv[2]);
+  const absl::Status status = forewarn::Refit(argv[1]);
   if (!status.ok()) fmt::print(stderr, "{}\n", status.ToString());
   return status.ok() ? 0 : 1;
 }

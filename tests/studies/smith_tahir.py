@@ -39,7 +39,10 @@ def fit_line(bias: Rows, final: Rows, fitted: Rows, unseen_groups: list[Rows]) -
 def run(forecasts: Rows, plots: Path) -> None:
     hold_out = {(row["data_set"], row["sample_count"]): row
                 for row in read(MEASUREMENTS / "hold_out_bias.csv")}
-    first = forecasts[forecasts["campaign"] == 0]
+    # The paper's learners, on the data sets that have both estimates.
+    learners = next(iter(hold_out.values())).dtype.names
+    first = forecasts[(forecasts["campaign"] == 0) & np.isin(forecasts["learner"], learners)
+                      & np.isin(forecasts["data_set"], [name for name, _ in hold_out])]
     sources = {"simulated": first[first["family"] == "simulated"],
                "real": first[first["anchor"] == 0]}
     table = []

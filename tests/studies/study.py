@@ -1,6 +1,7 @@
 """Prints the forecast study's tables and draws its plots.
 
-usage: study.py TABLE_FOLDER PLOT_FOLDER, after study_refit has filled the first.
+usage: study.py TABLE_FOLDER PLOT_FOLDER [REFERENCES.tsv], after study_refit has filled the first.
+The references are errors from other software, in the columns `set`, `plan` and `chosen`.
 """
 
 import sys
@@ -33,7 +34,7 @@ def report_accuracy(accuracy: Rows, real: Rows, plots: Path) -> None:
     def mean_miss(method: str, group: str) -> float:
         return sum(figures[MISS + method, size][group] for size in SHOWN[1:])
 
-    show("Left-out families and outside sets, in percent", ["Measure", "n", *groups],
+    show("Left-out families and sealed sets, in percent", ["Measure", "n", *groups],
          [*([measure, size or "all",
              *(f"{100 * values[group]:.1f}" if group in values else "" for group in groups)]
             for (measure, size), values in figures.items()),
@@ -41,7 +42,7 @@ def report_accuracy(accuracy: Rows, real: Rows, plots: Path) -> None:
            *(f"{100 * mean_miss('final_error', group) / mean_miss('bias_line', group):.1f}"
              for group in groups)]])
 
-    misses = {measure.removeprefix(MISS): [100 * figures[measure, n]["all"] for n in SHOWN]
+    misses = {measure.removeprefix(MISS): [100 * figures[measure, n]["left_out"] for n in SHOWN]
               for measure, size in figures if measure.startswith(MISS) and size == SHOWN[0]}
     misses["two points"] = [100 * two_point_miss(real[real["sample_count"] == n]) for n in SHOWN]
     del misses["best_error"]
@@ -72,13 +73,40 @@ def report_rbf_svm(rows: Rows) -> None:
           f"{np.mean(rows['upper'] >= rows['truth']):.1%} (upper) of the time.")
 
 
+def report_at_hand(best: Rows) -> None:
+    rows = best[(best["group"] == "left_out") & (best["sample_count"] == best["plan"])]
+    print(f"\nWith the samples at hand, best_error's bounds hold "
+          f"{np.mean(rows['lower'] <= rows['truth']):.1%} (lower) and "
+          f"{np.mean(rows['upper'] >= rows['truth']):.1%} (upper) of the time.")
+
+
+def report_false_stops(best: Rows, references: Rows) -> None:
+    """With the target a point above the error that other software reached at the same plan."""
+    reached = {(row["set"], row["plan"]): row["chosen"] for row in references}
+    stopped: dict[str, dict[tuple[str, int], bool]] = {}
+    for row in best:
+        error = reached.get((row["data_set"], row["plan"]))
+        if error is not None:
+            campaigns = stopped.setdefault(row["group"], {})
+            key = row["data_set"], row["campaign"]
+            is_false = bool(row["judged"] and row["lower"] > error + 0.01)
+            campaigns[key] = campaigns.get(key, False) or is_false
+    show("False STOPs against other software", ["Group", "Campaigns", "Ever stopped"],
+         [[group, len(own), f"{np.mean(list(own.values())):.1%}"]
+          for group, own in stopped.items()])
+
+
 def main() -> None:
-    tables, plots = map(Path, sys.argv[1:])
+    tables, plots, *references = map(Path, sys.argv[1:])
     plots.mkdir(parents=True, exist_ok=True)
     forecasts = read(tables / "forecasts.csv")
     real = forecasts[forecasts["anchor"] == 0]
     opt_in = real["learner"] == "rbf_svm"
-    report_accuracy(read(tables / "accuracy.csv"), real[~opt_in], plots)
+    report_accuracy(read(tables / "accuracy.tsv"), real[~opt_in], plots)
+    best = read(tables / "best_errors.tsv")
+    report_at_hand(best)
+    for path in references:
+        report_false_stops(best, read(path))
     report_rbf_svm(real[opt_in])
     smith_tahir.run(forecasts, plots)
     leite_brazdil.run(read(tables / "pairs.csv"), plots)

@@ -14,7 +14,8 @@ MEASUREMENTS = Path(__file__).parent / "measurements"
 
 def read(path: Path) -> Rows:
     """The file as a structured array, one field per column."""
-    return np.genfromtxt(path, delimiter=",", names=True, dtype=None, encoding="utf-8")
+    delimiter = "\t" if path.suffix == ".tsv" else ","
+    return np.genfromtxt(path, delimiter=delimiter, names=True, dtype=None, encoding="utf-8")
 
 
 def show(title: str, header: Sequence[object], rows: Iterable[Sequence[object]]) -> None:

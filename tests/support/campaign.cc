@@ -56,11 +56,8 @@ v1::Campaign MeasureCampaign(const DataSet& data, const std::string& good_label,
 std::vector<v1::Checkpoint> JudgeCampaign(const v1::Campaign& campaign,
                                           const v1::Settings& settings) {
   std::vector<v1::Checkpoint> checkpoints;
-  std::vector<v1::Measurement> history;
   for (const v1::Measurement& measurement : campaign.measurements()) {
-    history.push_back(measurement);
-    checkpoints.push_back(MakeCheckpoint(history, settings, ShippedCalibration()).value());
-    if (!IsNeverSkipped(measurement.sample_count())) history.pop_back();
+    checkpoints.push_back(MakeCheckpoint(measurement, settings, ShippedCalibration()).value());
   }
   return checkpoints;
 }

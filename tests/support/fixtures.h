@@ -23,14 +23,8 @@ inline Table TableOf(const DataSet& data_set, size_t sample_count) {
   return table;
 }
 
-// A measurement for each full hundred of the samples.
-inline std::vector<v1::Measurement> MeasureAll(const DataSet& data_set,
-                                               const v1::Settings& settings = {}) {
-  std::vector<v1::Measurement> history;
-  for (size_t size = 100; size <= data_set.samples.size(); size += 100) {
-    history.push_back(Measure(TableOf(data_set, size), settings, {}).value());
-  }
-  return history;
+inline v1::Measurement MeasureAll(const DataSet& data_set, const v1::Settings& settings = {}) {
+  return Measure(TableOf(data_set, data_set.samples.size()), settings, {}).value();
 }
 
 }  // namespace forewarn

@@ -1,5 +1,6 @@
 #include "tests/support/known_floors.h"
 
+#include <array>
 #include <cmath>
 #include <numbers>
 #include <numeric>
@@ -36,6 +37,11 @@ DataSet Generate(int class_count, const Generated& options, Draw draw) {
     feature.set_name(absl::StrCat("x", f));
     feature.set_type(v1::FEATURE_TYPE_NUMERIC);
   }
+  return data_set;
+}
+
+DataSet InTimeOrder(DataSet data_set) {
+  data_set.in_time_order = true;
   return data_set;
 }
 
@@ -93,6 +99,43 @@ DataSet Kinds(int count, int dimensions, double spread, const Generated& options
   });
 }
 
+DataSet LotsOfOneLabel(int lot_size, double gap, const Generated& options) {
+  int made = 0;
+  int label = 0;
+  std::array<double, 4> shifts = {};
+  return InTimeOrder(Generate(2, options, [&](Random& random, v1::Sample& sample) {
+    if (made++ % lot_size == 0) {
+      label = random.Below(2);
+      for (double& shift : shifts) shift = 4 * Normal(random);
+    }
+    sample.add_numbers(Normal(random) + label * gap);
+    for (const double shift : shifts) sample.add_numbers(Normal(random) + shift);
+    return label;
+  }));
+}
+
+DataSet MovingDefectRate(int spell, double gap, const Generated& options) {
+  int made = 0;
+  double rate = 0;
+  return InTimeOrder(Generate(2, options, [&](Random& random, v1::Sample& sample) {
+    if (made++ % spell == 0) rate = std::lerp(0.02, 0.4, random.Unit());
+    const int label = random.Unit() < rate;
+    sample.add_numbers(Normal(random) + label * gap);
+    return label;
+  }));
+}
+
+DataSet Wandering(double influence, double gap, const Generated& options) {
+  double level = 0;
+  return InTimeOrder(Generate(2, options, [&](Random& random, v1::Sample& sample) {
+    level += 0.05 * Normal(random);
+    const int label = random.Below(2);
+    sample.add_numbers(Normal(random) + label * gap + influence * level);
+    sample.add_numbers(0.3 * Normal(random) + level);
+    return label;
+  }));
+}
+
 std::vector<DataSet> Anchors() {
   std::vector<DataSet> anchors;
   const auto options = [&](int idle_features, double label_noise) {
@@ -137,6 +180,13 @@ std::vector<DataSet> Anchors() {
   add("kinds", "loose", Kinds(60, 8, 0.12, options(0, 0)));
   add("blurred_kinds", "noisy", Kinds(80, 6, 0.05, options(0, 0.2)));
   add("blurred_kinds", "touching", Kinds(30, 4, 0.15, options(1, 0)));
+
+  const auto line = [&] { return Generated{9000, 3, 0, DeriveSeed(2007, anchors.size())}; };
+  add("lot_labels", "blind", LotsOfOneLabel(8, 0, line()));
+  add("lot_labels", "visible", LotsOfOneLabel(20, 1.5, line()));
+  add("moving_rate", "monthly", MovingDefectRate(500, 2, line()));
+  add("wandering", "harmless", Wandering(0, 2.5, line()));
+  add("wandering", "shifting", Wandering(1, 3.5, line()));
   return anchors;
 }
 

@@ -36,6 +36,18 @@ DataSet RandomRules(int feature_count, int levels, int depth, const Generated& o
 // settings do.
 DataSet Kinds(int count, int dimensions, double spread, const Generated& options);
 
+// Two classes, `gap` apart, in production order. All of a lot's parts have one label, and the lot
+// also shifts four other features, by which a learner can recognise it but no later lot.
+DataSet LotsOfOneLabel(int lot_size, double gap, const Generated& options);
+
+// Two classes, `gap` apart, in production order. Every `spell` samples the share of the second
+// class is drawn afresh, from 2% to 40%.
+DataSet MovingDefectRate(int spell, double gap, const Generated& options);
+
+// Two classes, `gap` apart, in production order. A second feature wanders, as a room's temperature
+// does, and `influence` times as much is added to the first.
+DataSet Wandering(double influence, double gap, const Generated& options);
+
 // The extremes that real data sets seldom show: flat curves at every height, and steep ones that
 // start out looking like noise.
 std::vector<DataSet> Anchors();

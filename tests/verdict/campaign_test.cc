@@ -1,7 +1,8 @@
 // Whole campaigns on fresh draws of problems whose right verdict is known.
+#include "tests/support/campaign.h"
+
 #include <gmock/gmock.h>
 
-#include "server/verdict/checkpoint.h"
 #include "tests/support/fixtures.h"
 
 namespace forewarn {
@@ -13,12 +14,10 @@ using testing::Not;
 constexpr uint64_t kCampaignDraws = 10;
 
 std::vector<v1::Verdict> CampaignVerdicts(const DataSet& data_set, double target) {
-  const std::vector<v1::Measurement> history = MeasureAll(data_set);
   std::vector<v1::Verdict> verdicts;
-  for (size_t count = 1; count <= history.size(); ++count) {
-    verdicts.push_back(
-        MakeCheckpoint(std::span(history).first(count), Aiming(target), ShippedCalibration())
-            ->verdict());
+  for (const v1::Checkpoint& checkpoint :
+       JudgeCampaign(MeasureCampaign(data_set), Aiming(target))) {
+    verdicts.push_back(checkpoint.verdict());
   }
   return verdicts;
 }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/random.h"
 #include "proto/settings.h"
 #include "server/measure/measure.h"
 #include "server/table/label_order.h"
@@ -55,6 +56,7 @@ TEST(LimitsTest, OnePercentEscapesIsProvenByThe299thDefect) {
     return sample.label() != kGood && ++defects > 299;
   });
   data.samples.resize(700);
+  Random(1).Shuffle(data.samples);
   const auto checkpoints = JudgeCampaign(MeasureCampaign(data, kGood), Limits(kGood, 0.01, 0.05));
   for (const v1::Checkpoint& checkpoint : checkpoints) {
     const v1::OperatingPoint& point = checkpoint.diagnosis().operating_point();

@@ -62,11 +62,20 @@ TEST_F(Verdicts, WithoutATargetOnlyTheGuessCanStopAndNothingIsMet) {
 }
 
 TEST_F(Verdicts, DoubtSpoilsOnlyGoodOnes) {
-  checkpoint.mutable_diagnosis()->set_doubt(v1::DOUBT_DRIFT);
+  checkpoint.mutable_diagnosis()->set_doubt(v1::DOUBT_NO_BETTER_THAN_GUESS);
   EXPECT_EQ(Under(Aiming(0.05)), v1::VERDICT_STOP);
   EXPECT_EQ(Under(Aiming(0.10)), v1::VERDICT_KEEP_LABELLING);
   EXPECT_EQ(Under(Aiming(0.13)), v1::VERDICT_NEEDS_REVIEW);
   EXPECT_EQ(Under(Aiming(0.20)), v1::VERDICT_NEEDS_REVIEW);
+}
+
+TEST_F(Verdicts, AChangedLineNeedsReviewEvenWhileUndecided) {
+  for (const v1::Doubt doubt : {v1::DOUBT_DRIFT, v1::DOUBT_LABEL_BLOCKS}) {
+    checkpoint.mutable_diagnosis()->set_doubt(doubt);
+    EXPECT_EQ(Under(Aiming(0.05)), v1::VERDICT_STOP);
+    EXPECT_EQ(Under(Aiming(0.10)), v1::VERDICT_NEEDS_REVIEW);
+    EXPECT_EQ(Under({}), v1::VERDICT_KEEP_LABELLING);
+  }
 }
 
 TEST_F(Verdicts, AUsedUpPlanNeedsReview) {

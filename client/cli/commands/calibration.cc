@@ -12,17 +12,20 @@
 namespace forewarn::cli {
 namespace {
 
+views::Cell CalibrationState(const v1::StoredCalibration& stored) {
+  if (stored.active()) return {"active", views::Tone::kGood};
+  return {stored.needs_refit() ? "needs a refit" : "not in use"};
+}
+
 absl::Status ListCalibrations(const Context& context, const NoOptions& /*options*/) {
   FOREWARN_ASSIGN_OR_RETURN(const Client client, Client::Connect(context.connection));
   FOREWARN_ASSIGN_OR_RETURN(const auto list, client.List(v1::ListCalibrationsRequest()));
-  views::Listing listing = {{"Version", "Active", "Data sets", "Stored", "Protocol"}, "rlrll", {}};
+  views::Listing listing = {{"Version", "State", "Data sets", "Stored", "Protocol"}, "rlrll", {}};
   for (const v1::StoredCalibration& stored : list.calibrations()) {
     const v1::Calibration& calibration = stored.calibration();
-    listing.rows.push_back({std::to_string(calibration.version()),
-                            {stored.active() ? "active" : "", views::Tone::kGood},
+    listing.rows.push_back({std::to_string(calibration.version()), CalibrationState(stored),
                             Count(calibration.data_sets_size()),
-                            views::Moment(stored.create_time().seconds()),
-                            calibration.protocol()});
+                            views::Moment(stored.create_time().seconds()), calibration.protocol()});
   }
   PrintResult(context, list, StandardOutput().Table(listing));
   return absl::OkStatus();
@@ -31,7 +34,9 @@ absl::Status ListCalibrations(const Context& context, const NoOptions& /*options
 Command ListCalibrationsCommand() {
   return {.name = "list",
           .summary = "List the stored calibrations",
-          .details = "Version 1 is the shipped one.",
+          .details =
+              "Each release's shipped calibration is added at its first start. One that an "
+              "earlier release fitted may need a refit: run `forewarn calibrate` again.",
           .example = "calibration list",
           .define = Runs(ListCalibrations)};
 }
@@ -50,10 +55,9 @@ absl::Status ShowCalibration(const Context& context, const ShowCalibrationOption
   request.set_version(options.version);
   FOREWARN_ASSIGN_OR_RETURN(const auto response, client.Call(request));
   const v1::StoredCalibration& stored = response.calibration();
-  PrintResult(
-      context, stored,
-      fmt::format("Calibration {}, {}. {}", stored.calibration().version(),
-                  stored.active() ? "active" : "not in use", AccuracyText(stored.calibration())));
+  PrintResult(context, stored,
+              fmt::format("Calibration {}, {}. {}", stored.calibration().version(),
+                          CalibrationState(stored).text, AccuracyText(stored.calibration())));
   return absl::OkStatus();
 }
 

@@ -86,8 +86,9 @@ absl::StatusOr<std::vector<v1::DataSetRecord>> MeasureFiles(const CalibrateOptio
   for (const std::string& path : options.files) {
     FOREWARN_ASSIGN_OR_RETURN(Input input, LoadInput({.path = path, .reading = options.reading}));
     const std::string name = NameAfterFile(path);
-    data_sets.push_back(
-        {name, families.at(name), std::move(input.features), std::move(input.samples)});
+    data_sets.push_back({name, families.at(name), std::move(input.features),
+                         std::move(input.samples),
+                         /*in_time_order=*/true});
   }
   std::vector<v1::DataSetRecord> records;
   Progress progress("Measuring data sets", std::ssize(data_sets));

@@ -31,7 +31,7 @@ struct DecomposeOptions {
     AddFirst(list, file);
     AddThreads(list, threads);
     list.AddChoice("--method", {"webb", "kohavi"}, Into(method), "The estimator (default: webb)");
-    list.AddList("--learners", learners, "Default: the ten standard learners");
+    list.AddList("--learners", learners, "Default: the ten classic learners");
     list.AddCount("--training-size", Into(training_size),
                   "Samples in each training set (default: half; for kohavi, up to 50)");
     list.AddRate("--overlap", Into(overlap),

@@ -1,10 +1,12 @@
 #include "server/measure/evidence/drift.h"
 
 #include <algorithm>
-#include <map>
+#include <cmath>
+#include <limits>
 
-#include "common/statistics.h"
+#include "proto/limits.h"
 #include "server/measure/evidence/drift_causes.h"
+#include "server/measure/row_errors.h"
 
 namespace forewarn {
 namespace {
@@ -13,107 +15,113 @@ namespace {
 // over a campaign of 20,000 samples.
 constexpr double kFalseAlarmRisk = 0.008;
 
-// One learner's errors on both sides of every row from `start` on.
-class Windows {
- public:
-  Windows(Row start, std::span<const double> weights, std::span<const float> validation_errors,
-          std::span<const Tally> latest_errors)
-      : start_(start), before_(latest_errors.size()), from_(latest_errors.size()) {
-    Tally sum;
-    for (Row row = 0; row < weights.size(); ++row) {
-      if (row >= start) before_[row - start] = sum;
-      sum.Add(validation_errors[row], weights[row]);
-    }
-    sum = {};
-    for (size_t i = latest_errors.size(); i-- > 0;) from_[i] = sum = sum + latest_errors[i];
-  }
+enum class Direction { kRise, kFall };
 
-  // Cross-validated errors before the row. Those after it are no yardstick: under a changed
-  // labelling standard cross-validation gets them just as wrong.
-  Tally before(Row row) const { return before_[row - start_]; }
+double ChangeIn(Direction direction, Tally before, Tally after) {
+  return direction == Direction::kRise ? Excess(after, before) : Excess(before, after);
+}
 
-  // The errors from the row on, after training on the earlier rows alone.
-  Tally from(Row row) const { return from_[row - start_]; }
-
-  // Tests the last block, the last two, the last four and so on, to catch sudden and slow change.
-  bool HasSignificantGap() const {
-    const uint32_t row_count = start_ + from_.size();
-    double largest = ExcessFrom(start_);
-    int tests = 1;
-    for (uint32_t size = kCheckpointStep; size < from_.size(); size *= 2, ++tests) {
-      largest = std::max(largest, ExcessFrom(row_count - size));
-    }
-    const uint32_t checkpoint = std::max(row_count / kCheckpointStep, 1U);
-    return largest > CriticalExcess(kFalseAlarmRisk / checkpoint / tests);
-  }
-
-  // The row where a change most likely began.
-  Row Onset() const {
-    Row onset = start_;
-    for (Row row = start_; row < start_ + from_.size(); ++row) {
-      if (ExcessFrom(row) > ExcessFrom(onset)) onset = row;
-    }
-    return onset;
-  }
-
- private:
-  double ExcessFrom(Row row) const { return Excess(from(row), before(row)); }
-
-  Row start_;
-  std::vector<Tally> before_;
-  std::vector<Tally> from_;
+struct ChangePoint {
+  Row onset = 0;
+  Tally before;
+  // In standard errors.
+  double size = 0;
 };
+
+// The row that best divides the errors into two rates.
+ChangePoint FindChangePoint(const RowErrors& errors, std::span<const double> weights,
+                            Direction direction) {
+  const Tally all = SumErrors(errors, weights);
+  ChangePoint best;
+  Tally before;
+  for (Row row = 0; row < errors.size(); ++row) {
+    if (!IsTested(errors[row])) continue;
+    // A stretch of higher errors begins with a high one, which spares most rows the logarithms.
+    if ((errors[row] > all.rate()) == (direction == Direction::kRise)) {
+      const double size = ChangeIn(direction, before, all - before);
+      if (size > best.size) best = {row, before, size};
+    }
+    before.Add(errors[row], weights[row]);
+  }
+  return best;
+}
+
+// One learner's errors in each forward test, the latest fit first, and then in cross-validation.
+std::vector<RowErrors> AllErrors(const CrossValidation& validation, const ForwardTests& forward,
+                                 size_t learner) {
+  std::vector<RowErrors> series;
+  for (size_t fit = forward.splits.size(); fit-- > 0;) {
+    series.push_back(forward.Errors(validation.table, learner, fit));
+  }
+  series.push_back(CountRowErrors(validation.table, validation.splits, validation.trials[learner]));
+  return series;
+}
+
+std::vector<RowErrors> BestLearnersErrors(const CrossValidation& validation,
+                                          const ForwardTests& forward,
+                                          std::span<const double> weights) {
+  std::vector<RowErrors> best;
+  double least = std::numeric_limits<double>::infinity();
+  for (size_t l = 0; l < validation.learners.size(); ++l) {
+    std::vector<RowErrors> series = AllErrors(validation, forward, l);
+    const double sum =
+        SumErrors(series.front(), weights).rate() + SumErrors(series.back(), weights).rate();
+    if (sum >= least) continue;
+    least = sum;
+    best = std::move(series);
+  }
+  return best;
+}
+
+v1::Drift DescribeChange(const Table& table, Row onset, Tally before, Tally latest) {
+  v1::Drift drift;
+  drift.set_latest_sample_count(table.row_count() - onset);
+  drift.set_first_sample_id(table.ids()[onset]);
+  drift.set_latest_error(latest.rate());
+  drift.set_earlier_error(before.rate());
+  return drift;
+}
 
 }  // namespace
 
-Split SplitAt(std::span<const Row> group_of, Row start) {
-  Split split;
-  for (Row row = 0; row < group_of.size(); ++row) {
-    if (row < start) split.train.push_back(row);
-    if (group_of[row] >= start) split.test.push_back(row);
-  }
-  return split;
-}
-
-absl::StatusOr<std::vector<v1::Drift>> TestLatestRows(
-    const CrossValidation& validation, std::span<const double> weights,
-    std::span<const std::vector<float>> row_errors, uint64_t seed, const Effort& effort) {
+// A change shows in the test of any fit that was trained before it. One that came before them all
+// shows in cross-validation, as a fall if most samples follow the new standard.
+v1::Drift FindDrift(const CrossValidation& validation, const ForwardTests& forward) {
+  if (forward.splits.empty()) return {};
   const Table& table = validation.table;
-  const uint32_t row_count = table.row_count();
-  const Row start =
-      row_count - std::max(row_count / 4, std::min<uint32_t>(kCheckpointStep, row_count / 2));
-  const Split split = SplitAt(validation.group_of, start);
-  std::vector<v1::Drift> drifts(validation.learners.size());
-  if (split.test.empty()) return drifts;
-  const auto trials = RunTrials(table, {&split, 1}, validation.learners,
-                                {.seed = seed, .scored_classes = {}}, effort);
-  if (!trials.ok()) return trials.status();
+  const std::vector<double> weights = PartWeights(validation);
+  const std::vector<RowErrors> series = BestLearnersErrors(validation, forward, weights);
+  const RowErrors& latest_fit = series.front();
 
-  std::map<Row, std::vector<std::string>> moved_by_onset;
-  for (size_t learner = 0; learner < drifts.size(); ++learner) {
-    const std::vector<uint8_t>& answers = (*trials)[learner].front().classes;
-    std::vector<Tally> errors(row_count - start);
-    for (size_t i = 0; i < split.test.size(); ++i) {
-      const Row row = split.test[i];
-      errors[row - start].Add(answers[i] != table.labels().codes()[row], weights[row]);
+  // Trying every row of a series is about as likely to mislead as this many separate tests.
+  const double tests = series.size() * std::log2(table.row_count());
+  const double checkpoint = std::max(1.0, 1.0 * table.row_count() / kCheckpointStep);
+  const double critical = CriticalExcess(kFalseAlarmRisk / checkpoint / tests);
+
+  for (size_t i = 0; i <= series.size(); ++i) {
+    const Direction direction = i < series.size() ? Direction::kRise : Direction::kFall;
+    const auto [onset, before, size] =
+        FindChangePoint(series[std::min(i, series.size() - 1)], weights, direction);
+    // A change that has passed, or that the latest fit has learnt, is of no concern.
+    const Tally latest = SumErrors(latest_fit, weights, onset);
+    if (size < critical || ChangeIn(direction, before, latest) < CriticalExcess(kFalseAlarmRisk)) {
+      continue;
     }
-    const Windows windows(start, weights, row_errors[learner], errors);
-    v1::Drift& drift = drifts[learner];
-    drift.set_significant(windows.HasSignificantGap());
-    const Row onset = drift.significant() ? windows.Onset() : start;
-    drift.set_latest_sample_count(row_count - onset);
-    drift.set_first_sample_id(table.ids()[onset]);
-    drift.set_latest_error(windows.from(onset).rate());
-    drift.set_earlier_error(windows.before(onset).rate());
-    if (!drift.significant()) continue;
 
-    drift.set_lot(
-        FindErringLot(table, std::span(errors).subspan(onset - start), drift.earlier_error()));
-    const auto [moved, added] = moved_by_onset.try_emplace(onset);
-    if (added) moved->second = FindMovedFeatures(table, weights, onset);
-    drift.mutable_moved_features()->Assign(moved->second.begin(), moved->second.end());
+    v1::Drift drift = DescribeChange(table, onset, before, latest);
+    for (std::string& name : FindMovedFeatures(table, weights, onset)) {
+      drift.add_moved_features(std::move(name));
+    }
+    drift.set_improved(direction == Direction::kFall);
+    drift.set_significant(direction == Direction::kRise);
+    if (drift.significant()) {
+      drift.set_lot(FindErringLot(table, series[i], weights, onset, before.rate()));
+    }
+    return drift;
   }
-  return drifts;
+  const Row start = forward.splits.back().train.size();
+  return DescribeChange(table, start, SumErrors(series.back(), weights, 0, start),
+                        SumErrors(latest_fit, weights));
 }
 
 }  // namespace forewarn

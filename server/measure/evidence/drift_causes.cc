@@ -31,13 +31,14 @@ double Movement(const Column& column, std::span<const double> weights, Row onset
 
 }  // namespace
 
-std::string FindErringLot(const Table& table, std::span<const Tally> errors, double usual_error) {
+std::string FindErringLot(const Table& table, const RowErrors& errors,
+                          std::span<const double> weights, Row onset, double usual_error) {
   const auto lots = table.lots().codes();
-  const Row onset = table.row_count() - errors.size();
   std::vector<double> surplus(table.lots().cardinality());
   double total_surplus = 0;
   for (Row row = onset; row < table.row_count(); ++row) {
-    const double extra = errors[row - onset].count - usual_error * errors[row - onset].total;
+    if (!IsTested(errors[row])) continue;
+    const double extra = (errors[row] - usual_error) * weights[row];
     total_surplus += extra;
     if (lots[row] != kMissing) surplus[lots[row]] += extra;
   }

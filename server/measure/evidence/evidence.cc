@@ -4,11 +4,10 @@
 #include <cmath>
 #include <numeric>
 
-#include "common/random.h"
 #include "common/statistics.h"
+#include "common/status_macros.h"
 #include "server/estimation/votes.h"
 #include "server/measure/evidence/consensus.h"
-#include "server/measure/evidence/drift.h"
 #include "server/measure/evidence/label_review.h"
 #include "server/measure/evidence/leakage.h"
 #include "server/measure/evidence/thresholds.h"
@@ -16,9 +15,6 @@
 
 namespace forewarn {
 namespace {
-
-// Keeps the drift fits' seeds apart from those of the cross-validation.
-constexpr uint64_t kDriftSeedPosition = 0xd21f7;
 
 // One learner's answers in parts, by label and then by answer.
 using ConfusionMatrix = std::vector<std::vector<double>>;
@@ -32,6 +28,7 @@ std::vector<float> CountAnswers(const Table& table, std::span<const double> weig
     const auto counts = votes.of(row);
     const uint32_t label = table.labels().codes()[row];
     const double total = std::accumulate(counts.begin(), counts.end(), 0);
+    if (total == 0) continue;
     const double vote_weight = weights[row] / total;
     for (size_t answer = 0; answer < counts.size(); ++answer) {
       matrix[label][answer] += vote_weight * counts[answer];
@@ -82,6 +79,44 @@ double EscapeRate(const ConfusionMatrix& matrix, std::span<const double> class_p
   return escapes.rate();
 }
 
+// PartWeights, but 0 for the rows that no split tests.
+std::vector<double> TestedWeights(const CrossValidation& validation) {
+  const std::vector<double> all = PartWeights(validation);
+  std::vector<double> weights(all.size());
+  for (const Split& split : validation.splits) {
+    for (const Row row : split.test) weights[row] = all[row];
+  }
+  return weights;
+}
+
+absl::Status JudgeLearners(const CrossValidation& validation, const v1::Settings& settings,
+                           const std::stop_token& stop, v1::Evidence& evidence) {
+  const Table& table = validation.table;
+  const std::vector<double> weights = TestedWeights(validation);
+  const std::vector<double> class_parts = WeighClasses(table, weights);
+  const uint32_t guess = std::ranges::max_element(class_parts) - class_parts.begin();
+
+  ConfusionMatrix matrix;
+  for (size_t index = 0; index < validation.learners.size(); ++index) {
+    if (stop.stop_requested()) return absl::CancelledError("the diagnosis was cancelled");
+    const std::vector<float> errors = CountAnswers(
+        table, weights, Votes(table, validation.splits, validation.trials[index]), matrix);
+
+    v1::LearnerEvidence& learner = *evidence.add_learners();
+    learner.set_learner(std::string(validation.learners[index].name));
+    learner.set_lead_over_guess(LeadOverGuess(validation, weights, errors, guess));
+    for (uint32_t label = 0; label < matrix.size(); ++label) {
+      learner.add_recalls(Tally{matrix[label][label], class_parts[label]}.rate());
+    }
+    NameWorstConfusion(matrix, table.labels().categories(), learner);
+    for (const uint8_t good_class : ScoredClasses(table, settings)) {
+      learner.set_escape_rate(EscapeRate(matrix, class_parts, good_class));
+      CountAtThresholds(validation, weights, validation.trials[index], good_class, learner);
+    }
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 std::vector<uint8_t> ScoredClasses(const Table& table, const v1::Settings& settings) {
@@ -91,44 +126,28 @@ std::vector<uint8_t> ScoredClasses(const Table& table, const v1::Settings& setti
 }
 
 absl::StatusOr<v1::Evidence> GatherEvidence(const CrossValidation& validation,
-                                            const v1::Settings& settings, const Effort& effort) {
+                                            const ForwardTests* forward,
+                                            const v1::Settings& settings,
+                                            const std::stop_token& stop) {
   v1::Evidence evidence;
   if (validation.splits.empty()) return evidence;
+
   const Table& table = validation.table;
-  const std::vector<double> weights = PartWeights(validation);
-  const std::vector<double> class_parts = WeighClasses(table, weights);
-  const uint32_t guess = std::ranges::max_element(class_parts) - class_parts.begin();
+  CrossValidation judged = validation;
+  std::vector<Split> in_order;
+  if (forward != nullptr) {
+    judged.splits = in_order = forward->WithoutOverlap();
+    judged.trials = forward->trials;
+  }
+  FOREWARN_RETURN_IF_ERROR(JudgeLearners(judged, settings, stop, evidence));
 
   Consensus consensus(table);
-  ConfusionMatrix matrix;
-  std::vector<std::vector<float>> row_errors;
-  for (size_t index = 0; index < validation.learners.size(); ++index) {
-    if (effort.stop.stop_requested()) return absl::CancelledError("the diagnosis was cancelled");
-    const Votes votes(table, validation.splits, validation.trials[index]);
-    consensus.Add(votes);
-    row_errors.push_back(CountAnswers(table, weights, votes, matrix));
-    v1::LearnerEvidence& learner = *evidence.add_learners();
-    learner.set_learner(std::string(validation.learners[index].name));
-    learner.set_lead_over_guess(LeadOverGuess(validation, weights, row_errors.back(), guess));
-    for (uint32_t label = 0; label < matrix.size(); ++label) {
-      learner.add_recalls(matrix[label][label] / class_parts[label]);
-    }
-    NameWorstConfusion(matrix, table.labels().categories(), learner);
-    for (const uint8_t good_class : ScoredClasses(table, settings)) {
-      learner.set_escape_rate(EscapeRate(matrix, class_parts, good_class));
-      CountAtThresholds(validation, weights, validation.trials[index], good_class, learner);
-    }
-  }
-
-  const auto drifts = TestLatestRows(validation, weights, row_errors,
-                                     DeriveSeed(settings.seed(), kDriftSeedPosition), effort);
-  if (!drifts.ok()) return drifts.status();
-  for (int index = 0; index < evidence.learners_size(); ++index) {
-    *evidence.mutable_learners(index)->mutable_drift() = (*drifts)[index];
+  for (const Trials& trials : validation.trials) {
+    consensus.Add(Votes(table, validation.splits, trials));
   }
   *evidence.mutable_review() = ReviewLabels(table, validation.group_of, consensus);
   evidence.set_label_blocks(ArrivesInLabelBlocks(table, validation.group_of));
-  evidence.set_giveaway_feature(FindLeakingFeature(table, validation.group_of));
+  evidence.set_leaking_feature(FindLeakingFeature(table, validation.group_of));
   return evidence;
 }
 

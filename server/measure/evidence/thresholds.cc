@@ -121,7 +121,8 @@ void CountAtThresholds(const CrossValidation& validation, std::span<const double
   const std::vector<float> thresholds = ChooseThresholds(defective, good);
   evidence.mutable_thresholds()->Assign(thresholds.begin(), thresholds.end());
 
-  const double repeats = static_cast<double>(defective.size() + good.size()) / labels.size();
+  const double repeats = static_cast<double>(defective.size() + good.size()) /
+                         std::ranges::count_if(weights, [](double weight) { return weight > 0; });
   const std::vector<uint8_t> slice_of_row = SliceRows(validation, good_class);
   std::vector<Histograms> slices(kSliceCount, Histograms(thresholds.size()));
   std::vector<Histograms> fits(trials.size(), Histograms(thresholds.size()));

@@ -5,6 +5,7 @@
 #include "common/status_macros.h"
 #include "proto/rules.h"
 #include "server/calibration/calibrate.h"
+#include "server/forecast/error_model.h"
 #include "server/stations/api/backend.h"
 #include "server/stations/api/page.h"
 #include "storage/calibrations.h"
@@ -24,7 +25,8 @@ absl::StatusOr<MemoryBudget::Allowance> AllowanceFor(Backend& backend, const std
 }
 
 absl::StatusOr<DataSet> ReadDataSet(Database& database, const std::string& station) {
-  DataSet data_set{.name = station, .family = station, .features = {}, .samples = {}};
+  DataSet data_set{
+      .name = station, .family = station, .features = {}, .samples = {}, .in_time_order = true};
   FOREWARN_RETURN_IF_ERROR(database.ReadInBackground([&](Sql& sql) -> absl::Status {
     FOREWARN_ASSIGN_OR_RETURN(const StationRow row, FindStation(sql, station));
     data_set.features = ReadFeatures(sql, row.id);
@@ -75,6 +77,12 @@ absl::StatusOr<v1::Calibration> Fit(Backend& backend, std::span<const v1::DataSe
   return FitCalibration(records, {.threads = allowance.threads, .stop = stop});
 }
 
+absl::StatusOr<v1::StoredCalibration> DescribeCalibration(Sql& sql, int version) {
+  FOREWARN_ASSIGN_OR_RETURN(v1::StoredCalibration stored, FindCalibrationSummary(sql, version));
+  stored.set_needs_refit(!CheckApplicable(stored.calibration()).ok());
+  return stored;
+}
+
 }  // namespace
 
 absl::StatusOr<v1::Calibration> FitRequested(Backend& backend, v1::CreateCalibrationRequest request,
@@ -108,7 +116,7 @@ absl::Status StoreCalibration(Backend& backend, const v1::Calibration& calibrati
 absl::Status GetCalibration(Backend& backend, int version, v1::StoredCalibration& stored) {
   return backend.database->Read([&](Sql& sql) -> absl::Status {
     if (version == 0) version = ActiveCalibrationVersion(sql);
-    FOREWARN_ASSIGN_OR_RETURN(stored, FindCalibrationSummary(sql, version));
+    FOREWARN_ASSIGN_OR_RETURN(stored, DescribeCalibration(sql, version));
     FOREWARN_ASSIGN_OR_RETURN(const auto calibration, backend.calibrations.Get(sql, version));
     *stored.mutable_calibration() = *calibration;
     return absl::OkStatus();
@@ -121,7 +129,7 @@ absl::Status ListCalibrations(Backend& backend, const v1::ListCalibrationsReques
   Page page(request, response, response.mutable_calibrations());
   return backend.database->Read([&](Sql& sql) {
     for (int version = after + 1;; ++version) {
-      absl::StatusOr<v1::StoredCalibration> stored = FindCalibrationSummary(sql, version);
+      absl::StatusOr<v1::StoredCalibration> stored = DescribeCalibration(sql, version);
       if (!stored.ok() || !page.Add(version, *stored)) return absl::OkStatus();
     }
   });
@@ -131,11 +139,7 @@ absl::Status ActivateCalibration(Backend& backend, int version) {
   FOREWARN_RETURN_IF_ERROR(backend.database->Write([&](Sql& sql) -> absl::Status {
     FOREWARN_ASSIGN_OR_RETURN(const v1::StoredCalibration stored,
                               FindCalibrationSummary(sql, version));
-    if (stored.calibration().protocol() != ShippedCalibration().protocol()) {
-      return absl::FailedPreconditionError(
-          absl::StrCat("calibration ", version,
-                       " was fitted under another measuring protocol; calibrate again"));
-    }
+    FOREWARN_RETURN_IF_ERROR(CheckApplicable(stored.calibration()));
     SetActiveCalibration(sql, version);
     return absl::OkStatus();
   }));

@@ -67,7 +67,7 @@ absl::Status CompareLearners(Backend& backend, const v1::CompareLearnersRequest&
                              v1::CompareLearnersResponse& response) {
   FOREWARN_RETURN_IF_ERROR(CheckName("the first learner's name", request.first_learner()));
   FOREWARN_RETURN_IF_ERROR(CheckName("the second learner's name", request.second_learner()));
-  std::vector<v1::Measurement> history;
+  v1::Measurement measurement;
   v1::Settings settings;
   std::shared_ptr<const v1::Calibration> calibration;
   FOREWARN_RETURN_IF_ERROR(backend.database->Read([&](Sql& sql) -> absl::Status {
@@ -78,14 +78,14 @@ absl::Status CompareLearners(Backend& backend, const v1::CompareLearnersRequest&
           absl::StrCat("station ", Quoted(row.name), " has no checkpoint yet; the first comes at ",
                        kCheckpointStep, " samples"));
     }
-    history = ReadHistory(sql, row.id, sizes.back());
+    measurement = ReadMeasurement(sql, row.id, sizes.back());
     settings = ReadSettings(sql, row.id);
     FOREWARN_ASSIGN_OR_RETURN(calibration,
                               backend.calibrations.Get(sql, ActiveCalibrationVersion(sql)));
     return absl::OkStatus();
   }));
   FOREWARN_ASSIGN_OR_RETURN(*response.mutable_comparison(),
-                            CompareLearners(history, settings, *calibration,
+                            CompareLearners(measurement, settings, *calibration,
                                             request.first_learner(), request.second_learner()));
   return absl::OkStatus();
 }

@@ -93,11 +93,15 @@ absl::Status UpdateStation(Backend& backend, const v1::UpdateStationRequest& req
     row.baseline_position = baseline;
     row.sample_count = CountUsedBefore(sql, row, row.stored_sample_count + 1);
     SaveStation(sql, row);
+    const CheckpointSizes old_sizes = backend.policy.SizesOf(sql, row.id);
     SaveSettings(sql, row.id, settings);
     DeleteForecasts(sql, row.id);
     if (measure_again) DeleteCheckpointsFrom(sql, row.id, 1);
-    if (!backend.policy.SizesOf(sql, row.id).Contains(PlannedSamples(before))) {
-      DeleteMeasurement(sql, row.id, PlannedSamples(before));
+    const CheckpointSizes sizes = backend.policy.SizesOf(sql, row.id);
+    for (const int plan : {PlannedSamples(before), PlannedSamples(settings)}) {
+      if (!sizes.Contains(plan) || sizes.BaseOf(plan) != old_sizes.BaseOf(plan)) {
+        DeleteMeasurement(sql, row.id, plan);
+      }
     }
     if (restart) IssueVerdict(sql, row, empty_checkpoint);
     return absl::OkStatus();

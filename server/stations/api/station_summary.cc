@@ -80,9 +80,7 @@ v1::Station Summarize(Backend& backend, Sql& sql, const StationRow& row) {
 
   AddStaleness(station);
   AddVerdictReasons(verdict, station);
-  station.set_message(station.reasons().empty()
-                          ? verdict.message()
-                          : VerdictMessage(station.verdict(), station.reasons()));
+  station.set_message(VerdictMessage(station.verdict(), station.reasons()));
   return station;
 }
 

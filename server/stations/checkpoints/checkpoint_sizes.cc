@@ -5,24 +5,23 @@
 
 #include "proto/limits.h"
 #include "proto/settings.h"
+#include "server/measure/extension.h"
 #include "server/measure/measure.h"
 
 namespace forewarn {
-
-CheckpointSizes::CheckpointSizes(std::vector<int> final_sizes)
-    : final_sizes_(std::move(final_sizes)) {
-  std::erase_if(final_sizes_,
-                [](int size) { return size < kCheckpointStep || size % kCheckpointStep == 0; });
-}
 
 bool CheckpointSizes::Contains(int size) const { return size > 0 && Newest(size) == size; }
 
 int CheckpointSizes::Newest(int sample_count) const {
   int newest = sample_count / kCheckpointStep * kCheckpointStep;
   for (const int size : final_sizes_) {
-    if (size <= sample_count) newest = std::max(newest, size);
+    if (size >= kCheckpointStep && size <= sample_count) newest = std::max(newest, size);
   }
   return newest;
+}
+
+int CheckpointSizes::BaseOf(int size) const {
+  return in_full_ || std::ranges::count(final_sizes_, size) > 0 ? size : BaseSize(size);
 }
 
 int CheckpointSizes::NextToMeasure(int sample_count, std::span<const int> measured) const {
@@ -36,7 +35,9 @@ int CheckpointSizes::NextToMeasure(int sample_count, std::span<const int> measur
   };
   require(newest);
   // A plan can be changed to end before checkpoints that are already measured.
-  std::ranges::for_each(final_sizes_, require);
+  for (const int size : final_sizes_) {
+    if (size > kCheckpointStep && size % kCheckpointStep != 0) require(size);
+  }
   for (int step = largest_measured / kCheckpointStep + 1; step * kCheckpointStep < next; ++step) {
     if (IsNeverSkipped(step * kCheckpointStep)) require(step * kCheckpointStep);
   }
@@ -49,7 +50,7 @@ CheckpointSizes CheckpointPolicy::SizesOf(Sql& sql, int station_id) const {
   if (const auto entry = awaited_sizes_.find(station_id); entry != awaited_sizes_.end()) {
     final_sizes.push_back(entry->second);
   }
-  return CheckpointSizes(std::move(final_sizes));
+  return CheckpointSizes(std::move(final_sizes), cover_every_sample_);
 }
 
 bool CheckpointPolicy::NoteWait(const StationRow& station) {

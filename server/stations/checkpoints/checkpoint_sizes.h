@@ -2,6 +2,7 @@
 
 #include <span>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "common/mutex.h"
@@ -13,20 +14,26 @@ namespace forewarn {
 // and each of its final sizes, such as the end of its plan.
 class CheckpointSizes {
  public:
-  explicit CheckpointSizes(std::vector<int> final_sizes);
+  // With `in_full`, no checkpoint extends another.
+  CheckpointSizes(std::vector<int> final_sizes, bool in_full)
+      : final_sizes_(std::move(final_sizes)), in_full_(in_full) {}
 
   bool Contains(int size) const;
 
   // The largest that this many samples allow; 0 if there is none.
   int Newest(int sample_count) const;
 
+  // The size of the measurement that this one extends. It is its own for a final size, which uses
+  // every label.
+  int BaseOf(int size) const;
+
   // The smallest that must still be measured; 0 if there is none. A server that has fallen behind
-  // leaves out the multiples that no later forecast reads. `measured` is ascending.
+  // leaves out the multiples that may be skipped. `measured` is ascending.
   int NextToMeasure(int sample_count, std::span<const int> measured) const;
 
  private:
-  // Only those that lie between two multiples.
   std::vector<int> final_sizes_;
+  bool in_full_;
 };
 
 // Decides each station's checkpoint sizes. Thread-safe.

@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/status_macros.h"
+#include "server/measure/extension.h"
 #include "server/measure/measure.h"
 #include "server/stations/checkpoints/scheduler.h"
 #include "server/stations/checkpoints/station_table.h"
@@ -18,8 +19,12 @@ namespace forewarn {
 struct Measurer::Task {
   int size = 0;
   int features = 0;
+  // The measurement to extend, if there is one.
+  std::optional<v1::Measurement> base;
   v1::Settings settings;
   MemoryBudget::Allowance memory;
+
+  Subsample rows() const { return {size, features}; }
 };
 
 // A station's table, with the memory reserved for measuring it and the means to cancel that.
@@ -31,15 +36,27 @@ struct Measurer::Workspace {
   MemoryBudget::Reservation reservation;
   std::optional<StationTable> samples;
 
+  // What CheckpointSizes::BaseOf gave for the last task.
+  int base_size = 0;
+
   std::stop_source stop;
 };
 
 absl::StatusOr<v1::Measurement> Measurer::Workspace::Run(Database& database, const Task& task,
                                                          int threads) {
   try {
-    FOREWARN_RETURN_IF_ERROR(samples->GrowTo(database, task.size, stop.get_token()));
-    return Measure(samples->table(), task.settings,
-                   {.threads = std::min(threads, task.memory.threads), .stop = stop.get_token()});
+    const Effort effort = {std::min(threads, task.memory.threads), stop.get_token()};
+    FOREWARN_RETURN_IF_ERROR(samples->GrowTo(database, task.rows(), effort.stop));
+    std::optional<v1::Measurement> measurement;
+    if (task.base) {
+      FOREWARN_ASSIGN_OR_RETURN(measurement,
+                                Extend(*task.base, samples->table(), task.settings, effort));
+    }
+    if (!measurement) {
+      FOREWARN_ASSIGN_OR_RETURN(measurement, Measure(samples->table(), task.settings, effort));
+    }
+    task.rows().Scale(*measurement);
+    return *std::move(measurement);
   } catch (const std::bad_alloc&) {
     return absl::ResourceExhaustedError(
         absl::StrCat("the server lacks the memory to measure ", task.size, " samples"));
@@ -61,9 +78,11 @@ absl::StatusOr<bool> Measurer::StoreFinished(int station_id) {
   // If this fails, the measurement is kept for the next try.
   FOREWARN_RETURN_IF_ERROR(database_.Write([&](Sql& sql) {
     // Changes cancel work as they commit, so inside a write no cancellation can still be on its
-    // way. A new plan cancels nothing, but may have left no checkpoint at this size.
+    // way. A new plan cancels nothing, but may have left no such checkpoint at this size.
+    const CheckpointSizes sizes = policy_.SizesOf(sql, station_id);
     stored = measurement.ok() && !workspace->stop.stop_requested() &&
-             policy_.SizesOf(sql, station_id).Contains(measurement->sample_count());
+             sizes.Contains(measurement->sample_count()) &&
+             sizes.BaseOf(measurement->sample_count()) == workspace->base_size;
     if (stored) InsertMeasurement(sql, station_id, *measurement);
     return absl::OkStatus();
   }));
@@ -106,7 +125,7 @@ absl::StatusOr<bool> Measurer::StartNext(int station_id, Scheduler& scheduler) {
   Slot* slot = SlotOfLocked(station_id, *workspace);
   // Whoever cancelled the work has woken the station again.
   if (slot == nullptr) return task->size != 0;
-  slot->last_sample_used = std::max<int>(task->size, table.row_count());
+  slot->last_sample_used = std::max(task->size, workspace->samples->samples_read());
   if (task->size == 0) {
     slot->busy = false;
     slot->bytes = bytes;
@@ -122,7 +141,7 @@ absl::StatusOr<bool> Measurer::StartNext(int station_id, Scheduler& scheduler) {
         // Once all work is stopped, the scheduler may be gone.
         if (granted == nullptr || granted->stop.stop_requested()) return;
         // The queue holds only a weak pointer, so that cancelled work frees its memory at once.
-        scheduler.Compute(station_id, task->size, task->features,
+        scheduler.Compute(station_id, task->rows().size(), task->features,
                           [this, station_id, weak, task](int threads) {
                             const std::shared_ptr<Workspace> running = weak.lock();
                             if (running == nullptr || running->stop.stop_requested()) return;
@@ -142,16 +161,24 @@ absl::StatusOr<Measurer::Task> Measurer::FindNextTask(int station_id, Workspace&
   FOREWARN_RETURN_IF_ERROR(database_.Read([&](Sql& sql) -> absl::Status {
     const std::optional<StationRow> station = FindStation(sql, station_id);
     if (!station) return absl::OkStatus();
-    task.size = policy_.SizesOf(sql, station_id)
-                    .NextToMeasure(station->sample_count, MeasuredSizes(sql, station_id));
+    const CheckpointSizes sizes = policy_.SizesOf(sql, station_id);
+    const std::vector<int> measured = MeasuredSizes(sql, station_id);
+    task.size = sizes.NextToMeasure(station->sample_count, measured);
     if (task.size == 0) return absl::OkStatus();
     task.settings = ReadSettings(sql, station_id);
-    const Shape shape = Shape::Of(sql, *station, task.size);
-    task.features = shape.numeric_features + shape.nominal_features;
+    task.features = ReadFeatures(sql, station_id).size();
+    const int base_size = workspace.base_size = sizes.BaseOf(task.size);
+    if (base_size < task.size && task.rows().has_all()) {
+      if (std::ranges::binary_search(measured, base_size)) {
+        task.base = ReadMeasurement(sql, station_id, base_size);
+      } else {
+        task.size = base_size;
+      }
+    }
+    const Shape shape = Shape::Of(sql, *station, task.rows().size());
     FOREWARN_ASSIGN_OR_RETURN(task.memory, memory_.Allow(Footprint::OfCheckpoint(shape), threads));
-    // A table cannot shrink, and a station that waits for memory must hold none meanwhile.
-    if (!workspace.samples || task.memory.waits ||
-        static_cast<int>(workspace.samples->table().row_count()) > task.size) {
+    // A station that waits for memory must hold none meanwhile.
+    if (!workspace.samples || task.memory.waits || !workspace.samples->CanGrowTo(task.rows())) {
       workspace.samples.emplace(*station, ReadFeatures(sql, station_id));
     }
     return absl::OkStatus();

@@ -1,6 +1,7 @@
 #include "server/stations/checkpoints/station_table.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "common/status_macros.h"
@@ -24,13 +25,14 @@ absl::Status Changed() { return absl::AbortedError("the samples changed while th
 
 }  // namespace
 
-absl::Status StationTable::GrowTo(Database& database, size_t rows, const std::stop_token& stop) {
-  while (table_.row_count() < rows) {
-    const size_t wanted = rows - table_.row_count();
+absl::Status StationTable::GrowTo(Database& database, const Subsample& rows,
+                                  const std::stop_token& stop) {
+  while (std::cmp_less(table_.row_count(), rows.size())) {
+    const size_t wanted = rows.size() - table_.row_count();
     std::vector<v1::Sample> samples;
     do {
       if (stop.stop_requested()) return Changed();
-      FOREWARN_RETURN_IF_ERROR(ReadPiece(database, wanted, samples));
+      FOREWARN_RETURN_IF_ERROR(ReadPiece(database, rows, samples));
     } while (samples.size() < std::min(wanted, table_.row_count() / kGrowthDivisor));
     table_.Append(samples);
     if (table_.class_count() > kMaxClasses) return Changed();
@@ -38,18 +40,19 @@ absl::Status StationTable::GrowTo(Database& database, size_t rows, const std::st
   return absl::OkStatus();
 }
 
-absl::Status StationTable::ReadPiece(Database& database, size_t wanted,
+absl::Status StationTable::ReadPiece(Database& database, const Subsample& rows,
                                      std::vector<v1::Sample>& samples) {
   const size_t first = samples.size();
   size_t bytes = 0;
   FOREWARN_RETURN_IF_ERROR(database.ReadInBackground([&](Sql& sql) {
     ScanSamples(sql, station_id_, next_position_, [&](v1::StoredSample& stored) {
       next_position_ = stored.position() + 1;
-      if (stored.retracted()) return true;
+      const int row = table_.row_count() + samples.size();
+      if (stored.retracted() || samples_read_++ != rows.PlaceOf(row)) return true;
       bytes += sizeof(v1::Sample) + stored.ByteSizeLong() +
                stored.sample().categories_size() * sizeof(std::string);
       samples.push_back(std::move(*stored.mutable_sample()));
-      return samples.size() < wanted && bytes < kPieceBytes;
+      return row + 1 < rows.size() && bytes < kPieceBytes;
     });
     return absl::OkStatus();
   }));

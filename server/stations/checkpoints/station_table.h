@@ -5,6 +5,7 @@
 
 #include "absl/status/status.h"
 #include "proto/rules.h"
+#include "server/measure/subsample.h"
 #include "server/table/table.h"
 #include "storage/stations.h"
 
@@ -22,19 +23,29 @@ class StationTable {
         table_(features),
         next_position_(station.baseline_position) {}
 
+  // Whether GrowTo can still give this. A table cannot shrink, and each subsample has other rows.
+  bool CanGrowTo(const Subsample& wanted) const {
+    const int rows = table_.row_count();
+    return wanted.has_all() ? samples_read_ == rows && rows <= wanted.size() : samples_read_ == 0;
+  }
+
   // After a failure the table must be discarded.
-  absl::Status GrowTo(Database& database, size_t rows, const std::stop_token& stop);
+  absl::Status GrowTo(Database& database, const Subsample& rows, const std::stop_token& stop);
 
   const Table& table() const { return table_; }
+  int samples_read() const { return samples_read_; }
 
  private:
-  // Adds at least one sample, until there are `wanted` or a piece has been read.
-  absl::Status ReadPiece(Database& database, size_t wanted, std::vector<v1::Sample>& samples);
+  // Adds at least one sample, until none is missing or a piece has been read.
+  absl::Status ReadPiece(Database& database, const Subsample& rows,
+                         std::vector<v1::Sample>& samples);
 
   int station_id_;
   Columns columns_;
   Table table_;
   int next_position_;
+  // Those in use, whether the table took them or not.
+  int samples_read_ = 0;
 };
 
 }  // namespace forewarn

@@ -18,26 +18,21 @@ namespace {
 constexpr size_t kForecastsPerTurn = 8;
 
 // All that one call's forecasts need, read from one snapshot of the database.
-struct Inputs {
+struct Snapshot {
   StationRow station;
   v1::Settings settings;
   CurrentVerdict current;
   std::shared_ptr<const v1::Calibration> calibration;
-  std::vector<v1::Measurement> history;
   // The measurements to forecast, largest first.
-  std::vector<v1::Measurement> pending;
+  std::vector<v1::Measurement> measurements;
 };
 
-absl::StatusOr<std::vector<v1::Checkpoint>> ForecastAll(Inputs& inputs) {
+absl::StatusOr<std::vector<v1::Checkpoint>> ForecastAll(const Snapshot& snapshot) {
   std::vector<v1::Checkpoint> checkpoints;
-  std::vector<v1::Measurement>& history = inputs.history;
-  for (v1::Measurement& measurement : inputs.pending) {
-    while (!history.empty() && history.back().sample_count() >= measurement.sample_count()) {
-      history.pop_back();
-    }
-    history.push_back(std::move(measurement));
-    FOREWARN_ASSIGN_OR_RETURN(checkpoints.emplace_back(),
-                              MakeCheckpoint(history, inputs.settings, *inputs.calibration));
+  for (const v1::Measurement& measurement : snapshot.measurements) {
+    FOREWARN_ASSIGN_OR_RETURN(
+        checkpoints.emplace_back(),
+        MakeCheckpoint(measurement, snapshot.settings, *snapshot.calibration));
   }
   return checkpoints;
 }
@@ -60,15 +55,6 @@ std::optional<v1::Checkpoint> IssueIfDue(Sql& sql, const StationRow& station, in
 
 }  // namespace
 
-std::vector<v1::Measurement> ReadHistory(Sql& sql, int station_id, int size) {
-  std::vector<v1::Measurement> history;
-  for (int earlier = kCheckpointStep; earlier < size; earlier += kCheckpointStep) {
-    if (IsNeverSkipped(earlier)) history.push_back(ReadMeasurement(sql, station_id, earlier));
-  }
-  history.push_back(ReadMeasurement(sql, station_id, size));
-  return history;
-}
-
 std::vector<int> MissingForecasts(Sql& sql, int station_id, int calibration_version) {
   std::vector<int> missing;
   std::ranges::set_difference(MeasuredSizes(sql, station_id),
@@ -79,33 +65,32 @@ std::vector<int> MissingForecasts(Sql& sql, int station_id, int calibration_vers
 
 absl::StatusOr<VerdictIssuer::Outcome> VerdictIssuer::Advance(int station_id) {
   Outcome outcome;
-  Inputs inputs;
+  Snapshot snapshot;
   FOREWARN_RETURN_IF_ERROR(database_.Read([&](Sql& sql) -> absl::Status {
     const std::optional<StationRow> station = FindStation(sql, station_id);
     if (!station) return absl::OkStatus();
     outcome.station = station->name;
-    inputs.station = *station;
-    inputs.current = CurrentVerdict::Of(sql, *station);
-    const int version = inputs.current.calibration_version;
+    snapshot.station = *station;
+    snapshot.current = CurrentVerdict::Of(sql, *station);
+    const int version = snapshot.current.calibration_version;
     const std::vector<int> missing = MissingForecasts(sql, station_id, version);
     if (missing.empty()) return absl::OkStatus();
     outcome.more = missing.size() > kForecastsPerTurn;
-    inputs.settings = ReadSettings(sql, station_id);
-    inputs.history = ReadHistory(sql, station_id, missing.back());
-    inputs.pending.push_back(inputs.history.back());
-    for (size_t i = 2; i <= std::min(missing.size(), kForecastsPerTurn); ++i) {
-      inputs.pending.push_back(ReadMeasurement(sql, station_id, missing[missing.size() - i]));
+    snapshot.settings = ReadSettings(sql, station_id);
+    for (size_t i = 1; i <= std::min(missing.size(), kForecastsPerTurn); ++i) {
+      snapshot.measurements.push_back(
+          ReadMeasurement(sql, station_id, missing[missing.size() - i]));
     }
-    FOREWARN_ASSIGN_OR_RETURN(inputs.calibration, calibrations_.Get(sql, version));
+    FOREWARN_ASSIGN_OR_RETURN(snapshot.calibration, calibrations_.Get(sql, version));
     return absl::OkStatus();
   }));
-  if (inputs.pending.empty() && !inputs.current.outdated) return outcome;
+  if (snapshot.measurements.empty() && !snapshot.current.outdated) return outcome;
 
-  FOREWARN_ASSIGN_OR_RETURN(const std::vector<v1::Checkpoint> checkpoints, ForecastAll(inputs));
+  FOREWARN_ASSIGN_OR_RETURN(const std::vector<v1::Checkpoint> checkpoints, ForecastAll(snapshot));
   FOREWARN_RETURN_IF_ERROR(database_.Write([&](Sql& sql) {
     const std::optional<StationRow> station = FindStation(sql, station_id);
-    const int version = inputs.current.calibration_version;
-    if (!station || station->revision != inputs.station.revision ||
+    const int version = snapshot.current.calibration_version;
+    if (!station || station->revision != snapshot.station.revision ||
         ActiveCalibrationVersion(sql) != version) {
       outcome.more = true;
       return absl::OkStatus();

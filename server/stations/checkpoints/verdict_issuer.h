@@ -37,9 +37,6 @@ class VerdictIssuer {
   CalibrationCache& calibrations_;
 };
 
-// What the forecast of this measured size reads: the never-skipped measurements and its own.
-std::vector<v1::Measurement> ReadHistory(Sql& sql, int station_id, int size);
-
 // The sizes that have a measurement but no forecast under this calibration, ascending.
 std::vector<int> MissingForecasts(Sql& sql, int station_id, int calibration_version);
 

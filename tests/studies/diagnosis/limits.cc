@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-#include "server/measure/evidence/drift.h"
+#include "server/measure/forward_tests.h"
 #include "server/table/groups.h"
 #include "tests/studies/diagnosis/studies.h"
 #include "tests/studies/diagnosis/true_rates.h"

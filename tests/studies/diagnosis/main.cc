@@ -13,12 +13,11 @@
 namespace forewarn {
 
 void ForEachRealSet(const Corpus& corpus, const std::function<void(const DataSet&)>& visit) {
-  const absl::Status status = ForEachDataSet(corpus, [&](const DataSet& data, bool anchor) {
-    if (anchor) return absl::CancelledError("the real sets come first");
+  const absl::Status status = ForEachUnsealedSet(corpus, [&](const DataSet& data) {
     visit(data);
     return absl::OkStatus();
   });
-  if (absl::IsCancelled(status)) return;
+  if (status.ok()) return;
   fmt::print(stderr, "{}\n", status.ToString());
   std::exit(1);
 }
@@ -60,13 +59,11 @@ int main(int argc, char** argv) {
       {"scenarios", forewarn::StudyScenarios},
       {"suspects", forewarn::StudySuspects},
       {"drift", forewarn::StudyDriftAlarms},
-      {"time-order", forewarn::StudyTimeOrder},
       {"limits", forewarn::StudyLimits},
-      {"tuning", forewarn::StudyLimitsForTuning},
-      {"cost", forewarn::StudyCost}};
+      {"tuning", forewarn::StudyLimitsForTuning}};
   if (argc < 3 || argc > 4 || !studies.contains(argv[1])) {
     fmt::print(stderr,
-               "usage: diagnosis_study scenarios|suspects|drift|time-order|limits|tuning|cost "
+               "usage: diagnosis_study scenarios|suspects|drift|limits|tuning "
                "CORPUS_FOLDER [CACHE_FOLDER]\n"
                "Empty the cache after any change to what a checkpoint measures.\n");
     return 2;

@@ -17,8 +17,6 @@ using Corpus = std::filesystem::path;
 void StudyScenarios(const Corpus&);
 void StudySuspects(const Corpus& corpus);
 void StudyDriftAlarms(const Corpus& corpus);
-void StudyTimeOrder(const Corpus& corpus);
-void StudyCost(const Corpus& corpus);
 
 // Escapes and overkill on the imbalanced sets.
 void StudyLimits(const Corpus& corpus);
@@ -26,7 +24,7 @@ void StudyLimits(const Corpus& corpus);
 // The same on other sets whose defects are thinned out. Only these may be used for tuning.
 void StudyLimitsForTuning(const Corpus& corpus);
 
-// Visits the corpus's real data sets, in their own row order.
+// Visits the corpus's unsealed data sets, in their own row order.
 void ForEachRealSet(const Corpus& corpus, const std::function<void(const DataSet&)>& visit);
 
 // At most `count` samples from `first` on.

@@ -4,13 +4,14 @@
 #include <cmath>
 
 #include "common/statistics.h"
+#include "server/measure/learner_choice.h"
 
 namespace forewarn {
 
 TrueRates::TrueRates(const Table& table, std::span<const Split> splits,
                      const std::string& good_label) {
   const uint8_t good = table.labels().categories().Find(good_label);
-  const auto all_trials = RunTrials(table, splits, ClassicLearners(), {0, {good}}, {}).value();
+  const auto all_trials = RunTrials(table, splits, LearnersFor({}), {0, {good}}, {}).value();
   for (const Trials& trials : all_trials) {
     std::vector<Answer>& answers = answers_.emplace_back();
     for (size_t fit = 0; fit < splits.size(); ++fit) {
@@ -23,7 +24,7 @@ TrueRates::TrueRates(const Table& table, std::span<const Split> splits,
 }
 
 Rates TrueRates::At(const v1::OperatingPoint& point) const {
-  const auto learners = ClassicLearners();
+  const auto learners = LearnersFor({});
   const auto learner = std::ranges::find(learners, point.learner(), &LearnerKind::name);
   Tally escapes;
   Tally overkills;
@@ -43,7 +44,7 @@ double TrueRates::LeastOverkill(double escape) const {
     }
     std::ranges::sort(scores, std::greater());
     v1::OperatingPoint point;
-    point.set_learner(std::string(ClassicLearners()[learner].name));
+    point.set_learner(std::string(LearnersFor({})[learner].name));
     point.set_threshold(std::nextafter(scores[static_cast<size_t>(escape * scores.size())], 2.0F));
     least = std::min(least, At(point).overkill);
   }

@@ -1,7 +1,6 @@
-#include "server/measure/column_detail.h"
+#include "server/measure/relevance.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -16,30 +15,18 @@ constexpr size_t kMostLag = 16;
 // A feature that says nothing alone may still matter together with others.
 constexpr double kLeastRelevance = 0.02;
 
-// How often the labels in a sequence differ, by how many places apart they are.
-class Lags {
- public:
-  explicit Lags(std::span<const uint8_t> labels) {
-    for (size_t lag = 1; lag <= kMostLag && lag < labels.size(); ++lag) {
-      uint32_t differing = 0;
-      for (size_t i = lag; i < labels.size(); ++i) differing += labels[i] != labels[i - lag];
-      differing_[lag] = differing;
-      pairs_[lag] = labels.size() - lag;
-    }
+// How often two labels differ that are at most kMostLag places apart in the sequence.
+double NearbyDisagreement(std::span<const uint8_t> labels) {
+  double differing = 0;
+  double pairs = 0;
+  for (size_t lag = 1; lag <= kMostLag && lag < labels.size(); ++lag) {
+    uint32_t count = 0;
+    for (size_t i = lag; i < labels.size(); ++i) count += labels[i] != labels[i - lag];
+    differing += count;
+    pairs += labels.size() - lag;
   }
-
-  double Disagreement(size_t least, size_t most) const {
-    const auto sum = [&](const Counts& counts) {
-      return std::accumulate(&counts[least], &counts[most] + 1, 0.0);
-    };
-    return sum(differing_) / std::max(1.0, sum(pairs_));
-  }
-
- private:
-  using Counts = std::array<uint32_t, kMostLag + 1>;
-  Counts differing_ = {};
-  Counts pairs_ = {};
-};
+  return differing / std::max(1.0, pairs);
+}
 
 // The rows' labels in the order of their codes, missing values last.
 std::vector<uint8_t> LabelsAlong(const Column& column, const Column& labels,
@@ -63,23 +50,18 @@ double ChanceDisagreement(const Column& labels, std::span<const Row> rows) {
 
 }  // namespace
 
-ColumnDetail MeasureColumnDetail(const Table& table, std::span<const Row> group_of, uint64_t seed) {
+std::vector<float> MeasureRelevance(const Table& table, std::span<const Row> group_of,
+                                    uint64_t seed) {
   std::vector<Row> rows = ListGroups(group_of);
   // Equal values must not stay in order of arrival, where labels may come in runs.
   Random(seed).Shuffle(rows);
   const double chance = ChanceDisagreement(table.labels(), rows);
-  ColumnDetail detail;
-  int numeric_count = 0;
+  std::vector<float> relevance;
   for (const Column& column : table.features()) {
-    const Lags lags(LabelsAlong(column, table.labels(), rows));
-    detail.relevance.push_back(kLeastRelevance +
-                               std::sqrt(std::max(0.0, chance - lags.Disagreement(1, kMostLag))));
-    if (!column.numeric()) continue;
-    detail.grain += lags.Disagreement(5, 12) - lags.Disagreement(1, 1);
-    ++numeric_count;
+    const double nearby = NearbyDisagreement(LabelsAlong(column, table.labels(), rows));
+    relevance.push_back(kLeastRelevance + std::sqrt(std::max(0.0, chance - nearby)));
   }
-  detail.grain /= std::max(1, numeric_count);
-  return detail;
+  return relevance;
 }
 
 }  // namespace forewarn
