@@ -146,6 +146,10 @@ void ScanSampleChanges(Sql& sql, int station_id, const std::string& sample_id, i
   }
 }
 
+int LastSampleChange(Sql& sql, int station_id) {
+  return sql.Number("SELECT max(number) FROM sample_changes WHERE station_id = ?", station_id);
+}
+
 std::vector<std::string> ReadLabels(Sql& sql, int station_id) {
   const Sql::Rows rows =
       sql.Query("SELECT label FROM labels WHERE station_id = ? AND sample_count > 0 ORDER BY rowid",

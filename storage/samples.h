@@ -33,6 +33,9 @@ void ChangeSample(Sql& sql, int station_id, const v1::SampleChange& change,
 void ScanSampleChanges(Sql& sql, int station_id, const std::string& sample_id, int after,
                        absl::FunctionRef<bool(int number, v1::SampleChange&)> visit);
 
+// The number of the station's last change; 0 if there is none.
+int LastSampleChange(Sql& sql, int station_id);
+
 // The labels that stored samples carry, in order of first appearance.
 std::vector<std::string> ReadLabels(Sql& sql, int station_id);
 void AddToLabelCount(Sql& sql, int station_id, const std::string& label, int change);

@@ -204,12 +204,13 @@ absl::StatusOr<v1::Station> Client::GetFullStation(const std::string& name) cons
   return station;
 }
 
-absl::StatusOr<v1::Station> Client::WaitForCheckpoints(const std::string& name) const {
+absl::StatusOr<v1::Station> Client::Wait(const std::string& name, bool verdict_only) const {
   FOREWARN_ASSIGN_OR_RETURN(const v1::Station before, GetStation(name));
   const int due = before.sample_count() / kCheckpointStep * kCheckpointStep;
   Progress progress("Measuring learners", due);
   auto request = About<v1::WaitForCheckpointsRequest>(name);
   request.set_timeout_seconds(0.5);
+  request.set_verdict_only(verdict_only);
   while (true) {
     FOREWARN_ASSIGN_OR_RETURN(v1::WaitForCheckpointsResponse response, Call(request));
     const v1::Station& station = response.station();
@@ -220,7 +221,8 @@ absl::StatusOr<v1::Station> Client::WaitForCheckpoints(const std::string& name) 
     }
     // Samples that others send meanwhile must not keep this waiting.
     const int reached = station.verdict_outdated() ? 0 : station.verdict_sample_count();
-    if (response.done() || (reached >= due && station.sample_count() > before.sample_count())) {
+    if (response.done() ||
+        (verdict_only && reached >= due && station.sample_count() > before.sample_count())) {
       return station;
     }
     progress.Update(reached);

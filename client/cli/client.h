@@ -87,11 +87,19 @@ class Client {
   // The station with all its checkpoints.
   absl::StatusOr<v1::Station> GetFullStation(const std::string& name) const;
 
-  // Returns the station once the checkpoints now due are stored, showing progress meanwhile.
-  absl::StatusOr<v1::Station> WaitForCheckpoints(const std::string& name) const;
+  // These return the station once its verdict is current, or once the earlier checkpoints are
+  // stored too. They show progress meanwhile.
+  absl::StatusOr<v1::Station> WaitForVerdict(const std::string& name) const {
+    return Wait(name, /*verdict_only=*/true);
+  }
+  absl::StatusOr<v1::Station> WaitForCheckpoints(const std::string& name) const {
+    return Wait(name, /*verdict_only=*/false);
+  }
 
  private:
   class Transport;
+
+  absl::StatusOr<v1::Station> Wait(const std::string& name, bool verdict_only) const;
   explicit Client(std::shared_ptr<const Transport> transport) : transport_(std::move(transport)) {}
 
   std::shared_ptr<const Transport> transport_;

@@ -113,6 +113,10 @@ void AddWait(OptionList& list, bool& wait) {
   list.AddFlag("--wait", wait, "Return only when the verdict is up to date");
 }
 
+void AddWaitForHistory(OptionList& list, bool& wait) {
+  list.AddFlag("--wait", wait, "First wait for the verdict and all earlier checkpoints");
+}
+
 void AddThreads(OptionList& list, std::optional<int>& threads) {
   list.AddCount("--threads", Into(threads), "Default: one for each core", 1, 1024);
 }

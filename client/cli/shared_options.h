@@ -32,6 +32,7 @@ void AddReadingOptions(OptionList& list, ReadOptions& reading);
 
 void AddOutput(OptionList& list, std::string& path, std::string help);
 void AddWait(OptionList& list, bool& wait);
+void AddWaitForHistory(OptionList& list, bool& wait);
 void AddThreads(OptionList& list, std::optional<int>& threads);
 
 // The value of --threads, or its default.

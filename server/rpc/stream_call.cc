@@ -210,7 +210,7 @@ class IngestCalls::StreamCall : public Call, public std::enable_shared_from_this
     }
     if (!OnlyCheckpointsRemain()) return;
     const absl::StatusOr<Progress> progress =
-        CheckProgress(owner_.backend_, station_, sample_count_);
+        CheckProgress(owner_.backend_, station_, {.sample_count = sample_count_});
     if (!progress.ok() || *progress == Progress::kDone) {
       End(progress.status());
     } else if (*progress == Progress::kFailed) {

@@ -7,8 +7,11 @@
 #include "server/calibration/calibrate.h"
 #include "server/measure/measure.h"
 #include "server/rpc/server.h"
+#include "server/stations/checkpoints/station_table.h"
 #include "server/verdict/checkpoint.h"
 #include "storage/calibrations.h"
+#include "storage/database.h"
+#include "storage/samples.h"
 #include "storage/sql.h"
 #include "tests/service/fixture.h"
 
@@ -174,6 +177,132 @@ TEST_F(CheckpointsTest, ExtendedCheckpointIsTheSameHoweverItWasReached) {
   EXPECT_FALSE(HasReason(NewestCheckpoint(api, "line"), v1::REASON_EXTENDED));
   plan(5000);
   EXPECT_EQ(api.Checkpoints("line").back(), extended);
+}
+
+std::vector<v1::IssuedVerdict> VerdictsOf(Api& api, const std::string& station) {
+  const auto list = Must(api.Call(&Stub::ListVerdicts, "station: '" + station + "'"));
+  return {list.verdicts().begin(), list.verdicts().end()};
+}
+
+std::vector<int> VerdictSizesOf(Api& api, const std::string& station) {
+  std::vector<int> sizes;
+  for (const auto& verdict : VerdictsOf(api, station)) sizes.push_back(verdict.sample_count());
+  return sizes;
+}
+
+void Flip(v1::Sample& sample) { sample.set_label(sample.label() == "good" ? "bad" : "good"); }
+
+// Gives the station's new revision.
+int FlipLabel(Api& api, const std::string& station, v1::Sample& sample) {
+  Flip(sample);
+  const std::string request = absl::StrCat("station: '", station, "' corrections { sample_id: '",
+                                           sample.id(), "' label: '", sample.label(), "' }");
+  return Must(api.Call(&Stub::CorrectSamples, request)).revision();
+}
+
+TEST_F(CheckpointsTest, SmallStationGetsAVerdictAtEachCheckpoint) {
+  Must(api.Add("line", ToySamples(330)));
+  api.Wait("line");
+  EXPECT_THAT(VerdictSizesOf(api, "line"), ElementsAre(100, 200, 300));
+}
+
+TEST_F(CheckpointsTest, VerdictOfALargeStationNeedsNoHistory) {
+  Sql outsider(server.database(), SQLite::OPEN_READWRITE);
+  outsider.Run(
+      "CREATE TRIGGER fault BEFORE INSERT ON measurements WHEN new.sample_count < 1100 "
+      "BEGIN SELECT RAISE(FAIL, 'broken'); END");
+  const auto wait = [&](const std::string& fields) {
+    return Must(api.Call(&Stub::WaitForCheckpoints, "station: 'line' " + fields));
+  };
+  Samples samples = ToySamples(1150);
+  Must(api.Add("line", samples));
+  ASSERT_TRUE(wait("verdict_only: true").done());
+  const auto whole = wait("");
+  EXPECT_FALSE(whole.done());
+  EXPECT_EQ(whole.station().verdict_sample_count(), 1100);
+  EXPECT_TRUE(Mentions(whole.station().failure(), "broken"));
+
+  const int revision = FlipLabel(api, "line", samples[3]);
+  // The history's failure can end a wait early.
+  ASSERT_TRUE(Eventually([&] { return wait("verdict_only: true").done(); }));
+  EXPECT_EQ(VerdictsOf(api, "line").back().revision(), revision);
+  outsider.Run("DROP TRIGGER fault");
+  ASSERT_TRUE(Eventually([&] { return wait("").done(); }));
+  EXPECT_THAT(VerdictSizesOf(api, "line"), ElementsAre(1100, 1100));
+}
+
+TEST_F(CheckpointsTest, HistoryMadeAfterwardsOutlastsChangesAndRestarts) {
+  std::mt19937 random(4);
+  Samples samples = ToySamples(1150);
+  Must(api.Add("line", samples));
+  for (int round = 0; round < 6; ++round) {
+    const int stored = random() % 6;
+    ASSERT_TRUE(Eventually([&] {
+      return Must(api.Call(&Stub::ListCheckpoints, "station: 'line'")).checkpoints_size() > stored;
+    }));
+    FlipLabel(api, "line", samples[random() % 600]);
+    if (round % 2 == 1) continue;
+    server.set_flags({"--threads", std::to_string(1 + random() % 4), "--cache-mib",
+                      std::to_string(random() % 2)});
+    Restart(SIGKILL);
+  }
+  EXPECT_EQ(api.Checkpoints("line"), FromScratch(samples));
+  EXPECT_THAT(VerdictSizesOf(api, "line"), testing::Each(1100));
+}
+
+TEST_F(CheckpointsTest, VerdictsKeepComingWhileCorrectionsDo) {
+  Samples samples = ToySamples(300);
+  Must(api.Add("line", samples));
+  api.Wait("line");
+  const size_t before = VerdictsOf(api, "line").size();
+  const int first_revision = api.Get("line").revision();
+  for (int i = 0; VerdictsOf(api, "line").size() < before + 2; ++i) {
+    ASSERT_LT(i, 100'000);
+    FlipLabel(api, "line", samples[i % 7]);
+  }
+  EXPECT_EQ(api.Checkpoints("line"), FromScratch(samples));
+  EXPECT_FALSE(api.Get("line").verdict_outdated());
+
+  // A verdict that was issued meanwhile is exactly that of the revision which it names.
+  const v1::IssuedVerdict interim = VerdictsOf(api, "line")[before];
+  Must(api.Create("then", "target_error: 0.3"));
+  samples = ToySamples(300);
+  for (int i = 0; i < interim.revision() - first_revision; ++i) Flip(samples[i % 7]);
+  Must(api.Add("then", samples));
+  const v1::Station then = api.Wait("then");
+  EXPECT_TRUE(interim.outdated());
+  EXPECT_EQ(interim.sample_count(), 300);
+  EXPECT_EQ(interim.best_error().DebugString(), then.best_error().DebugString());
+}
+
+TEST(StationTableTest, LeavesOutLaterCorrections) {
+  const std::unique_ptr<Database> database = Must(Database::Open(""));
+  StationRow station;
+  std::vector<int> changes = {0};
+  Must(database->Write([&](Sql& sql) {
+    station = InsertStation(sql, "line", ToyFeatures(), {});
+    v1::Sample sample = ToySamples(1)[0];
+    for (int position = 1; position <= 2; ++position) {
+      sample.set_id(std::to_string(position));
+      InsertSample(sql, station.id, position, sample);
+    }
+    const std::string first_label = sample.label();
+    for (const std::string& label : {std::string("other"), first_label}) {
+      v1::SampleChange change;
+      *change.mutable_before() = FindSample(sql, station.id, "2").value();
+      sample.set_label(label);
+      ChangeSample(sql, station.id, change, sample);
+      changes.push_back(LastSampleChange(sql, station.id));
+    }
+    return absl::OkStatus();
+  }));
+  std::vector<int> class_counts;
+  for (const int last_change : changes) {
+    StationTable table(station, ToyFeatures());
+    Must(table.GrowTo(*database, {2, 2}, last_change, {}));
+    class_counts.push_back(table.table().class_count());
+  }
+  EXPECT_THAT(class_counts, ElementsAre(1, 2, 1));
 }
 
 TEST_F(CheckpointsTest, BulkLoadSkipsOnlyWhatItMay) {

@@ -73,6 +73,20 @@ TEST(SchedulerTest, LongWorkBlocksNoShortWorkAndRunsAtLowerPriority) {
   EXPECT_EQ(short_done.get(), std::min(kLowest, niceness() + 4));
 }
 
+TEST(SchedulerTest, HistoryBlocksNoVerdictAndRunsAtLowerPriority) {
+  std::promise<void> verdict;
+  std::promise<int> history_niceness;
+  const auto niceness = [] { return getpriority(PRIO_PROCESS, gettid()); };
+  Scheduler scheduler({.threads = 1}, Ignore);
+  const auto history = [&](int) {
+    EXPECT_EQ(verdict.get_future().wait_for(kPatience), std::future_status::ready);
+    history_niceness.set_value(niceness());
+  };
+  scheduler.Compute(1, kHuge, kFeatures, history, Purpose::kHistory);
+  scheduler.Compute(1, kHuge, kFeatures, [&](int) { verdict.set_value(); });
+  EXPECT_EQ(history_niceness.get_future().get(), 19);
+}
+
 TEST(SchedulerTest, StationAtTheLimitsBlocksNoLargeOne) {
   std::promise<void> large;
   std::promise<std::future_status> seen_by_largest;

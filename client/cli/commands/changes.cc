@@ -29,7 +29,7 @@ absl::Status CorrectAndPrint(const Context& context, const Client& client,
   PrintResult(context, response,
               fmt::format("{} {}{}.\n", done, Counted(response.changed_count(), "sample"),
                           unchanged > 0 ? fmt::format("; {} needed no change", unchanged) : ""));
-  return options.wait ? client.WaitForCheckpoints(request.station()).status() : absl::OkStatus();
+  return options.wait ? client.WaitForVerdict(request.station()).status() : absl::OkStatus();
 }
 
 absl::Status UpdateAndPrint(const Context& context, const Client& client,
@@ -37,7 +37,7 @@ absl::Status UpdateAndPrint(const Context& context, const Client& client,
   FOREWARN_ASSIGN_OR_RETURN(const auto response, client.Call(request));
   v1::Station station = response.station();
   if (wait) {
-    FOREWARN_ASSIGN_OR_RETURN(station, client.WaitForCheckpoints(request.station()));
+    FOREWARN_ASSIGN_OR_RETURN(station, client.WaitForVerdict(request.station()));
   }
   const std::string summary =
       fmt::format("{} uses {} of {} stored samples, with {} planned. Target: {}.", station.name(),

@@ -19,10 +19,12 @@ struct ReportOptions {
   void Declare(OptionList& list) {
     AddStation(list, station);
     AddOutput(list, output, "Default: STATION.html, or standard output if that is redirected");
+    AddWaitForHistory(list, wait);
   }
 
   std::string station;
   std::string output;
+  bool wait = false;
 };
 
 // A station's name may hold slashes and dots.
@@ -35,6 +37,7 @@ std::string PageName(std::string station) {
 
 absl::Status Report(const Context& context, const ReportOptions& options) {
   FOREWARN_ASSIGN_OR_RETURN(const Client client, Client::Connect(context.connection));
+  if (options.wait) FOREWARN_RETURN_IF_ERROR(client.WaitForCheckpoints(options.station).status());
   FOREWARN_ASSIGN_OR_RETURN(const v1::Station station, client.GetFullStation(options.station));
   const bool needs_file = options.output.empty() && (context.json || isatty(STDOUT_FILENO) == 1);
   FOREWARN_ASSIGN_OR_RETURN(

@@ -101,9 +101,8 @@ absl::Status Send(const Context& context, const SendOptions& options) {
     Tell("Rows that were already there keep their order; only a new station has them shuffled.",
          kDetailIndent);
   }
-  FOREWARN_ASSIGN_OR_RETURN(const v1::Station station, options.wait
-                                                           ? client.WaitForCheckpoints(name)
-                                                           : client.GetStation(name));
+  FOREWARN_ASSIGN_OR_RETURN(const v1::Station station,
+                            options.wait ? client.WaitForVerdict(name) : client.GetStation(name));
 
   result.set_name(name);
   result.set_sample_count(station.sample_count());

@@ -9,8 +9,19 @@
 namespace forewarn::cli {
 namespace {
 
-absl::Status Show(const Context& context, const StationOperand& options) {
+struct ShowOptions {
+  void Declare(OptionList& list) {
+    AddStation(list, station);
+    AddWaitForHistory(list, wait);
+  }
+
+  std::string station;
+  bool wait = false;
+};
+
+absl::Status Show(const Context& context, const ShowOptions& options) {
   FOREWARN_ASSIGN_OR_RETURN(const Client client, Client::Connect(context.connection));
+  if (options.wait) FOREWARN_RETURN_IF_ERROR(client.WaitForCheckpoints(options.station).status());
   FOREWARN_ASSIGN_OR_RETURN(const v1::Station station, client.GetFullStation(options.station));
   PrintResult(context, station, views::StationText(station, StandardOutput()));
   return absl::OkStatus();

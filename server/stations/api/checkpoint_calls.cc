@@ -16,16 +16,16 @@ namespace forewarn {
 absl::Status WaitForCheckpoints(Backend& backend, const v1::WaitForCheckpointsRequest& request,
                                 v1::WaitForCheckpointsResponse& response,
                                 absl::FunctionRef<bool()> abandoned) {
-  int sample_count = 0;
+  Awaited awaited{.history = !request.verdict_only()};
   FOREWARN_RETURN_IF_ERROR(backend.database->Read([&](Sql& sql) -> absl::Status {
     FOREWARN_ASSIGN_OR_RETURN(const StationRow row, FindStation(sql, request.station()));
-    sample_count = row.sample_count;
+    awaited.sample_count = row.sample_count;
     if (backend.policy.NoteWait(row)) backend.checkpointer.Wake(row.id);
     return absl::OkStatus();
   }));
-  FOREWARN_ASSIGN_OR_RETURN(const Progress progress,
-                            AwaitCheckpoints(backend, request.station(), sample_count,
-                                             request.timeout_seconds(), abandoned));
+  FOREWARN_ASSIGN_OR_RETURN(
+      const Progress progress,
+      AwaitCheckpoints(backend, request.station(), awaited, request.timeout_seconds(), abandoned));
   response.set_done(progress == Progress::kDone);
   return GetStation(backend, request.station(), *response.mutable_station());
 }

@@ -39,22 +39,26 @@ class Event {
   bool signalled_ ABSL_GUARDED_BY(mutex_) = false;
 };
 
+bool HistoryIsStored(Sql& sql, int station_id, const CheckpointSizes& sizes,
+                     const CurrentVerdict& current) {
+  const int verdict_size = current.verdict.sample_count();
+  const int unmeasured = sizes.NextForHistory(MeasuredSizes(sql, station_id));
+  const std::vector<int> missing = MissingForecasts(sql, station_id, current.calibration_version);
+  return (unmeasured == 0 || unmeasured > verdict_size) &&
+         (missing.empty() || missing.front() > verdict_size);
+}
+
 }  // namespace
 
 absl::StatusOr<Progress> CheckProgress(Backend& backend, const std::string& station,
-                                       int sample_count) {
+                                       const Awaited& awaited) {
   Progress progress = Progress::kPending;
   FOREWARN_RETURN_IF_ERROR(backend.database->Read([&](Sql& sql) -> absl::Status {
     FOREWARN_ASSIGN_OR_RETURN(const StationRow row, FindStation(sql, station));
     const CurrentVerdict current = CurrentVerdict::Of(sql, row);
     const CheckpointSizes sizes = backend.policy.SizesOf(sql, row.id);
-    const int verdict_size = current.verdict.sample_count();
-    const int unmeasured = sizes.NextToMeasure(row.sample_count, MeasuredSizes(sql, row.id));
-    const std::vector<int> missing = MissingForecasts(sql, row.id, current.calibration_version);
-    // Checkpoints smaller than the verdict's can be stored after it.
-    if (current.Covers(sizes.Newest(std::min(sample_count, row.sample_count))) &&
-        (unmeasured == 0 || unmeasured > verdict_size) &&
-        (missing.empty() || missing.front() > verdict_size)) {
+    if (current.Covers(sizes.Newest(std::min(awaited.sample_count, row.sample_count))) &&
+        (!awaited.history || HistoryIsStored(sql, row.id, sizes, current))) {
       progress = Progress::kDone;
     } else if (!backend.checkpointer.HealthOf(row.id).failure.empty()) {
       progress = Progress::kFailed;
@@ -74,15 +78,14 @@ absl::Status RequestNotification(Backend& backend, const std::string& station) {
 }
 
 absl::StatusOr<Progress> AwaitCheckpoints(Backend& backend, const std::string& station,
-                                          int sample_count, double timeout_seconds,
+                                          const Awaited& awaited, double timeout_seconds,
                                           absl::FunctionRef<bool()> abandoned) {
   const auto start = std::chrono::steady_clock::now();
   const auto event = std::make_shared<Event>();
   const auto signal = [event](const v1::Checkpoint*) { event->Signal(); };
   const Notifier::Subscription subscription = backend.notifier.Subscribe(station, signal);
   while (true) {
-    FOREWARN_ASSIGN_OR_RETURN(const Progress progress,
-                              CheckProgress(backend, station, sample_count));
+    FOREWARN_ASSIGN_OR_RETURN(const Progress progress, CheckProgress(backend, station, awaited));
     if (progress != Progress::kPending) return progress;
     auto pause = kAbandonCheckInterval;
     do {

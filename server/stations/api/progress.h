@@ -13,10 +13,16 @@ struct Backend;
 
 enum class Progress { kPending, kDone, kFailed };
 
-// Whether the station's checkpoints are stored up to its first `sample_count` samples, or up to
-// all of them if it now has fewer.
+// What a caller waits for.
+struct Awaited {
+  // A current verdict on so many samples, or on all of them if the station now has fewer.
+  int sample_count = 0;
+  // Whether the checkpoints before the verdict's must be stored too.
+  bool history = true;
+};
+
 absl::StatusOr<Progress> CheckProgress(Backend& backend, const std::string& station,
-                                       int sample_count);
+                                       const Awaited& awaited);
 
 // For a caller that begins to wait for the checkpoints of all the station's samples. Subscribers
 // are notified soon, whether or not anything has changed.
@@ -24,7 +30,7 @@ absl::Status RequestNotification(Backend& backend, const std::string& station);
 
 // Waits while progress is pending, unless the time runs out (0: never) or `abandoned` says so.
 absl::StatusOr<Progress> AwaitCheckpoints(Backend& backend, const std::string& station,
-                                          int sample_count, double timeout_seconds,
+                                          const Awaited& awaited, double timeout_seconds,
                                           absl::FunctionRef<bool()> abandoned);
 
 }  // namespace forewarn

@@ -107,13 +107,13 @@ absl::Status UpdateStation(Backend& backend, const v1::UpdateStationRequest& req
     return absl::OkStatus();
   };
   FOREWARN_RETURN_IF_ERROR(backend.database->Write(update, [&] {
-    if (measure_again) backend.checkpointer.Invalidate(row.id, 1);
+    if (measure_again) backend.checkpointer.Cancel(row.id);
   }));
   // Streams must hear of the restart before they get any checkpoint of the new baseline.
   if (restart) backend.notifier.Publish(row.name, &empty_checkpoint);
   if (changed) backend.checkpointer.Wake(row.id);
   if (changed && !measure_again) {
-    AwaitCheckpoints(backend, row.name, 0, kReforecastSeconds, [] { return false; }).IgnoreError();
+    AwaitCheckpoints(backend, row.name, {}, kReforecastSeconds, [] { return false; }).IgnoreError();
   }
   return GetStation(backend, request.station(), *response.mutable_station());
 }
@@ -126,7 +126,7 @@ absl::Status DeleteStation(Backend& backend, const std::string& name) {
     return absl::OkStatus();
   };
   FOREWARN_RETURN_IF_ERROR(
-      backend.database->Write(hide, [&] { backend.checkpointer.Invalidate(row.id, 0); }));
+      backend.database->Write(hide, [&] { backend.checkpointer.Cancel(row.id); }));
   backend.notifier.Publish(name, nullptr);
   // The station is gone either way, and the next deletion or start removes what is left.
   backend.PurgeDeleted().IgnoreError();

@@ -9,6 +9,13 @@
 #include "server/measure/measure.h"
 
 namespace forewarn {
+namespace {
+
+// Up to here all checkpoints together take seconds, and each is worth a verdict: these are the
+// early warnings.
+constexpr int kLargestInOrder = 1000;
+
+}  // namespace
 
 bool CheckpointSizes::Contains(int size) const { return size > 0 && Newest(size) == size; }
 
@@ -24,24 +31,31 @@ int CheckpointSizes::BaseOf(int size) const {
   return in_full_ || std::ranges::count(final_sizes_, size) > 0 ? size : BaseSize(size);
 }
 
-int CheckpointSizes::NextToMeasure(int sample_count, std::span<const int> measured) const {
-  const int largest_measured = measured.empty() ? 0 : measured.back();
+int CheckpointSizes::NextForVerdict(int sample_count, std::span<const int> measured,
+                                    bool in_order) const {
   const int newest = Newest(sample_count);
-  int next = 0;
-  const auto require = [&](int size) {
-    if (size > 0 && size <= newest && !std::ranges::binary_search(measured, size)) {
-      next = next == 0 ? size : std::min(next, size);
-    }
+  if (std::ranges::binary_search(measured, newest)) return 0;
+  if (!in_order) return newest;
+  return FirstMissing(measured.empty() ? 0 : measured.back(), newest, measured).value_or(newest);
+}
+
+int CheckpointSizes::NextForHistory(std::span<const int> measured) const {
+  return measured.empty() ? 0 : FirstMissing(0, measured.back(), measured).value_or(0);
+}
+
+std::optional<int> CheckpointSizes::FirstMissing(int above, int below,
+                                                 std::span<const int> measured) const {
+  int first = below;
+  const auto consider = [&](int size) {
+    if (size > above && !std::ranges::binary_search(measured, size)) first = std::min(first, size);
   };
-  require(newest);
-  // A plan can be changed to end before checkpoints that are already measured.
   for (const int size : final_sizes_) {
-    if (size > kCheckpointStep && size % kCheckpointStep != 0) require(size);
+    if (size > kCheckpointStep && size % kCheckpointStep != 0) consider(size);
   }
-  for (int step = largest_measured / kCheckpointStep + 1; step * kCheckpointStep < next; ++step) {
-    if (IsNeverSkipped(step * kCheckpointStep)) require(step * kCheckpointStep);
+  for (int size = kCheckpointStep; size < first; size += kCheckpointStep) {
+    if (IsNeverSkipped(size)) consider(size);
   }
-  return next;
+  return first < below ? std::optional(first) : std::nullopt;
 }
 
 CheckpointSizes CheckpointPolicy::SizesOf(Sql& sql, int station_id) const {
@@ -51,6 +65,12 @@ CheckpointSizes CheckpointPolicy::SizesOf(Sql& sql, int station_id) const {
     final_sizes.push_back(entry->second);
   }
   return CheckpointSizes(std::move(final_sizes), cover_every_sample_);
+}
+
+bool CheckpointPolicy::MeasuresInOrder(const StationRow& station) const {
+  // A server that covers every sample works for one command, which prints the whole history. In
+  // order, its table is built only once.
+  return cover_every_sample_ || station.sample_count < kLargestInOrder + kCheckpointStep;
 }
 
 bool CheckpointPolicy::NoteWait(const StationRow& station) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <unordered_map>
 #include <utility>
@@ -27,11 +28,18 @@ class CheckpointSizes {
   // every label.
   int BaseOf(int size) const;
 
-  // The smallest that must still be measured; 0 if there is none. A server that has fallen behind
-  // leaves out the multiples that may be skipped. `measured` is ascending.
-  int NextToMeasure(int sample_count, std::span<const int> measured) const;
+  // The next to measure on the way to a current verdict; 0 if the newest is measured. That is the
+  // newest itself, or `in_order` the first after the measured ones that is not skipped. `measured`
+  // is ascending.
+  int NextForVerdict(int sample_count, std::span<const int> measured, bool in_order) const;
+
+  // The smallest that is missing below the largest measured one; 0 if there is none.
+  int NextForHistory(std::span<const int> measured) const;
 
  private:
+  // The smallest unmeasured size between the two that a server which is behind does not skip.
+  std::optional<int> FirstMissing(int above, int below, std::span<const int> measured) const;
+
   std::vector<int> final_sizes_;
   bool in_full_;
 };
@@ -43,6 +51,10 @@ class CheckpointPolicy {
   explicit CheckpointPolicy(bool cover_every_sample) : cover_every_sample_(cover_every_sample) {}
 
   CheckpointSizes SizesOf(Sql& sql, int station_id) const;
+
+  // Whether the station's checkpoints are made from the smallest up, each with its own verdict.
+  // Otherwise the newest comes first and the history afterwards.
+  bool MeasuresInOrder(const StationRow& station) const;
 
   // Notes that a caller waits for the checkpoints of the station's present samples. True if that
   // has changed its sizes.

@@ -21,7 +21,8 @@ Checkpointer::Checkpointer(Database& database, const CheckpointPolicy& policy,
       issuer_(issuer),
       notifier_(notifier),
       options_(options),
-      measurer_(database, policy, memory),
+      verdicts_(database, policy, memory, Purpose::kVerdict),
+      history_(database, policy, memory, Purpose::kHistory),
       scheduler_(options.scheduler, [this](int station_id) { Advance(station_id); }) {}
 
 void Checkpointer::Wake(int station_id) {
@@ -40,7 +41,18 @@ absl::Status Checkpointer::WakeAll() {
 }
 
 void Checkpointer::Invalidate(int station_id, int first_changed) {
-  measurer_.Invalidate(station_id, first_changed);
+  verdicts_.Invalidate(station_id, first_changed);
+  history_.Invalidate(station_id, first_changed);
+  WakeAfterChange(station_id);
+}
+
+void Checkpointer::Cancel(int station_id) {
+  verdicts_.Cancel(station_id);
+  history_.Cancel(station_id);
+  WakeAfterChange(station_id);
+}
+
+void Checkpointer::WakeAfterChange(int station_id) {
   {
     // The change may have removed the cause of the failure.
     const MutexLock lock(mutex_);
@@ -86,28 +98,48 @@ void Checkpointer::Advance(int station_id) {
 }
 
 absl::Status Checkpointer::TryToAdvance(int station_id) {
-  FOREWARN_ASSIGN_OR_RETURN(const bool measured, measurer_.StoreFinished(station_id));
-  const absl::StatusOr<bool> measuring = measurer_.StartNext(station_id, scheduler_);
+  FOREWARN_ASSIGN_OR_RETURN(const Measurer::Finished finished, verdicts_.StoreFinished(station_id));
+  const absl::StatusOr<bool> measuring = verdicts_.StartNext(station_id, scheduler_);
+  if (finished.outdated) {
+    FOREWARN_ASSIGN_OR_RETURN(const VerdictIssuer::Outcome interim,
+                              issuer_.IssueOutdated(station_id, *finished.outdated));
+    Announce(interim);
+  }
+  // The history leaves the cores to the verdict. But it gets one measurement for each verdict, or a
+  // station that is always behind would never have it.
+  const absl::StatusOr<bool> filling =
+      ContinueHistory(station_id, finished.stored || !measuring.value_or(false));
   // What has been measured gets its verdict even if the next measurement cannot start.
   FOREWARN_ASSIGN_OR_RETURN(const VerdictIssuer::Outcome outcome, issuer_.Advance(station_id));
-  if (measuring.ok()) {
+  if (measuring.ok() && filling.ok()) {
     const MutexLock lock(mutex_);
     // Progress starts a new backlog, which resets the time that counts towards being overdue.
-    if (measured || outcome.stored) backlogs_.erase(station_id);
-    if (*measuring || outcome.more) {
-      backlogs_.try_emplace(station_id);
-    } else {
-      backlogs_.erase(station_id);
-    }
+    if (finished.stored || finished.outdated || outcome.stored) backlogs_.erase(station_id);
+    const Backlog& backlog = backlogs_[station_id];
+    const bool retrying_history = *filling && !backlog.failure.empty();
+    if (!*measuring && !outcome.more && !retrying_history) backlogs_.erase(station_id);
   }
   if (outcome.more) scheduler_.Wake(station_id);
+  Announce(outcome);
+  return measuring.ok() ? filling.status() : measuring.status();
+}
+
+absl::StatusOr<bool> Checkpointer::ContinueHistory(int station_id, bool may_start) {
+  FOREWARN_RETURN_IF_ERROR(history_.StoreFinished(station_id).status());
+  if (may_start) return history_.StartNext(station_id, scheduler_);
+  if (history_.IsBusy(station_id)) return true;
+  // Its table would otherwise hold memory that no budget counts.
+  history_.Cancel(station_id);
+  return false;
+}
+
+void Checkpointer::Announce(const VerdictIssuer::Outcome& outcome) {
   if (outcome.issued && options_.log_verdicts) {
     LogInfo(absl::StrCat("station ", Quoted(outcome.station), " at ",
                          outcome.issued->sample_count(),
                          " samples: ", v1::Verdict_Name(outcome.issued->verdict())));
   }
   notifier_.Publish(outcome.station, outcome.issued ? &*outcome.issued : nullptr);
-  return measuring.status();
 }
 
 }  // namespace forewarn

@@ -13,8 +13,9 @@
 
 namespace forewarn {
 
-// Keeps every station's checkpoints up with its samples. What is due is always worked out from the
-// database, so a restart loses nothing but the training under way. Thread-safe.
+// Keeps every station's checkpoints up with its samples: its verdict first, and at a lower priority
+// its history, which is the checkpoints before the newest. What is due is always worked out from
+// the database, so a restart loses nothing but the training under way. Thread-safe.
 class Checkpointer {
  public:
   struct Options {
@@ -36,21 +37,25 @@ class Checkpointer {
 
   Checkpointer(Database& database, const CheckpointPolicy& policy, VerdictIssuer& issuer,
                Notifier& notifier, MemoryBudget& memory, const Options& options);
-  ~Checkpointer() { measurer_.Stop(); }
+  ~Checkpointer() {
+    verdicts_.Stop();
+    history_.Stop();
+  }
 
   // Looks for work that the station has come to need.
   void Wake(int station_id);
   absl::Status WakeAll();
 
-  // Calls Measurer::Invalidate, and then wakes the station.
+  // These call Measurer's functions of the same names, and then wake the station.
   void Invalidate(int station_id, int first_changed);
+  void Cancel(int station_id);
 
   Health HealthOf(int station_id);
 
  private:
   using Clock = std::chrono::steady_clock;
 
-  // A station has one of these while it has work pending.
+  // A station has one of these while its verdict is pending or its work fails.
   struct Backlog {
     Clock::time_point last_progress = Clock::now();
     std::string failure;
@@ -60,12 +65,17 @@ class Checkpointer {
   // Takes one step towards the checkpoints that are due. After a failure it retries with backoff.
   void Advance(int station_id);
   absl::Status TryToAdvance(int station_id);
+  // Whether the history is being measured. Unless `may_start`, no new measurement begins.
+  absl::StatusOr<bool> ContinueHistory(int station_id, bool may_start);
+  void WakeAfterChange(int station_id);
+  void Announce(const VerdictIssuer::Outcome& outcome);
 
   Database& database_;
   VerdictIssuer& issuer_;
   Notifier& notifier_;
   const Options options_;
-  Measurer measurer_;
+  Measurer verdicts_;
+  Measurer history_;
 
   Mutex mutex_;
   std::unordered_map<int, Backlog> backlogs_ ABSL_GUARDED_BY(mutex_);

@@ -31,7 +31,8 @@ v1::Checkpoint EmptyCheckpoint() {
   return checkpoint;
 }
 
-void IssueVerdict(Sql& sql, const StationRow& station, const v1::Checkpoint& checkpoint) {
+void IssueVerdict(Sql& sql, const StationRow& station, const v1::Checkpoint& checkpoint,
+                  std::optional<int> earlier_revision) {
   v1::IssuedVerdict verdict;
   verdict.set_sample_count(checkpoint.sample_count());
   verdict.set_verdict(checkpoint.verdict());
@@ -41,7 +42,8 @@ void IssueVerdict(Sql& sql, const StationRow& station, const v1::Checkpoint& che
   *verdict.mutable_reasons() = checkpoint.reasons();
   if (checkpoint.has_recommendation())
     *verdict.mutable_recommendation() = checkpoint.recommendation();
-  verdict.set_revision(station.revision);
+  verdict.set_revision(earlier_revision.value_or(station.revision));
+  verdict.set_outdated(earlier_revision.has_value());
   verdict.set_calibration_version(ActiveCalibrationVersion(sql));
   *verdict.mutable_time() = google::protobuf::util::TimeUtil::GetCurrentTime();
   AppendVerdict(sql, station.id, verdict);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "forewarn/v1/station.pb.h"
 #include "proto/limits.h"
 #include "storage/stations.h"
@@ -24,7 +26,9 @@ struct CurrentVerdict {
 // Stands in, with size 0, once a station has lost its checkpoints.
 v1::Checkpoint EmptyCheckpoint();
 
-// Makes the checkpoint the station's verdict.
-void IssueVerdict(Sql& sql, const StationRow& station, const v1::Checkpoint& checkpoint);
+// Makes the checkpoint the station's verdict. One that rests on an earlier revision of the station
+// is outdated from the start.
+void IssueVerdict(Sql& sql, const StationRow& station, const v1::Checkpoint& checkpoint,
+                  std::optional<int> earlier_revision = std::nullopt);
 
 }  // namespace forewarn

@@ -8,10 +8,10 @@
 #include "common/status_macros.h"
 #include "server/measure/extension.h"
 #include "server/measure/measure.h"
-#include "server/stations/checkpoints/scheduler.h"
 #include "server/stations/checkpoints/station_table.h"
 #include "storage/checkpoints.h"
 #include "storage/database.h"
+#include "storage/samples.h"
 
 namespace forewarn {
 
@@ -19,8 +19,12 @@ namespace forewarn {
 struct Measurer::Task {
   int size = 0;
   int features = 0;
+  // What CheckpointSizes::BaseOf gave.
+  int base_size = 0;
   // The measurement to extend, if there is one.
   std::optional<v1::Measurement> base;
+  int revision = 0;
+  int last_change = 0;
   v1::Settings settings;
   MemoryBudget::Allowance memory;
 
@@ -29,24 +33,21 @@ struct Measurer::Task {
 
 // A station's table, with the memory reserved for measuring it and the means to cancel that.
 struct Measurer::Workspace {
-  absl::StatusOr<v1::Measurement> Run(Database& database, const Task& task, int threads);
+  absl::StatusOr<v1::Measurement> Run(Database& database, int threads);
 
-  // These two need no lock, because only the thread that works for a busy slot uses them. The
+  // These three need no lock, because only the thread that works for a busy slot uses them. The
   // reservation is declared first so that it outlasts the table.
   MemoryBudget::Reservation reservation;
   std::optional<StationTable> samples;
-
-  // What CheckpointSizes::BaseOf gave for the last task.
-  int base_size = 0;
+  Task task;
 
   std::stop_source stop;
 };
 
-absl::StatusOr<v1::Measurement> Measurer::Workspace::Run(Database& database, const Task& task,
-                                                         int threads) {
+absl::StatusOr<v1::Measurement> Measurer::Workspace::Run(Database& database, int threads) {
   try {
     const Effort effort = {std::min(threads, task.memory.threads), stop.get_token()};
-    FOREWARN_RETURN_IF_ERROR(samples->GrowTo(database, task.rows(), effort.stop));
+    FOREWARN_RETURN_IF_ERROR(samples->GrowTo(database, task.rows(), task.last_change, effort.stop));
     std::optional<v1::Measurement> measurement;
     if (task.base) {
       FOREWARN_ASSIGN_OR_RETURN(measurement,
@@ -65,38 +66,52 @@ absl::StatusOr<v1::Measurement> Measurer::Workspace::Run(Database& database, con
   }
 }
 
-absl::StatusOr<bool> Measurer::StoreFinished(int station_id) {
+absl::StatusOr<Measurer::Finished> Measurer::StoreFinished(int station_id) {
   MutexLock lock(mutex_);
   const auto entry = slots_.find(station_id);
-  if (entry == slots_.end() || entry->second.finished == nullptr) return false;
+  if (entry == slots_.end() || entry->second.finished == nullptr) return Finished{};
   const std::shared_ptr<Workspace> workspace = entry->second.workspace;
   const auto finished = entry->second.finished;
   lock.Unlock();
 
   const absl::StatusOr<v1::Measurement>& measurement = *finished;
-  bool stored = false;
+  const Task& task = workspace->task;
+  Finished result;
+  bool valid = false;
   // If this fails, the measurement is kept for the next try.
   FOREWARN_RETURN_IF_ERROR(database_.Write([&](Sql& sql) {
-    // Changes cancel work as they commit, so inside a write no cancellation can still be on its
-    // way. A new plan cancels nothing, but may have left no such checkpoint at this size.
+    {
+      // Changes invalidate work as they commit, so inside a write none can still be on its way.
+      const MutexLock checking(mutex_);
+      const Slot* slot = SlotOfLocked(station_id, *workspace);
+      if (slot == nullptr || workspace->stop.stop_requested()) return absl::OkStatus();
+      valid = !slot->outdated;
+    }
+    // A new plan cancels nothing, but may have left no such checkpoint at this size.
     const CheckpointSizes sizes = policy_.SizesOf(sql, station_id);
-    stored = measurement.ok() && !workspace->stop.stop_requested() &&
-             sizes.Contains(measurement->sample_count()) &&
-             sizes.BaseOf(measurement->sample_count()) == workspace->base_size;
-    if (stored) InsertMeasurement(sql, station_id, *measurement);
+    if (!measurement.ok() || !sizes.Contains(task.size) ||
+        sizes.BaseOf(task.size) != task.base_size) {
+      return absl::OkStatus();
+    }
+    if (!valid) result.outdated = {*measurement, task.revision, task.settings};
+    // A retraction can make a checkpoint of the history the newest, which is then measured twice.
+    result.stored = valid && !std::ranges::binary_search(MeasuredSizes(sql, station_id), task.size);
+    if (result.stored) InsertMeasurement(sql, station_id, *measurement);
     return absl::OkStatus();
   }));
-  if (!measurement.ok() && !workspace->stop.stop_requested()) {
-    Invalidate(station_id, 0);
+  if (valid && !measurement.ok()) {
+    Cancel(station_id);
     return measurement.status();
   }
   workspace->reservation.reset();
   lock.Lock();
   if (Slot* slot = SlotOfLocked(station_id, *workspace)) {
+    interrupted_.erase(station_id);
     slot->finished = nullptr;
     slot->busy = false;
+    if (slot->outdated) slots_.erase(station_id);
   }
-  return stored;
+  return result;
 }
 
 absl::StatusOr<bool> Measurer::StartNext(int station_id, Scheduler& scheduler) {
@@ -109,24 +124,27 @@ absl::StatusOr<bool> Measurer::StartNext(int station_id, Scheduler& scheduler) {
   before.busy = true;
   // Until the task is known, a change to any sample must cancel it.
   before.last_sample_used = INT_MAX;
+  const bool interrupted = interrupted_.contains(station_id);
   lock.Unlock();
 
-  const absl::StatusOr<Task> task = FindNextTask(station_id, *workspace, scheduler.threads());
-  if (!task.ok() || !workspace->samples) {
-    Invalidate(station_id, 0);
-    FOREWARN_RETURN_IF_ERROR(task.status());
+  const absl::Status found = FindNextTask(station_id, *workspace, interrupted, scheduler.threads());
+  const Task& task = workspace->task;
+  // A finished history has no more use for its table.
+  if (!found.ok() || !workspace->samples || (task.size == 0 && purpose_ == Purpose::kHistory)) {
+    Cancel(station_id);
+    FOREWARN_RETURN_IF_ERROR(found);
     return false;
   }
   const Table& table = workspace->samples->table();
-  const size_t bytes = task->size == 0 ? table.MemoryBytes() : 0;
-  const size_t cache_bytes = task->size == 0 ? memory_.CacheBytes() : 0;
+  const size_t bytes = task.size == 0 ? table.MemoryBytes() : 0;
+  const size_t cache_bytes = task.size == 0 ? memory_.CacheBytes() : 0;
 
   lock.Lock();
   Slot* slot = SlotOfLocked(station_id, *workspace);
   // Whoever cancelled the work has woken the station again.
-  if (slot == nullptr) return task->size != 0;
-  slot->last_sample_used = std::max(task->size, workspace->samples->samples_read());
-  if (task->size == 0) {
+  if (slot == nullptr) return task.size != 0;
+  slot->last_sample_used = std::max(task.size, workspace->samples->samples_read());
+  if (task.size == 0) {
     slot->busy = false;
     slot->bytes = bytes;
     slot->idle_since = ++clock_;
@@ -135,66 +153,98 @@ absl::StatusOr<bool> Measurer::StartNext(int station_id, Scheduler& scheduler) {
   }
   lock.Unlock();
   const std::weak_ptr<Workspace> weak = workspace;
-  workspace->reservation =
-      memory_.Reserve(task->memory, [this, &scheduler, station_id, weak, task] {
-        const std::shared_ptr<Workspace> granted = weak.lock();
-        // Once all work is stopped, the scheduler may be gone.
-        if (granted == nullptr || granted->stop.stop_requested()) return;
-        // The queue holds only a weak pointer, so that cancelled work frees its memory at once.
-        scheduler.Compute(station_id, task->rows().size(), task->features,
-                          [this, station_id, weak, task](int threads) {
-                            const std::shared_ptr<Workspace> running = weak.lock();
-                            if (running == nullptr || running->stop.stop_requested()) return;
-                            auto result = std::make_shared<absl::StatusOr<v1::Measurement>>(
-                                running->Run(database_, *task, threads));
-                            const MutexLock finishing(mutex_);
-                            if (Slot* owner = SlotOfLocked(station_id, *running))
-                              owner->finished = std::move(result);
-                          });
-      });
+  workspace->reservation = memory_.Reserve(task.memory, [this, &scheduler, station_id, weak] {
+    const std::shared_ptr<Workspace> granted = weak.lock();
+    // Once all work is stopped, the scheduler may be gone.
+    if (granted == nullptr || granted->stop.stop_requested()) return;
+    // The queue holds only a weak pointer, so that cancelled work frees its memory at once.
+    const auto work = [this, station_id, weak](int threads) {
+      const std::shared_ptr<Workspace> running = weak.lock();
+      if (running == nullptr || running->stop.stop_requested()) return;
+      auto result =
+          std::make_shared<absl::StatusOr<v1::Measurement>>(running->Run(database_, threads));
+      const MutexLock finishing(mutex_);
+      if (Slot* owner = SlotOfLocked(station_id, *running)) owner->finished = std::move(result);
+    };
+    scheduler.Compute(station_id, granted->task.rows().size(), granted->task.features, work,
+                      purpose_);
+  });
   return true;
 }
 
-absl::StatusOr<Measurer::Task> Measurer::FindNextTask(int station_id, Workspace& workspace,
-                                                      int threads) {
-  Task task;
-  FOREWARN_RETURN_IF_ERROR(database_.Read([&](Sql& sql) -> absl::Status {
+absl::Status Measurer::FindNextTask(int station_id, Workspace& workspace, bool interrupted,
+                                    int threads) {
+  Task& task = workspace.task = {};
+  return database_.Read([&](Sql& sql) -> absl::Status {
     const std::optional<StationRow> station = FindStation(sql, station_id);
     if (!station) return absl::OkStatus();
+    const auto allow = [&](const Subsample& rows) {
+      return memory_.Allow(Footprint::OfCheckpoint(Shape::Of(sql, *station, rows.size())), threads);
+    };
     const CheckpointSizes sizes = policy_.SizesOf(sql, station_id);
     const std::vector<int> measured = MeasuredSizes(sql, station_id);
-    task.size = sizes.NextToMeasure(station->sample_count, measured);
-    if (task.size == 0) return absl::OkStatus();
-    task.settings = ReadSettings(sql, station_id);
     task.features = ReadFeatures(sql, station_id).size();
-    const int base_size = workspace.base_size = sizes.BaseOf(task.size);
-    if (base_size < task.size && task.rows().has_all()) {
-      if (std::ranges::binary_search(measured, base_size)) {
-        task.base = ReadMeasurement(sql, station_id, base_size);
+    if (purpose_ == Purpose::kHistory) {
+      task.size = sizes.NextForHistory(measured);
+    } else {
+      // A station too large for the memory still gets the verdicts of the checkpoints that fit.
+      const Subsample newest(sizes.Newest(station->sample_count), task.features);
+      const bool in_order =
+          (policy_.MeasuresInOrder(*station) && !interrupted) || !allow(newest).ok();
+      task.size = sizes.NextForVerdict(station->sample_count, measured, in_order);
+    }
+    if (task.size == 0) return absl::OkStatus();
+    task.revision = station->revision;
+    task.last_change = LastSampleChange(sql, station_id);
+    task.settings = ReadSettings(sql, station_id);
+    task.base_size = sizes.BaseOf(task.size);
+    if (task.base_size < task.size && task.rows().has_all()) {
+      if (std::ranges::binary_search(measured, task.base_size)) {
+        task.base = ReadMeasurement(sql, station_id, task.base_size);
       } else {
-        task.size = base_size;
+        task.size = task.base_size;
       }
     }
-    const Shape shape = Shape::Of(sql, *station, task.rows().size());
-    FOREWARN_ASSIGN_OR_RETURN(task.memory, memory_.Allow(Footprint::OfCheckpoint(shape), threads));
+    FOREWARN_ASSIGN_OR_RETURN(task.memory, allow(task.rows()));
     // A station that waits for memory must hold none meanwhile.
     if (!workspace.samples || task.memory.waits || !workspace.samples->CanGrowTo(task.rows())) {
       workspace.samples.emplace(*station, ReadFeatures(sql, station_id));
     }
     return absl::OkStatus();
-  }));
-  return task;
+  });
+}
+
+bool Measurer::IsBusy(int station_id) {
+  const MutexLock lock(mutex_);
+  const auto entry = slots_.find(station_id);
+  return entry != slots_.end() && entry->second.busy;
 }
 
 void Measurer::Invalidate(int station_id, int first_changed) {
-  // Declared before the lock, so that a large table is freed after the lock is released.
   std::shared_ptr<Workspace> cancelled;
   const MutexLock lock(mutex_);
   const auto entry = slots_.find(station_id);
   if (entry == slots_.end() || entry->second.last_sample_used < first_changed) return;
-  cancelled = entry->second.workspace;
-  cancelled->stop.request_stop();
-  slots_.erase(entry);
+  Slot& slot = entry->second;
+  if (slot.busy && purpose_ == Purpose::kVerdict && !interrupted_.insert(station_id).second) {
+    slot.outdated = true;
+  } else {
+    cancelled = CancelLocked(station_id);
+  }
+}
+
+void Measurer::Cancel(int station_id) {
+  std::shared_ptr<Workspace> cancelled;
+  const MutexLock lock(mutex_);
+  interrupted_.erase(station_id);
+  cancelled = CancelLocked(station_id);
+}
+
+std::shared_ptr<Measurer::Workspace> Measurer::CancelLocked(int station_id) {
+  const auto entry = slots_.extract(station_id);
+  if (entry.empty()) return nullptr;
+  entry.mapped().workspace->stop.request_stop();
+  return entry.mapped().workspace;
 }
 
 void Measurer::Stop() {

@@ -27,15 +27,20 @@ constexpr std::array<CostClass, 4> kCostClasses = {{{110'000, 4, 4},
                                                     {20'000'000, Scheduler::kLongWorkNiceness, 1},
                                                     {INT64_MAX, 16, 1}}};
 
+// History then gets a fifth of the time that a verdict of the same cost gets.
+constexpr int kHistoryNiceness = 7;
+
 }  // namespace
 
 Scheduler::Scheduler(Options options, std::function<void(int)> advance)
     : options_(options), advance_(std::move(advance)) {
-  for (const CostClass& costs : kCostClasses) {
-    pools_.emplace_back(
-        TrainingPool::Options{.cores = options.threads,
-                              .max_running = options.threads * costs.max_running_per_core,
-                              .niceness = options.lower_priority ? costs.niceness : 0});
+  for (const int extra_niceness : {0, kHistoryNiceness}) {
+    for (const CostClass& costs : kCostClasses) {
+      pools_.emplace_back(TrainingPool::Options{
+          .cores = options.threads,
+          .max_running = options.threads * costs.max_running_per_core,
+          .niceness = options.lower_priority ? costs.niceness + extra_niceness : 0});
+    }
   }
   for (int i = 0; i < kCoordinatorThreads; ++i)
     coordinators_.emplace_back([this] { RunCoordinatorThread(); });
@@ -70,11 +75,13 @@ void Scheduler::WakeLocked(int station) {
   }
 }
 
-void Scheduler::Compute(int station, int rows, int features, TrainingPool::Work work) {
+void Scheduler::Compute(int station, int rows, int features, TrainingPool::Work work,
+                        Purpose purpose) {
   const int64_t cost = int64_t{rows} * (features + kRowOverhead);
   const auto index =
       std::ranges::lower_bound(kCostClasses, cost, {}, &CostClass::max_cost) - kCostClasses.begin();
-  pools_[index].Submit(std::move(work), [this, station] { Wake(station); });
+  const size_t first = purpose == Purpose::kHistory ? kCostClasses.size() : 0;
+  pools_[first + index].Submit(std::move(work), [this, station] { Wake(station); });
 }
 
 void Scheduler::RunCoordinatorThread() {

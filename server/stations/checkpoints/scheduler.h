@@ -14,12 +14,16 @@
 
 namespace forewarn {
 
+// What a measurement is for: the station's next verdict, or a checkpoint earlier than its newest.
+enum class Purpose { kVerdict, kHistory };
+
 // Shares the cores among stations. Thread-safe.
 //
 // A station's short steps, such as storing a measurement and forecasting, run on coordinator
 // threads at normal priority. Its training runs in one of four thread pools, by cost. Each pool
 // has threads of its own at a lower priority than the one before, so the operating system
-// interrupts a long fit for a short one, and either for an ack.
+// interrupts a long fit for a short one, and either for an ack. History has four pools of its own,
+// at still lower priorities.
 class Scheduler {
  public:
   struct Options {
@@ -41,7 +45,8 @@ class Scheduler {
   void WakeAfter(int station, std::chrono::milliseconds delay);
 
   // Queues the training on a table of this size, and wakes the station when it is done.
-  void Compute(int station, int rows, int features, TrainingPool::Work work);
+  void Compute(int station, int rows, int features, TrainingPool::Work work,
+               Purpose purpose = Purpose::kVerdict);
 
   int threads() const { return options_.threads; }
 
@@ -53,6 +58,7 @@ class Scheduler {
 
   const Options options_;
   const std::function<void(int)> advance_;
+  // By purpose, and then by cost.
   std::deque<TrainingPool> pools_;
   std::vector<std::thread> coordinators_;
 

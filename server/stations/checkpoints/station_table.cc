@@ -1,6 +1,7 @@
 #include "server/stations/checkpoints/station_table.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -25,14 +26,14 @@ absl::Status Changed() { return absl::AbortedError("the samples changed while th
 
 }  // namespace
 
-absl::Status StationTable::GrowTo(Database& database, const Subsample& rows,
+absl::Status StationTable::GrowTo(Database& database, const Subsample& rows, int last_change,
                                   const std::stop_token& stop) {
   while (std::cmp_less(table_.row_count(), rows.size())) {
     const size_t wanted = rows.size() - table_.row_count();
     std::vector<v1::Sample> samples;
     do {
       if (stop.stop_requested()) return Changed();
-      FOREWARN_RETURN_IF_ERROR(ReadPiece(database, rows, samples));
+      FOREWARN_RETURN_IF_ERROR(ReadPiece(database, rows, last_change, samples));
     } while (samples.size() < std::min(wanted, table_.row_count() / kGrowthDivisor));
     table_.Append(samples);
     if (table_.class_count() > kMaxClasses) return Changed();
@@ -40,12 +41,20 @@ absl::Status StationTable::GrowTo(Database& database, const Subsample& rows,
   return absl::OkStatus();
 }
 
-absl::Status StationTable::ReadPiece(Database& database, const Subsample& rows,
+absl::Status StationTable::ReadPiece(Database& database, const Subsample& rows, int last_change,
                                      std::vector<v1::Sample>& samples) {
   const size_t first = samples.size();
   size_t bytes = 0;
   FOREWARN_RETURN_IF_ERROR(database.ReadInBackground([&](Sql& sql) {
+    std::map<int, v1::StoredSample> before_changes;
+    ScanSampleChanges(sql, station_id_, "", last_change, [&](int, v1::SampleChange& change) {
+      before_changes.try_emplace(change.before().position(), change.before());
+      return true;
+    });
     ScanSamples(sql, station_id_, next_position_, [&](v1::StoredSample& stored) {
+      if (auto before = before_changes.extract(stored.position())) {
+        stored = std::move(before.mapped());
+      }
       next_position_ = stored.position() + 1;
       const int row = table_.row_count() + samples.size();
       if (stored.retracted() || samples_read_++ != rows.PlaceOf(row)) return true;

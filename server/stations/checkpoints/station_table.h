@@ -29,15 +29,17 @@ class StationTable {
     return wanted.has_all() ? samples_read_ == rows && rows <= wanted.size() : samples_read_ == 0;
   }
 
-  // After a failure the table must be discarded.
-  absl::Status GrowTo(Database& database, const Subsample& rows, const std::stop_token& stop);
+  // Adds samples as they were just after the change of this number, so that a correction made
+  // meanwhile is never half in the table. After a failure the table must be discarded.
+  absl::Status GrowTo(Database& database, const Subsample& rows, int last_change,
+                      const std::stop_token& stop);
 
   const Table& table() const { return table_; }
   int samples_read() const { return samples_read_; }
 
  private:
   // Adds at least one sample, until none is missing or a piece has been read.
-  absl::Status ReadPiece(Database& database, const Subsample& rows,
+  absl::Status ReadPiece(Database& database, const Subsample& rows, int last_change,
                          std::vector<v1::Sample>& samples);
 
   int station_id_;

@@ -106,4 +106,29 @@ absl::StatusOr<VerdictIssuer::Outcome> VerdictIssuer::Advance(int station_id) {
   return outcome;
 }
 
+absl::StatusOr<VerdictIssuer::Outcome> VerdictIssuer::IssueOutdated(
+    int station_id, const OutdatedMeasurement& outdated) {
+  int version = 0;
+  std::shared_ptr<const v1::Calibration> calibration;
+  FOREWARN_RETURN_IF_ERROR(database_.Read([&](Sql& sql) -> absl::Status {
+    version = ActiveCalibrationVersion(sql);
+    FOREWARN_ASSIGN_OR_RETURN(calibration, calibrations_.Get(sql, version));
+    return absl::OkStatus();
+  }));
+  FOREWARN_ASSIGN_OR_RETURN(const v1::Checkpoint checkpoint,
+                            MakeCheckpoint(outdated.measurement, outdated.settings, *calibration));
+  Outcome outcome;
+  FOREWARN_RETURN_IF_ERROR(database_.Write([&](Sql& sql) {
+    const std::optional<StationRow> station = FindStation(sql, station_id);
+    if (station && station->sample_count >= checkpoint.sample_count() &&
+        ActiveCalibrationVersion(sql) == version &&
+        CurrentVerdict::Of(sql, *station).verdict.revision() <= outdated.revision) {
+      IssueVerdict(sql, *station, checkpoint, outdated.revision);
+      outcome = {.station = station->name, .issued = checkpoint};
+    }
+    return absl::OkStatus();
+  }));
+  return outcome;
+}
+
 }  // namespace forewarn
