@@ -450,8 +450,9 @@ TEST_F(CheckpointsTest, AnotherProtocolIsMeasuredAgain) {
 // Leaves the stopped server's database as if `calibration` were all that it had ever stored.
 void ReplaceCalibrations(const std::string& database, const v1::Calibration& calibration) {
   Sql sql(database, SQLite::OPEN_READWRITE);
-  sql.connection().exec("PRAGMA foreign_keys = ON; DELETE FROM calibrations");
+  sql.connection().exec("PRAGMA foreign_keys = ON; BEGIN; DELETE FROM calibrations");
   SetActiveCalibration(sql, InsertCalibration(sql, calibration));
+  sql.Run("COMMIT");
 }
 
 TEST_F(CheckpointsTest, ARefitReachesAnExistingDatabaseButLeavesAPlantsOwnActive) {
