@@ -22,8 +22,10 @@ struct Bound {
 
 // The promise is 5%, and the rest is a margin for data sets unlike the fitted ones. A curve that
 // will steepen gives no sign of it early on, and a STOP that waits costs only a few hundred labels,
-// so the lower bound keeps a further margin until then.
-constexpr Bound kBounds[] = {{kBelowSuffix, -1, 0.04, "earliness"}, {kAboveSuffix, 1, 0.025, ""}};
+// so the lower bound keeps a further margin until then. Few data sets are large enough for a long
+// plan, so both bounds keep one there.
+constexpr Bound kBounds[] = {{kBelowSuffix, -1, 0.04, "earliness*plan_length"},
+                             {kAboveSuffix, 1, 0.025, "plan_length"}};
 
 // Reweighting settles slowly on a tail.
 constexpr LinearFitOptions kWidthFit = {.quantile = kConfidence, .rounds = 10, .ridge = 1e-4};

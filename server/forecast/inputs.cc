@@ -105,6 +105,11 @@ double DuplicateGain(const Subject& s) {
   return share * std::max(0.0, s.Above(kDuplicateDisagreement));
 }
 
+double PlanLength(const Subject& s) {
+  const double known = std::max(5000, MeasuredSize(s.measurement));
+  return std::pow(std::max(1.0, s.planned_samples / known), 0.15);
+}
+
 double SharedValueGap(const Subject& s) { return std::max(0.0, s.Above(kSharedValueDisagreement)); }
 
 // The forward gap, as far as it stands out from noise and from the swings between periods.
@@ -137,6 +142,8 @@ constexpr Input kInputs[] = {
     {.name = "distance",
      .shared =
          [](S s) { return std::pow(s.planned_samples / s.measurement.sample_count(), 0.25); }},
+    // Grows from 1 as the plan passes the default one and the samples at hand.
+    {.name = "plan_length", .shared = PlanLength},
     // These two only tell whether a station is familiar.
     {.name = "log_classes", .shared = [](S s) { return std::log(s.measurement.classes_size()); }},
     {.name = "log_features",

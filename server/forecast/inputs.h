@@ -25,7 +25,7 @@ std::optional<int> FindInput(std::string_view name);
 // One learner's inputs at one checkpoint, for one plan. Rates are on the arcsine scale.
 class Inputs {
  public:
-  static constexpr int kCapacity = 32;
+  static constexpr int kCapacity = 36;
 
   // For each measured learner. Each starts with its error as its forecast.
   static std::vector<Inputs> Of(const v1::Measurement& measurement, int planned_samples);

@@ -22,7 +22,7 @@ TEST(Inputs, AreThoseThatTheFormulaNames) {
     }
   }
   EXPECT_STREQ(kFormula, "2");
-  EXPECT_NEAR(fingerprint, 559.487, 1e-3)
+  EXPECT_NEAR(fingerprint, 607.487, 1e-3)
       << "if an input has changed, and not the records, rename the formula and refit";
 }
 

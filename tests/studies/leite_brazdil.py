@@ -31,6 +31,7 @@ def geometric_mean(values: list[float]) -> float:
 
 def run(all_pairs: Rows, plots: Path) -> None:
     names = all_pairs["data_set"][all_pairs["points"] == POINTS[-1]]
+    names = np.intersect1d(names, read(MEASUREMENTS / "characteristics.csv")["data_set"])
     pairs = all_pairs[np.isin(all_pairs["data_set"], names)]
     by_points = [pairs[pairs["points"] == points] for points in POINTS]
     sets = by_points[0]
