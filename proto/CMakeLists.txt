@@ -23,6 +23,8 @@ protobuf_generate(TARGET forewarn_api LANGUAGE cpp)
 
 add_library(forewarn_grpc STATIC forewarn/v1/service.proto)
 target_link_libraries(forewarn_grpc PUBLIC forewarn_api gRPC::grpc++)
+# Generated stubs only forward calls.
+target_compile_options(forewarn_grpc PRIVATE $<$<CONFIG:Release>:-O1>)
 protobuf_generate(TARGET forewarn_grpc LANGUAGE cpp)
 protobuf_generate(TARGET forewarn_grpc LANGUAGE grpc GENERATE_EXTENSIONS .grpc.pb.h .grpc.pb.cc
   PLUGIN "protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>")

@@ -8,3 +8,7 @@ lint:
     - COMMENT_ONEOF
     - COMMENT_RPC
     - COMMENT_SERVICE
+breaking:
+  # A field that no call returns may go, if its name and number are reserved.
+  use: [FILE, FIELD_NO_DELETE_UNLESS_NAME_RESERVED, FIELD_NO_DELETE_UNLESS_NUMBER_RESERVED]
+  except: [FIELD_NO_DELETE]

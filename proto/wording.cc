@@ -30,8 +30,8 @@ std::string MistakeText(const char* name, const v1::CodedReason& reason) {
 
 std::string DriftText(const v1::CodedReason& reason) {
   return fmt::format(
-      "Error is {} on the latest {}, from {} on, against {} before{}; {}.", Percent(reason.rate()),
-      Counted(reason.count(), "sample"), reason.sample_id(), Percent(reason.other_rate()),
+      "Error is now {}, against {} before {} ({} ago){}; {}.", Percent(reason.rate()),
+      Percent(reason.other_rate()), reason.sample_id(), Counted(reason.count(), "sample"),
       reason.has_lot() ? ", mostly in lot " + reason.lot() : "",
       reason.features().empty()
           ? "no feature moved, so check the labelling standard"

@@ -9,3 +9,5 @@ forewarn_library(forewarn_views
     ${UTF8PROC_LIBRARY})
 target_include_directories(forewarn_views SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_compile_definitions(forewarn_views PUBLIC FOREWARN_VERSION="${PROJECT_VERSION}")
+# Formatting a page is quick, and optimising it further only slows the build.
+target_compile_options(forewarn_views PRIVATE $<$<CONFIG:Release>:-O1>)

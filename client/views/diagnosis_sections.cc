@@ -91,10 +91,10 @@ Section Recalls(const v1::Diagnosis& diagnosis) {
 Section DriftSection(const v1::Drift& drift) {
   Section section = {"Drift", {}, {}};
   if (!drift.significant() && !drift.improved()) return section;
-  section.sentences.push_back(fmt::format(
-      "The error on the latest {}, from the sample {} on, is {}; on the earlier ones it is {}.",
-      Counted(drift.latest_sample_count(), "sample"), Quoted(drift.first_sample_id()),
-      Percent(drift.latest_error()), Percent(drift.earlier_error())));
+  section.sentences.push_back(
+      fmt::format("The error changed {} ago, at the sample {}. It is now {}, and was {} before.",
+                  Counted(drift.latest_sample_count(), "sample"), Quoted(drift.first_sample_id()),
+                  Percent(drift.latest_error()), Percent(drift.earlier_error())));
   if (!drift.lot().empty()) {
     section.sentences.push_back(fmt::format("The errors gather in lot {}.", Quoted(drift.lot())));
   }

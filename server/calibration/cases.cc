@@ -24,8 +24,8 @@ Observations Observe(const Problem& problem, const Terms& terms, size_t stride) 
     const Case& row = problem.cases[i];
     for (const Product& product : products) rows.terms.push_back(product(row.inputs));
     rows.targets.push_back(problem.sign * row.miss());
-    // A step on the scale is worth sin(2 * angle) in points. The root of that keeps the forecasts'
-    // misses small in points without neglecting low errors.
+    // The rate changes by sin(2 * angle) for each step of the angle. Weighting by the root of that
+    // is a compromise between small misses in points and on the arcsine scale.
     const double worth = std::sqrt(std::sin(2 * std::clamp(row.inputs.error(), 0.15, 0.8)));
     rows.weights.push_back(row.outcome->weight * (problem.options.quantile == 0.5 ? worth : 1));
     rows.families.push_back(row.outcome->family);

@@ -86,7 +86,8 @@ std::vector<Outcome> ListOutcomes(std::span<const v1::DataSetRecord> records) {
       shared.weight = weight / record.campaigns_size();
       AddOutcomes(shared, record.curves(), outcomes);
     }
-    // Unlike shuffles, stretches each have samples of their own.
+    // Shuffles reuse the same samples and share one weight. Stretches hold others, and count for
+    // more.
     for (const v1::Stretch& stretch : record.stretches()) {
       shared.campaign = &stretch.measurements();
       shared.in_order = true;

@@ -8,7 +8,7 @@
 
 namespace forewarn {
 
-// The factor from which on a bound holds in one case.
+// The smallest multiplier of the width at which one case's bound holds.
 struct Need {
   const Outcome* outcome = nullptr;
   // On the arcsine scale.

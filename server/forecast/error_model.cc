@@ -11,7 +11,7 @@
 namespace forewarn {
 namespace {
 
-// No data can calibrate what lies outside the data, so these three are judgement.
+// These are set by judgement, since they cover stations and plans outside the calibration's data.
 constexpr double kFamiliarMargin = 0.1;
 constexpr double kUnfamiliarWidening = 1.5;
 constexpr double kWideningPerDoubling = 0.2;

@@ -12,8 +12,8 @@
 
 namespace forewarn {
 
-// The regressions' quantities. The first two have widths under their names with a suffix, and the
-// second has only those.
+// The names of regressions. A bound's width is stored under a name plus a suffix. The best error
+// has only widths.
 inline constexpr char kFinalError[] = "final_error";
 inline constexpr char kBestError[] = "best_error";
 inline constexpr char kBelowSuffix[] = "_below";

@@ -17,7 +17,9 @@ absl::StatusOr<Forecaster> Forecaster::Create(const v1::Calibration& calibration
 
 ErrorBands Forecaster::Bands(const v1::Measurement& measurement, int planned_samples) const {
   ErrorBands bands = model_.Forecast(measurement, planned_samples);
-  unsteady_.Apply(measurement, bands);
+  if (measurement.unsteady()) {
+    unsteady_.Apply(measurement, model_.Widening(measurement, planned_samples), bands);
+  }
   return bands;
 }
 

@@ -196,7 +196,15 @@ constexpr Input kInputs[] = {
          }},
 };
 
-static_assert(std::size(kInputs) <= Inputs::kCapacity);
+static_assert(std::size(kInputs) <= Inputs::kCapacity, "raise Inputs::kCapacity");
+
+std::vector<int> StandardLearners(const v1::Measurement& measurement) {
+  std::vector<int> standard;
+  for (int l = 0; l < measurement.learners_size(); ++l) {
+    if (!IsOptIn(measurement.learners(l).learner())) standard.push_back(l);
+  }
+  return standard;
+}
 
 }  // namespace
 
@@ -209,10 +217,7 @@ std::optional<int> FindInput(std::string_view name) {
 }
 
 std::vector<Inputs> Inputs::Of(const v1::Measurement& measurement, int planned_samples) {
-  std::vector<int> standard;
-  for (int l = 0; l < measurement.learners_size(); ++l) {
-    if (!IsOptIn(measurement.learners(l).learner())) standard.push_back(l);
-  }
+  const std::vector<int> standard = StandardLearners(measurement);
   const Subject leader = Subject{measurement, 1.0 * planned_samples, standard}.Leader();
   Inputs shared;
   for (size_t i = 0; i < std::size(kInputs); ++i) {
@@ -233,7 +238,9 @@ std::vector<Inputs> Inputs::Of(const v1::Measurement& measurement, int planned_s
 }
 
 Inputs Inputs::OfLeader(const v1::Measurement& measurement) {
-  return std::ranges::min(Of(measurement, measurement.sample_count()), {}, &Inputs::error);
+  const std::vector<int> standard = StandardLearners(measurement);
+  const int leader = Subject{measurement, 0, standard}.Leader().learner;
+  return Of(measurement, measurement.sample_count())[leader];
 }
 
 void Inputs::set_forecast(double forecast) {

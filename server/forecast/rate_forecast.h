@@ -28,7 +28,8 @@ struct MeasuredRate {
   double inflation = 1;
 };
 
-// The parts that a mistake befalls. At a fixed threshold, more training mostly helps the defective.
+// Which parts a rate is counted over: defective ones for escapes, good ones for overkill. At a
+// fixed threshold, more training mostly helps the first.
 enum class Side { kDefective, kGood };
 
 // The rate with its bounds, now and for the plan.

@@ -18,8 +18,9 @@ class UnsteadyModel {
  public:
   static absl::StatusOr<UnsteadyModel> Load(const v1::Calibration& calibration);
 
-  // Moves and widens ErrorModel's bands, and never narrows one. A steady line's stay as they are.
-  void Apply(const v1::Measurement& measurement, ErrorBands& bands) const;
+  // Moves and widens ErrorModel's bands, and never narrows one.
+  // `widening` multiplies the calibrated widths.
+  void Apply(const v1::Measurement& measurement, double widening, ErrorBands& bands) const;
 
  private:
   Formula shift_;

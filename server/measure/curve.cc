@@ -14,8 +14,8 @@ namespace {
 // Below the early point, each has a quarter of the next one's training rows, down to this many.
 constexpr int kLeastTrainingSize = 25;
 
-// A point is tested on about this many rows, if there are as many. Those for the last cost the
-// most, since each tenth of the rows takes a fit on all the others.
+// The least numbers of test rows. The last point gets fewer, because each of its folds needs a fit
+// on 90% of the rows.
 constexpr int kLeastEarlyTests = 1000;
 constexpr int kLeastFinalTests = 300;
 

@@ -6,6 +6,7 @@
 #include "common/status_macros.h"
 #include "proto/limits.h"
 #include "server/measure/forward_tests.h"
+#include "server/measure/learner_choice.h"
 #include "server/measure/measure.h"
 #include "server/table/groups.h"
 
@@ -15,19 +16,21 @@ namespace {
 // In standard errors. A false alarm only costs a full measurement, so this is far laxer than drift.
 constexpr double kSuspiciousExcess = 2.5;
 
+bool Differ(Tally a, Tally b) { return std::max(Excess(a, b), Excess(b, a)) > kSuspiciousExcess; }
+
 Tally LatestForwardErrors(const v1::Measurement& measurement, int learner) {
   const v1::ForwardTest& test = *measurement.forward_tests().rbegin();
   return SumOfBlocks(test, learner, 0, test.part_counts_size());
 }
 
-// The same choice as drift makes.
+// The standard learner with the lowest sum of cross-validated and latest forward error.
 int LearnerToTest(const v1::Measurement& measurement) {
   const auto cost = [&](int l) {
     return measurement.learners(l).error() + LatestForwardErrors(measurement, l).rate();
   };
   int best = 0;
   for (int l = 1; l < measurement.learners_size(); ++l) {
-    if (cost(l) < cost(best)) best = l;
+    if (!IsOptIn(measurement.learners(l).learner()) && cost(l) < cost(best)) best = l;
   }
   return best;
 }
@@ -74,9 +77,8 @@ absl::StatusOr<std::optional<v1::Measurement>> Extend(v1::Measurement base, cons
   }
   const Tally usual_others = SumErrors(others, weights, 0, base_size);
   for (const Row first : {static_cast<Row>(base_size), table.row_count() - kCheckpointStep}) {
-    if (Excess(SumErrors(errors, weights, first), LatestForwardErrors(base, learner)) >
-            kSuspiciousExcess ||
-        Excess(SumErrors(others, weights, first), usual_others) > kSuspiciousExcess) {
+    if (Differ(SumErrors(errors, weights, first), LatestForwardErrors(base, learner)) ||
+        Differ(SumErrors(others, weights, first), usual_others)) {
       return std::nullopt;
     }
   }

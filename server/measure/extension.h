@@ -13,7 +13,7 @@
 namespace forewarn {
 
 // The size of the measurement that the checkpoint at this multiple of kCheckpointStep extends. It
-// is less than a tenth smaller, and the same for a checkpoint that is measured in full.
+// is less than 10% below that, and equal to it if the checkpoint is measured in full.
 int BaseSize(int sample_count);
 
 // Trains the base's best learner on the base's rows, and tests it on the table's further ones. If

@@ -20,8 +20,8 @@ inline constexpr int kBlocksPerQuarter = kBlockCount / 4;
 std::vector<Tally> ErrorsByBlock(const RowErrors& errors, std::span<const double> weights,
                                  Row first);
 
-// Trains on the rows before `start` and tests on the rest, but for those of a part that was seen
-// earlier, which would test memory.
+// Trains on the rows before `start` and tests on later ones, except those whose group began before
+// it, which would test memory.
 Split SplitAt(std::span<const Row> group_of, Row start);
 
 // Fits on the first quarter, half and three quarters of the rows. Each predicts all later rows,

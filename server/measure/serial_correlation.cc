@@ -36,7 +36,10 @@ double SerialCorrelation(const Column& column, std::span<const uint32_t> group_o
   const double between_all =
       column.numeric() ? 2 * (known * squares - sum * sum) : known * known - equal_pairs;
   if (pairs == 0 || between_all <= 0) return 0;
-  return 1 - (between_neighbors / pairs) / (between_all / (known * (known - 1)));
+  const double correlation =
+      1 - (between_neighbors / pairs) / (between_all / (known * (known - 1)));
+  // Gaps leave fewer pairs, so chance gives larger values. This shrinks them to a full column's.
+  return correlation * known / codes.size();
 }
 
 }  // namespace forewarn

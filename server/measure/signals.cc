@@ -31,7 +31,8 @@ double WeightedGuessError(const CrossValidation& validation) {
 void AddSerialCorrelations(const CrossValidation& validation, std::span<const float> relevance,
                            v1::Measurement& measurement) {
   const Table& table = validation.table;
-  // Near-copies count here. Where they had to be inferred, some were missed, and those flatter.
+  // Only rows with the same part ID are skipped. Inferred near-copies count as correlation, because
+  // the undetected ones among them make cross-validation too hopeful.
   Tally mean;
   for (size_t f = 0; f < table.features().size(); ++f) {
     mean.Add(SerialCorrelation(table.features()[f], table.parts().codes()), relevance[f]);

@@ -22,4 +22,5 @@ add_custom_command(
   DEPENDS ${GRPC_PROTO_DIR}/grpc/health/v1/health.proto)
 add_library(forewarn_health STATIC ${health}.pb.cc ${health}.grpc.pb.cc)
 target_link_libraries(forewarn_health PUBLIC gRPC::grpc++ protobuf::libprotobuf)
+target_compile_options(forewarn_health PRIVATE -O0)
 target_include_directories(forewarn_health SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,9 +1,12 @@
 #include "server/verdict/diagnosis.h"
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 
 #include "server/forecast/forward_errors.h"
 #include "server/measure/forward_tests.h"
+#include "server/measure/measure.h"
 #include "server/verdict/doubt.h"
 #include "server/verdict/operating_point.h"
 #include "server/verdict/verdict.h"
@@ -29,7 +32,7 @@ const Entry& EntryOf(const google::protobuf::RepeatedPtrField<Entry>& entries,
 Growth GrowthOf(const v1::Measurement& measurement, const v1::Checkpoint& forecasts,
                 int planned_samples, const std::string& learner) {
   Growth growth;
-  growth.plan_ratio = std::max(1.0, 1.0 * planned_samples / measurement.sample_count());
+  growth.plan_ratio = std::max(1.0, 1.0 * planned_samples / MeasuredSize(measurement));
   // The error of the same tests as the rates were counted in.
   double best_error = 1;
   for (int l = 0; l < measurement.learners_size(); ++l) {
@@ -45,13 +48,12 @@ Growth GrowthOf(const v1::Measurement& measurement, const v1::Checkpoint& foreca
 }
 
 // Escapes and overkill of the learner's own answers.
-v1::OperatingPoint OwnOperatingPoint(const v1::Measurement& measurement,
+v1::OperatingPoint OwnOperatingPoint(const v1::Evidence& evidence,
                                      const v1::LearnerEvidence& learner, int good_class,
                                      const Growth& growth) {
-  double defective = 0;
-  for (const v1::ClassCount& count : measurement.classes()) defective += count.part_count();
-  const double good = measurement.classes(good_class).part_count();
-  defective -= good;
+  const auto& tested = evidence.tested_parts();
+  const double good = tested[good_class];
+  const double defective = std::accumulate(tested.begin(), tested.end(), 0.0) - good;
   const auto forecast = [&](Side side, double rate, double parts) {
     const double count = rate * parts;
     const double variance = count * (1 - rate);
@@ -96,20 +98,21 @@ v1::Diagnosis Diagnose(const v1::Measurement& measurement, const v1::Settings& s
 
   const auto& classes = measurement.classes();
   const auto good = std::ranges::find(classes, settings.good_label(), &v1::ClassCount::label);
-  if (!HasRateLimits(settings) && good != classes.end() && classes.size() > 1) {
+  if (!HasRateLimits(settings) && good != classes.end() && TestedLabelCount(evidence) > 1 &&
+      evidence.tested_parts(good - classes.begin()) > 0) {
     *diagnosis.mutable_operating_point() =
-        OwnOperatingPoint(measurement, chosen, good - classes.begin(), growth_of(chosen.learner()));
+        OwnOperatingPoint(evidence, chosen, good - classes.begin(), growth_of(chosen.learner()));
   }
   for (int label = 0; label < classes.size(); ++label) {
     v1::ClassRecall& recall = *diagnosis.add_recalls();
     recall.set_label(classes[label].label());
-    recall.set_part_count(classes[label].part_count());
+    recall.set_part_count(std::lround(evidence.tested_parts(label)));
     recall.set_recall(chosen.recalls(label));
   }
   if (chosen.has_confusion()) *diagnosis.mutable_confusion() = chosen.confusion();
   *diagnosis.mutable_drift() = evidence.drift();
   *diagnosis.mutable_review() = evidence.review();
-  diagnosis.set_giveaway_feature(evidence.leaking_feature());
+  diagnosis.set_giveaway_feature(evidence.giveaway_feature());
 
   const auto place =
       std::ranges::find(measurement.learners(), chosen.learner(), &v1::LearnerMeasurement::learner);

@@ -39,6 +39,10 @@ bool LeadsGuess(const v1::Evidence& evidence) {
   });
 }
 
+int TestedLabelCount(const v1::Evidence& evidence) {
+  return std::ranges::count_if(evidence.tested_parts(), [](float parts) { return parts > 0; });
+}
+
 v1::Doubt FindDoubt(const v1::Measurement& measurement, const v1::Settings& settings,
                     const v1::OperatingPoint& point) {
   if (!settings.good_label().empty() &&
@@ -46,7 +50,10 @@ v1::Doubt FindDoubt(const v1::Measurement& measurement, const v1::Settings& sett
           0) {
     return v1::DOUBT_GOOD_LABEL_UNSEEN;
   }
-  if (measurement.evidence().label_blocks()) return v1::DOUBT_LABEL_BLOCKS;
+  // All samples after the first quarter may have one label, as after a start-up's scrap.
+  const bool one_block =
+      measurement.classes_size() > 1 && TestedLabelCount(measurement.evidence()) == 1;
+  if (measurement.evidence().label_blocks() || one_block) return v1::DOUBT_LABEL_BLOCKS;
   if (DriftMatters(measurement, settings)) return v1::DOUBT_DRIFT;
   if (!BeatsGuess(measurement.evidence(), point)) return v1::DOUBT_NO_BETTER_THAN_GUESS;
   return v1::DOUBT_UNSPECIFIED;

@@ -5,6 +5,7 @@
 #include "common/statistics.h"
 #include "proto/enums.h"
 #include "proto/settings.h"
+#include "server/forecast/forward_errors.h"
 #include "server/measure/measure.h"
 #include "server/verdict/doubt.h"
 #include "server/verdict/operating_point.h"
@@ -153,18 +154,22 @@ class Reasoner {
     // Without a target for the error, only a large change is named.
     const double goal =
         settings_.has_target_error() ? settings_.target_error() : forward.forward_error() / 2;
-    const double validated =
-        std::ranges::min_element(measurement_.learners(), {}, &v1::LearnerMeasurement::error)
-            ->error();
+    double validated = 1;
+    double later = 1;
+    for (int l = 0; l < measurement_.learners_size(); ++l) {
+      validated = std::min(validated, measurement_.learners(l).error());
+      later = std::min(later, ForwardError(measurement_, l));
+    }
     const auto [least, most] = std::ranges::minmax(forward.period_errors());
     if (diagnosis_.drift().improved() &&
         (!forward.swings() || LargestRise(forward) <= (most - least) / 2)) {
       AddDrift(v1::REASON_EARLIER_SAMPLES_DIFFER);
-    } else if (goal < least && IsClearlyAbove(forward.forward_error(), validated)) {
+    } else if (goal < least && IsClearlyAbove(later, validated)) {
       v1::CodedReason& reason = Add(v1::REASON_FAILS_ON_LATER_SAMPLES);
-      reason.set_rate(forward.forward_error());
+      reason.set_rate(later);
       reason.set_other_rate(validated);
-    } else if (forward.swings() && least <= goal && checkpoint_.verdict() != v1::VERDICT_STOP) {
+    } else if (forward.swings() && least <= goal && goal < most &&
+               checkpoint_.verdict() != v1::VERDICT_STOP) {
       v1::CodedReason& reason = Add(v1::REASON_CANNOT_FORECAST);
       reason.set_lower(least);
       reason.set_upper(most);

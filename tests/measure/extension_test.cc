@@ -40,6 +40,14 @@ TEST(Extension, HoldsOnlyWhileNewSamplesAreLikeTheOld) {
   EXPECT_FALSE(extend(new_label));
 }
 
+TEST(Extension, DoesNotHoldOnceALineIsRepaired) {
+  const DataSet clean = Clusters(kEvenShares, 2, 8, {2100});
+  DataSet data = clean;
+  FlipLabels(data, 0.25, 1);
+  std::copy(clean.samples.begin() + 2000, clean.samples.end(), data.samples.begin() + 2000);
+  EXPECT_FALSE(Extend(Measure(TableOf(data, 2000), {}, {}).value(), TableOf(data), {}, {}).value());
+}
+
 TEST(Subsample, IsInOrderEvenAndOutOfStepWithCycles) {
   EXPECT_TRUE(Subsample(100'000, 17).has_all());
   EXPECT_EQ(Subsample(100'000, 17).PlaceOf(99'999), 99'999);

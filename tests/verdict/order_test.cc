@@ -2,6 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include <cmath>
+
+#include "common/random.h"
 #include "server/verdict/checkpoint.h"
 #include "tests/support/campaign.h"
 #include "tests/support/fixtures.h"
@@ -63,6 +66,29 @@ TEST(OrderTest, ALineWhoseErrorSwingsAcrossTheTargetIsToldSo) {
   const v1::Checkpoint checkpoint = CheckpointOfAll(data, ErrorTarget(0.2));
   EXPECT_FALSE(IsGood(checkpoint));
   EXPECT_NE(ReasonOf(checkpoint, v1::REASON_CANNOT_FORECAST), nullptr) << checkpoint.message();
+}
+
+TEST(OrderTest, DefectsThatNoForwardTestSawGiveNoEscapeRate) {
+  DataSet data = Clusters(kEvenShares, 2, 8, {.sample_count = 1600});
+  std::erase_if(data.samples, [](const v1::Sample& sample) {
+    return std::stoi(sample.id()) >= 150 && sample.label() != "class0";
+  });
+  v1::Settings settings = ErrorTarget(0.2);
+  settings.set_good_label("class0");
+  const v1::Checkpoint checkpoint = CheckpointOfAll(data, settings);
+  EXPECT_FALSE(checkpoint.diagnosis().has_operating_point());
+  EXPECT_NE(ReasonOf(checkpoint, v1::REASON_LABEL_BLOCKS), nullptr) << checkpoint.message();
+}
+
+TEST(OrderTest, MostlyEmptyColumnsDoNotMakeAShuffledLineUnsteady) {
+  for (uint64_t seed = 0; seed < 12; ++seed) {
+    DataSet data = Clusters(kEvenShares, 2, 3, {.sample_count = 300, .seed = seed});
+    Random random(seed + 100);
+    for (v1::Sample& sample : data.samples) {
+      for (double& number : *sample.mutable_numbers()) number = random.Below(8) == 0 ? number : NAN;
+    }
+    EXPECT_FALSE(MeasureAll(data).unsteady()) << seed;
+  }
 }
 
 struct Change {

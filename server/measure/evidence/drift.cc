@@ -63,6 +63,7 @@ std::vector<RowErrors> BestLearnersErrors(const CrossValidation& validation,
   std::vector<RowErrors> best;
   double least = std::numeric_limits<double>::infinity();
   for (size_t l = 0; l < validation.learners.size(); ++l) {
+    if (validation.learners[l].role == LearnerRole::kOptIn) continue;
     std::vector<RowErrors> series = AllErrors(validation, forward, l);
     const double sum =
         SumErrors(series.front(), weights).rate() + SumErrors(series.back(), weights).rate();
@@ -84,8 +85,8 @@ v1::Drift DescribeChange(const Table& table, Row onset, Tally before, Tally late
 
 }  // namespace
 
-// A change shows in the test of any fit that was trained before it. One that came before them all
-// shows in cross-validation, as a fall if most samples follow the new standard.
+// Looks for a rise in each forward test and then in cross-validation. Last, it looks for a fall in
+// cross-validation: after an early change, the old rows are the ones that err.
 v1::Drift FindDrift(const CrossValidation& validation, const ForwardTests& forward) {
   if (forward.splits.empty()) return {};
   const Table& table = validation.table;

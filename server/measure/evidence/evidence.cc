@@ -95,6 +95,7 @@ absl::Status JudgeLearners(const CrossValidation& validation, const v1::Settings
   const std::vector<double> weights = TestedWeights(validation);
   const std::vector<double> class_parts = WeighClasses(table, weights);
   const uint32_t guess = std::ranges::max_element(class_parts) - class_parts.begin();
+  evidence.mutable_tested_parts()->Assign(class_parts.begin(), class_parts.end());
 
   ConfusionMatrix matrix;
   for (size_t index = 0; index < validation.learners.size(); ++index) {
@@ -147,7 +148,7 @@ absl::StatusOr<v1::Evidence> GatherEvidence(const CrossValidation& validation,
   }
   *evidence.mutable_review() = ReviewLabels(table, validation.group_of, consensus);
   evidence.set_label_blocks(ArrivesInLabelBlocks(table, validation.group_of));
-  evidence.set_leaking_feature(FindLeakingFeature(table, validation.group_of));
+  evidence.set_giveaway_feature(FindLeakingFeature(table, validation.group_of));
   return evidence;
 }
 
