@@ -17,6 +17,9 @@ namespace {
 // With less than this share outside the commonest label, defects are rare.
 constexpr double kRareShare = 0.15;
 
+// A learner that ends up ahead by less would be shown with the same error.
+constexpr double kVisibleLead = 0.001;
+
 // Tells a line that has recovered for good from one that comes and goes.
 double LargestRise(const v1::ForwardErrors& forward) {
   double lowest = 1;
@@ -204,7 +207,8 @@ class Reasoner {
     if (recommendation.has_threshold()) {
       enough.set_threshold(recommendation.threshold());
       enough.set_label(settings_.good_label());
-    } else if (recommendation.learner() != checkpoint_.best_learner()) {
+    } else if (recommendation.final_error().predicted() - checkpoint_.best_error().predicted() >=
+               kVisibleLead) {
       v1::CodedReason& overtaken = Add(v1::REASON_WILL_BE_OVERTAKEN);
       overtaken.set_learner(checkpoint_.best_learner());
       overtaken.set_rate(checkpoint_.best_error().predicted());

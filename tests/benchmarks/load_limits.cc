@@ -154,7 +154,7 @@ void BenchmarkLimits() {
 }
 
 void BenchmarkMemory() {
-  // With threads. The sizes are of checkpoints that also measure a point of the learning curve.
+  // With threads.
   const std::vector<std::pair<Shape, int>> runs = {
       {{.rows = 1000, .numeric_features = 2000, .classes = 2}, 1},
       {{.rows = 8000, .numeric_features = 250, .classes = 2}, 1},

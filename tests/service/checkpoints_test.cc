@@ -133,7 +133,7 @@ TEST_F(CheckpointsTest, ChangedPlanGivesTheCheckpointsOfANewStation) {
     const std::string settings = absl::StrCat("target_error: 0.3 planned_samples: ", planned);
     Must(api.Call(&Stub::UpdateStation, "station: 'line' settings {" + settings + "}"));
     EXPECT_EQ(api.Checkpoints("line"), FreshCheckpoints(samples, settings)) << planned;
-    const std::vector<int> sizes = CheckpointSizesOf(api, "line");
+    std::vector<int> sizes = CheckpointSizesOf(api, "line");
     EXPECT_EQ(api.Get("line").verdict_sample_count(), sizes.back());
     return sizes;
   };

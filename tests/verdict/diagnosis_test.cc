@@ -40,7 +40,8 @@ TEST(AdviceTest, AMetTargetRecommendsTheLearnerThatIsBestNowAndNamesOneThatWillO
     const v1::Recommendation& recommendation = checkpoint.recommendation();
     EXPECT_EQ(recommendation.current_error().predicted(), checkpoint.current_error().predicted());
     EXPECT_THAT(checkpoint.message(), HasSubstr("train " + recommendation.learner() + " on them"));
-    const bool differs = recommendation.learner() != checkpoint.best_learner();
+    const bool differs =
+        recommendation.final_error().predicted() - checkpoint.best_error().predicted() >= 0.001;
     overtaken += differs;
     EXPECT_EQ(testing::Value(checkpoint.message(),
                              HasSubstr(checkpoint.best_learner() + " should overtake it")),

@@ -66,8 +66,8 @@ absl::StatusOr<v1::Calibration> Fit(Backend& backend, std::span<const v1::DataSe
                                     const std::stop_token& stop) {
   uint64_t checkpoints = 0;
   for (const v1::DataSetRecord& record : records) {
-    for (const v1::Campaign& campaign : record.campaigns())
-      checkpoints += campaign.measurements_size();
+    for (const auto& campaign : record.campaigns()) checkpoints += campaign.measurements_size();
+    for (const auto& stretch : record.stretches()) checkpoints += stretch.measurements_size();
   }
   FOREWARN_ASSIGN_OR_RETURN(
       const MemoryBudget::Allowance allowance,

@@ -57,7 +57,7 @@ Footprint Footprint::OfCalibration(const Shape& shape) {
 
 // Each thread fits one fold, with a case for every learner and plan of a checkpoint.
 Footprint Footprint::OfFit(uint64_t checkpoint_count) {
-  const uint64_t bytes = checkpoint_count * (16 << 10);
+  const uint64_t bytes = checkpoint_count * (21 << 10);
   return {bytes, bytes};
 }
 
