@@ -25,7 +25,8 @@ class KernelPoints {
 
  private:
   const float* column(size_t point) const {
-    return panels_.data() + PanelIndex(axis_count_, 0, point);
+    // Without an axis there is no array to point into.
+    return panels_.empty() ? nullptr : &panels_[PanelIndex(axis_count_, 0, point)];
   }
 
   std::vector<float> panels_;

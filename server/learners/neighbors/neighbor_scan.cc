@@ -138,7 +138,8 @@ void NeighborScan::Build(std::span<const Axis> axes, std::span<const Row> points
     const std::span<const Row> rest = points.subspan(panel * kPanelSize);
     FillPanel(rest.first(std::min(rest.size(), kPanelSize)), panel);
   }
-  queries_.resize(term_count_ * kBatchSize);
+  // Even without a term, a scan points into it.
+  queries_.resize((term_count_ + 1) * kBatchSize);
   distances_.resize(starts_.size() * kBatchSize);
   nearest_.resize(starts_.size());
 }
