@@ -70,8 +70,8 @@ Band ErrorModel::BandAround(const std::string& quantity, const Inputs& inputs,
 }
 
 ErrorBands ErrorModel::Forecast(const v1::Measurement& measurement, int planned_samples) const {
-  const double widening = Widening(measurement, planned_samples);
   ErrorBands bands;
+  bands.widening = Widening(measurement, planned_samples);
   bands.inputs = Inputs::Of(measurement, planned_samples);
   // Any learner may end up best, so each of the best error's figures is the lowest among them.
   double lower = std::numeric_limits<double>::infinity();
@@ -80,8 +80,8 @@ ErrorBands ErrorModel::Forecast(const v1::Measurement& measurement, int planned_
   for (size_t l = 0; l < bands.inputs.size(); ++l) {
     Inputs& inputs = bands.inputs[l];
     inputs.set_forecast(FinalError(measurement.learners(l).learner(), inputs));
-    bands.learners.push_back(BandAround(kFinalError, inputs, widening));
-    const Band as_best = BandAround(kBestError, inputs, widening);
+    bands.learners.push_back(BandAround(kFinalError, inputs, bands.widening));
+    const Band as_best = BandAround(kBestError, inputs, bands.widening);
     lower = std::min(lower, as_best.center - as_best.below);
     center = std::min(center, as_best.center);
     upper = std::min(upper, as_best.center + as_best.above);

@@ -30,6 +30,8 @@ struct ErrorBands {
   std::vector<Band> learners;
   std::vector<Inputs> inputs;
   Band best;
+  // The factor on the calibrated widths: above 1 beyond the horizon and for an unfamiliar station.
+  double widening = 1;
 
   // The place of the learner with the lowest forecast.
   int BestLearner() const {
@@ -50,15 +52,14 @@ class ErrorModel {
   // Whether the measurement lies well outside those of all fitted data sets.
   bool IsUnfamiliar(const v1::Measurement& measurement) const;
 
-  // The factor on the calibrated widths: above 1 beyond the horizon and for an unfamiliar station.
-  double Widening(const v1::Measurement& measurement, int planned_samples) const;
-
  private:
   struct Range {
     Product input;
     double least = 0;
     double most = 0;
   };
+
+  double Widening(const v1::Measurement& measurement, int planned_samples) const;
 
   // The sum of the regression for all learners and the learner's own, if it has one.
   double FinalError(const std::string& learner, const Inputs& inputs) const;

@@ -17,9 +17,7 @@ absl::StatusOr<Forecaster> Forecaster::Create(const v1::Calibration& calibration
 
 ErrorBands Forecaster::Bands(const v1::Measurement& measurement, int planned_samples) const {
   ErrorBands bands = model_.Forecast(measurement, planned_samples);
-  if (measurement.unsteady()) {
-    unsteady_.Apply(measurement, model_.Widening(measurement, planned_samples), bands);
-  }
+  if (measurement.unsteady()) unsteady_.Apply(measurement, bands);
   return bands;
 }
 
@@ -30,7 +28,6 @@ absl::StatusOr<v1::Checkpoint> Forecaster::Forecast(const v1::Measurement& measu
       StoredBiasLine::Find(*calibration_, measurement.sample_count(), planned_samples);
   if (!line.ok()) return line.status();
   const ErrorBands bands = Bands(measurement, planned_samples);
-  const double widening = model_.Widening(measurement, planned_samples);
 
   v1::Checkpoint checkpoint;
   checkpoint.set_sample_count(measurement.sample_count());
@@ -48,7 +45,7 @@ absl::StatusOr<v1::Checkpoint> Forecaster::Forecast(const v1::Measurement& measu
     learner.set_error(measured.error());
     learner.set_bias(measured.bias());
     learner.set_variance(measured.variance());
-    *learner.mutable_bias_line() = line->Forecast(measured.bias(), parts, widening);
+    *learner.mutable_bias_line() = line->Forecast(measured.bias(), parts, bands.widening);
     *learner.mutable_final_error() = ToRates(bands.learners[l], parts);
     *learner.mutable_curve() = measured.curve();
     const v1::ReferenceCurve known = KnownCurve(learner);

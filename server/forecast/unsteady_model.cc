@@ -16,8 +16,7 @@ absl::StatusOr<UnsteadyModel> UnsteadyModel::Load(const v1::Calibration& calibra
   return model;
 }
 
-void UnsteadyModel::Apply(const v1::Measurement& measurement, double widening,
-                          ErrorBands& bands) const {
+void UnsteadyModel::Apply(const v1::Measurement& measurement, ErrorBands& bands) const {
   const auto widen = [&](int learner, Band& band) {
     const Inputs& inputs = bands.inputs[learner];
     band.center = inputs.forecast();
@@ -25,8 +24,8 @@ void UnsteadyModel::Apply(const v1::Measurement& measurement, double widening,
     // error.
     const std::vector<Tally> quarters = PeriodErrors(measurement, learner, kBlocksPerQuarter);
     const double latest = quarters.empty() ? band.center : Stabilize(quarters.back().rate());
-    band.below = std::max({band.below, widening * below_(inputs), band.center - latest});
-    band.above = std::max(band.above, widening * above_(inputs));
+    band.below = std::max({band.below, bands.widening * below_(inputs), band.center - latest});
+    band.above = std::max(band.above, bands.widening * above_(inputs));
   };
   for (int l = 0; l < measurement.learners_size(); ++l) {
     bands.inputs[l].set_forecast(bands.inputs[l].forecast() + shift_(bands.inputs[l]));

@@ -19,8 +19,7 @@ class UnsteadyModel {
   static absl::StatusOr<UnsteadyModel> Load(const v1::Calibration& calibration);
 
   // Moves and widens ErrorModel's bands, and never narrows one.
-  // `widening` multiplies the calibrated widths.
-  void Apply(const v1::Measurement& measurement, double widening, ErrorBands& bands) const;
+  void Apply(const v1::Measurement& measurement, ErrorBands& bands) const;
 
  private:
   Formula shift_;

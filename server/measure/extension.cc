@@ -1,7 +1,6 @@
 #include "server/measure/extension.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "common/status_macros.h"
 #include "proto/limits.h"
@@ -71,10 +70,7 @@ absl::StatusOr<std::optional<v1::Measurement>> Extend(v1::Measurement base, cons
   // go unheeded. The last block is tested by itself, to catch a sudden change at once.
   const auto commonest =
       std::ranges::max_element(base.classes(), {}, &v1::ClassCount::sample_count);
-  RowErrors others;
-  for (const uint32_t label : table.labels().codes()) {
-    others.push_back(std::cmp_not_equal(label, commonest - base.classes().begin()));
-  }
+  const RowErrors others = GuessErrors(table, commonest - base.classes().begin());
   const Tally usual_others = SumErrors(others, weights, 0, base_size);
   for (const Row first : {static_cast<Row>(base_size), table.row_count() - kCheckpointStep}) {
     if (Differ(SumErrors(errors, weights, first), LatestForwardErrors(base, learner)) ||

@@ -22,6 +22,13 @@ RowErrors CountRowErrors(const Table& table, std::span<const Split> splits,
   return errors;
 }
 
+RowErrors GuessErrors(const Table& table, uint32_t guess) {
+  RowErrors errors;
+  errors.reserve(table.row_count());
+  for (const uint32_t label : table.labels().codes()) errors.push_back(label != guess);
+  return errors;
+}
+
 Tally SumErrors(const RowErrors& errors, std::span<const double> weights, Row first, Row end) {
   Tally sum;
   for (Row row = first; row < std::min<size_t>(end, errors.size()); ++row) {

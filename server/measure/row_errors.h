@@ -20,6 +20,9 @@ inline bool IsTested(float row_error) { return !std::isnan(row_error); }
 RowErrors CountRowErrors(const Table& table, std::span<const Split> splits,
                          std::span<const Predictions> trials);
 
+// Those of always answering this label.
+RowErrors GuessErrors(const Table& table, uint32_t guess);
+
 // The weighted errors of the tested rows from `first` up to `end`.
 Tally SumErrors(const RowErrors& errors, std::span<const double> weights, Row first = 0,
                 Row end = kMissing);

@@ -24,11 +24,7 @@ Spread LabelSpread(const CrossValidation& validation) {
   const std::vector<double> weights = PartWeights(validation);
   const std::vector<double> parts = WeighClasses(validation.table, weights);
   const uint32_t commonest = std::ranges::max_element(parts) - parts.begin();
-  RowErrors others;
-  for (const uint32_t label : validation.table.labels().codes()) {
-    others.push_back(label != commonest);
-  }
-  return SpreadOf(ErrorsByBlock(others, weights, 0));
+  return SpreadOf(ErrorsByBlock(GuessErrors(validation.table, commonest), weights, 0));
 }
 
 }  // namespace

@@ -183,7 +183,8 @@ absl::Status Measurer::FindNextTask(int station_id, Workspace& workspace, bool i
     };
     const CheckpointSizes sizes = policy_.SizesOf(sql, station_id);
     const std::vector<int> measured = MeasuredSizes(sql, station_id);
-    task.features = ReadFeatures(sql, station_id).size();
+    const std::vector<v1::Feature> features = ReadFeatures(sql, station_id);
+    task.features = features.size();
     if (purpose_ == Purpose::kHistory) {
       task.size = sizes.NextForHistory(measured);
     } else {
@@ -208,7 +209,7 @@ absl::Status Measurer::FindNextTask(int station_id, Workspace& workspace, bool i
     FOREWARN_ASSIGN_OR_RETURN(task.memory, allow(task.rows()));
     // A station that waits for memory must hold none meanwhile.
     if (!workspace.samples || task.memory.waits || !workspace.samples->CanGrowTo(task.rows())) {
-      workspace.samples.emplace(*station, ReadFeatures(sql, station_id));
+      workspace.samples.emplace(*station, features);
     }
     return absl::OkStatus();
   });
