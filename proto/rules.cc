@@ -97,6 +97,7 @@ Columns Columns::Of(std::span<const v1::Feature> features) {
 absl::Status CheckSample(const Columns& columns, const v1::Sample& sample) {
   if (sample.id().empty()) return Invalid("it has no ID");
   if (IsBlank(sample.label())) return Invalid("it has no label");
+  if (!v1::Origin_IsValid(sample.origin())) return Invalid("its origin is unknown");
   if (sample.numbers_size() != std::ssize(columns.numeric) ||
       sample.categories_size() != std::ssize(columns.nominal)) {
     return Invalid("it has {} numeric and {} nominal values, where {} and {} are expected",

@@ -16,9 +16,9 @@ static_assert(std::endian::native == std::endian::little, "numbers are stored as
 
 // The columns that `samples` and `sample_changes` share, and their parameters.
 #define SAMPLE_COLUMNS \
-  "position, id, retracted, label, part, operator, lot, time, numbers, categories"
-#define SAMPLE_MARKS "?, ?, ?, ?, ?, ?, ?, ?, ?, ?"
-constexpr int kSampleColumnCount = 10;
+  "position, id, retracted, label, part, operator, lot, time, numbers, categories, origin"
+#define SAMPLE_MARKS "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?"
+constexpr int kSampleColumnCount = 11;
 
 // Runs a statement whose parameters are the station, SAMPLE_COLUMNS and then `more`.
 template <typename... Values>
@@ -30,7 +30,8 @@ void WriteSample(Sql& sql, absl::string_view text, int station_id, int position,
       sample.categories().empty() ? "[]" : nlohmann::json(sample.categories()).dump();
   const auto run = [&](const auto& time) {
     sql.Run(text, station_id, position, sample.id(), retracted, sample.label(), sample.part(),
-            sample.operator_(), sample.lot(), time, numbers, categories, more...);
+            sample.operator_(), sample.lot(), time, numbers, categories, int{sample.origin()},
+            more...);
   };
   if (sample.has_time()) {
     run(TimeText(sample.time()));
@@ -64,6 +65,7 @@ v1::StoredSample ReadSample(SQLite::Statement& row) {
       sample.add_categories(std::move(value.get_ref<std::string&>()));
     }
   }
+  sample.set_origin(static_cast<v1::Origin>(row.getColumn(10).getInt()));
   return stored;
 }
 
@@ -108,6 +110,12 @@ int CountUsedBefore(Sql& sql, const StationRow& station, int position) {
              "SELECT count(*) FROM samples INDEXED BY retracted_samples "
              "WHERE retracted AND station_id = ? AND position >= ? AND position < ?",
              station.id, station.baseline_position, position);
+}
+
+int CountPickedSamples(Sql& sql, int station_id) {
+  return sql.Number(
+      "SELECT count(*) FROM samples INDEXED BY picked_samples WHERE origin AND station_id = ?",
+      station_id);
 }
 
 void ChangeSample(Sql& sql, int station_id, const v1::SampleChange& change,

@@ -24,6 +24,9 @@ void ScanSamples(Sql& sql, int station_id, int first_position,
 // How many of the samples that checkpoints use come before this position.
 int CountUsedBefore(Sql& sql, const StationRow& station, int position);
 
+// How many stored samples have an origin.
+int CountPickedSamples(Sql& sql, int station_id);
+
 // Gives the sample in change.before new content, and adds the change to the history.
 void ChangeSample(Sql& sql, int station_id, const v1::SampleChange& change,
                   const v1::Sample& content);

@@ -162,8 +162,14 @@ CREATE TABLE tokens (
   sha256 TEXT NOT NULL UNIQUE);
 )sql";
 
+constexpr char kVersion2[] = R"sql(
+ALTER TABLE samples ADD origin INTEGER NOT NULL DEFAULT 0;  -- the API's Origin
+ALTER TABLE sample_changes ADD origin INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX picked_samples ON samples (station_id) WHERE origin;
+)sql";
+
 // Entry i takes a file from version i to i + 1. A released entry never changes.
-constexpr std::array kMigrations = {kVersion1};
+constexpr std::array kMigrations = {kVersion1, kVersion2};
 
 }  // namespace
 

@@ -110,6 +110,9 @@ absl::StatusOr<Input> LoadInput(const FileOptions& options, uint64_t seed,
     return Invalid("{}: {}. --ignore leaves columns out", DescribePath(path),
                    std::string{valid.message()});
   }
+  if (options.origin != v1::ORIGIN_UNSPECIFIED) {
+    for (v1::Sample& sample : file.samples) sample.set_origin(options.origin);
+  }
   Input input;
   input.lines = KeepValidSamples(file);
   const LabelCounts labels = CountLabels(file.samples);

@@ -22,6 +22,8 @@ struct FileOptions {
   // Unset for a command that has no --shuffle, since the rows' order does not matter to it.
   std::optional<bool> shuffle = std::nullopt;
   std::optional<int> first = std::nullopt;
+  // If set, every row has it.
+  v1::Origin origin = v1::ORIGIN_UNSPECIFIED;
 };
 
 // A file's samples, ready for a station or a Table.

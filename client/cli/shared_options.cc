@@ -96,6 +96,16 @@ void AddSampleFile(OptionList& list, FileOptions& file) {
                "Take the rows in the random order that --seed gives");
 }
 
+void AddOrigin(OptionList& list, FileOptions& file) {
+  list.AddFlag(
+      "--picked", [&file] { file.origin = v1::ORIGIN_PICKED; },
+      "The rows were chosen by hand, not as the line made them, so they train and never test");
+  list.AddFlag(
+          "--fair-defects", [&file] { file.origin = v1::ORIGIN_FAIR_DEFECT; },
+          "The rows were drawn at random from all defective parts, so they also test escapes")
+      .Excludes({"--picked"});
+}
+
 void AddFirst(OptionList& list, FileOptions& file) {
   list.AddCount("--first", Into(file.first), "Use only the first N samples");
 }

@@ -25,6 +25,7 @@ struct StationOperand {
 
 // The operand FILE, and --shuffle.
 void AddSampleFile(OptionList& list, FileOptions& file);
+void AddOrigin(OptionList& list, FileOptions& file);
 void AddFirst(OptionList& list, FileOptions& file);
 
 // These start groups of their own, so they come last.

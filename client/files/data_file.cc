@@ -11,6 +11,7 @@
 #include "absl/time/time.h"
 #include "client/files/infer/labels.h"
 #include "client/files/infer/roles.h"
+#include "client/files/parse/export_format.h"
 #include "client/files/parse/source.h"
 #include "client/files/parse/text.h"
 #include "common/invalid.h"
@@ -106,6 +107,11 @@ class SampleBuilder {
     }
     if (roles_.lot) sample.set_lot(std::string(table_.Text(row, *roles_.lot)));
     if (roles_.time) SetTime(table_.Text(row, *roles_.time), sample);
+    if (roles_.origin) {
+      const auto* word = std::ranges::find(kExportedOrigins, table_.Text(row, *roles_.origin));
+      if (word == kExportedOrigins.end()) return "its origin is not 'picked' or 'fair defect'";
+      sample.set_origin(static_cast<v1::Origin>(word - kExportedOrigins.begin()));
+    }
     sample.mutable_numbers()->Reserve(numeric_count_);
     for (size_t i = 0; i < roles_.features.size(); ++i) {
       const size_t column = roles_.features[i];

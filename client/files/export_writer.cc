@@ -28,9 +28,10 @@ std::string CsvText(std::string_view text) {
   return quoted;
 }
 
-void AppendExportHeader(std::span<const v1::Feature> features, std::string& csv) {
+void AppendExportHeader(std::span<const v1::Feature> features, std::string& csv, bool with_origin) {
   csv += fmt::format("{},{},{},{},{},", kExportedId, kExportedPart, kExportedOperator, kExportedLot,
                      kExportedTime);
+  if (with_origin) csv.append(kExportedOrigin) += ',';
   for (const v1::Feature& feature : features) {
     std::string heading = feature.name();
     if (feature.type() == v1::FEATURE_TYPE_NOMINAL) {
@@ -44,12 +45,13 @@ void AppendExportHeader(std::span<const v1::Feature> features, std::string& csv)
 }
 
 void AppendExportRow(std::span<const v1::Feature> features, const v1::Sample& sample,
-                     std::string& csv) {
+                     std::string& csv, bool with_origin) {
   for (const std::string* text :
        {&sample.id(), &sample.part(), &sample.operator_(), &sample.lot()}) {
     csv.append(CsvText(*text)) += ',';
   }
   if (sample.has_time()) csv += google::protobuf::util::TimeUtil::ToString(sample.time());
+  if (with_origin) (csv += ',') += kExportedOrigins.at(sample.origin());
   AppendValuesAndLabel(features, sample, csv += ',');
 }
 

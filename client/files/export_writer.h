@@ -13,9 +13,10 @@ namespace forewarn {
 std::string CsvText(std::string_view text);
 
 // These append one line.
-void AppendExportHeader(std::span<const v1::Feature> features, std::string& csv);
+void AppendExportHeader(std::span<const v1::Feature> features, std::string& csv,
+                        bool with_origin = false);
 void AppendExportRow(std::span<const v1::Feature> features, const v1::Sample& sample,
-                     std::string& csv);
+                     std::string& csv, bool with_origin = false);
 
 // The end of such a row, which is plain CSV.
 void AppendValuesAndLabel(std::span<const v1::Feature> features, const v1::Sample& sample,

@@ -119,7 +119,8 @@ TEST_F(DatabaseTest, ColumnsAreWhatIsRead) {
 }
 
 TEST_F(DatabaseTest, OpensAStoredDatabaseOfEachVersion) {
-  for (int version = 1; version <= SchemaVersion(); ++version) {
+  // The newest version is the one that the other tests write.
+  for (int version = 1; version < SchemaVersion(); ++version) {
     const std::string name = "version" + std::to_string(version);
     Sql(directory / name, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE)
         .connection()

@@ -43,14 +43,16 @@ absl::Status Export(const Context& context, const ExportOptions& options) {
   FOREWARN_ASSIGN_OR_RETURN(const auto file, OutputFile::Open(options.output));
   const std::vector features(station.features().begin(), station.features().end());
   std::string csv;
-  AppendExportHeader(features, csv);
+  const bool with_origin = station.picked_sample_count() > 0;
+  AppendExportHeader(features, csv, with_origin);
   int count = 0;
   std::optional<Progress> progress;
   if (!options.output.empty()) progress.emplace("Exporting", station.sample_count());
   FOREWARN_RETURN_IF_ERROR(client.ForEachPage(request, [&](const v1::ListSamplesResponse& page) {
     for (const v1::StoredSample& stored : page.samples()) {
-      if (stored.retracted()) continue;
-      AppendExportRow(features, stored.sample(), csv);
+      // A sample that arrived since the header was written might not fit it.
+      if (stored.retracted() || stored.position() > station.stored_sample_count()) continue;
+      AppendExportRow(features, stored.sample(), csv, with_origin);
       ++count;
     }
     if (progress) progress->Update(count);

@@ -27,6 +27,7 @@ struct SendOptions {
   void Declare(OptionList& list) {
     AddStation(list, station);
     AddSampleFile(list, file);
+    AddOrigin(list, file);
     AddWait(list, wait);
     list.AddFlag("--correct", correct,
                  "Replace stored samples that have the same ID and other content");

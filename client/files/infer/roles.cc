@@ -107,6 +107,11 @@ class RoleAssigner {
       field.role = columns->front();
       uses_[*field.role].set_aside = field.reason;
     }
+    for (size_t column = 0; table_.raw().exported && column < uses_.size(); ++column) {
+      if (table_.name(column) != kExportedOrigin) continue;
+      roles_.origin = column;
+      SetAside(column, "how the sample was chosen");
+    }
     const auto label = Claim("--label", options_.label);
     const auto ignored = Claim("--ignore", options_.ignore);
     const auto numeric = Claim("--numeric", options_.numeric);

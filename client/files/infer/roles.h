@@ -19,6 +19,7 @@ struct Roles {
   std::optional<size_t> operator_name;
   std::optional<size_t> lot;
   std::optional<size_t> time;
+  std::optional<size_t> origin;
   // One for each of the file's features.
   std::vector<size_t> features;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string_view>
 
 // What the writer and the reader of `forewarn export` files agree on.
@@ -11,6 +12,9 @@ inline constexpr std::string_view kExportedPart = "forewarn:part";
 inline constexpr std::string_view kExportedOperator = "forewarn:operator";
 inline constexpr std::string_view kExportedLot = "forewarn:lot";
 inline constexpr std::string_view kExportedTime = "forewarn:time";
+// Only a station that has picked samples has this column, whose words are indexed by Origin.
+inline constexpr std::string_view kExportedOrigin = "forewarn:origin";
+inline constexpr std::array<std::string_view, 3> kExportedOrigins = {"", "picked", "fair defect"};
 // A nominal feature's heading always ends in its type. A numeric one's does if its name has a
 // colon.
 inline constexpr std::string_view kExportedNominal = ":nominal";

@@ -31,7 +31,11 @@ absl::StatusOr<v1::StoredSample> Corrected(v1::StoredSample stored,
   if (correction.has_label()) {
     stored.mutable_sample()->set_label(correction.label());
   } else if (correction.has_replacement()) {
+    const v1::Origin origin = stored.sample().origin();
     *stored.mutable_sample() = correction.replacement();
+    if (stored.sample().origin() == v1::ORIGIN_UNSPECIFIED) {
+      stored.mutable_sample()->set_origin(origin);
+    }
     stored.mutable_sample()->set_id(correction.sample_id());
   } else if (!correction.has_retracted()) {
     return About(correction.sample_id(), Invalid("no change is given"));

@@ -160,6 +160,7 @@ absl::Status GetStation(Backend& backend, const std::string& name, v1::Station& 
     for (v1::Feature& feature : ReadFeatures(sql, row.id)) {
       *station.add_features() = std::move(feature);
     }
+    station.set_picked_sample_count(CountPickedSamples(sql, row.id));
     for (std::string& label : ReadLabels(sql, row.id)) station.add_labels(std::move(label));
     if (std::optional<v1::Checkpoint> checkpoint = FindForecast(
             sql, row.id, station.calibration_version(), station.verdict_sample_count())) {

@@ -138,7 +138,8 @@ bool SameContent(const v1::Sample& first, const v1::Sample& second) {
   const auto same_number = [](double a, double b) {
     return a == b || (std::isnan(a) && std::isnan(b));
   };
-  return first.label() == second.label() && first.part() == second.part() &&
+  return (second.origin() == v1::ORIGIN_UNSPECIFIED || first.origin() == second.origin()) &&
+         first.label() == second.label() && first.part() == second.part() &&
          first.operator_() == second.operator_() && first.lot() == second.lot() &&
          first.time().seconds() == second.time().seconds() &&
          first.time().nanos() == second.time().nanos() &&

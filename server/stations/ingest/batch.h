@@ -29,7 +29,8 @@ struct StoredBatch {
 absl::StatusOr<StoredBatch> StoreBatch(Sql& sql, const CheckpointPolicy& policy,
                                        DecodedBatch& decoded);
 
-// Whether two samples of one station say the same. Missing values are equal.
+// Whether the second sample says nothing new about the first. Missing values are equal, and an
+// unset origin matches any.
 bool SameContent(const v1::Sample& first, const v1::Sample& second);
 
 }  // namespace forewarn
