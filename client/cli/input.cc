@@ -39,16 +39,22 @@ LabelCounts CountLabels(const std::vector<v1::Sample>& samples) {
 }
 
 void TellReading(const std::string& path, const DataFile& file, const LabelCounts& labels) {
-  Tell(fmt::format("Read {} from {} ({}).", Counted(file.samples.size(), "row"), DescribePath(path),
+  Tell(fmt::format("Read {} from {} ({}).",
+                   Counted(file.samples.size() + file.waiting.size(), "row"), DescribePath(path),
                    file.format));
   std::vector<std::string> classes;
   classes.reserve(labels.size());
   for (const auto& [label, count] : labels) {
     classes.push_back(fmt::format("{} ({})", label, Count(count)));
   }
-  Tell(fmt::format("Label: column {}, {}: {}", Quoted(file.label_column),
-                   Counted(classes.size(), "class", "classes"), Abridged(classes)),
+  Tell(fmt::format("Label: column {}, {}{}{}", Quoted(file.label_column),
+                   Counted(classes.size(), "class", "classes"), classes.empty() ? "" : ": ",
+                   Abridged(classes)),
        kDetailIndent);
+  if (!file.waiting.empty()) {
+    Tell(fmt::format("Waiting for a label: {}", Counted(file.waiting.size(), "row")),
+         kDetailIndent);
+  }
   const Columns columns = Columns::Of(file.features);
   Tell(fmt::format("Features: {} numeric, {} nominal{}", Count(columns.numeric.size()),
                    Count(columns.nominal.size()),
@@ -97,6 +103,9 @@ LinesById KeepValidSamples(DataFile& file) {
     file.samples[kept++].Swap(&sample);
   }
   file.samples.resize(kept);
+  for (size_t i = 0; i < file.waiting.size(); ++i) {
+    lines.emplace(file.waiting[i].id(), file.waiting_lines[i]);
+  }
   return lines;
 }
 
@@ -118,7 +127,15 @@ absl::StatusOr<Input> LoadInput(const FileOptions& options, uint64_t seed,
   const LabelCounts labels = CountLabels(file.samples);
   TellReading(path, file, labels);
   TellRejected(file.rejected);
-  if (file.samples.empty()) return Invalid("{}: no row can be used", DescribePath(path));
+  if (file.samples.empty() && file.waiting.empty()) {
+    return Invalid("{}: no row can be used", DescribePath(path));
+  }
+  // Only a station shows that the empty column is indeed the label.
+  if (file.samples.empty() && (station == nullptr || station->features().empty())) {
+    return Invalid(
+        "{}: the label column, {}, is empty; label some rows, or name another with --label",
+        DescribePath(path), Quoted(file.label_column));
+  }
 
   OrderRows(options.shuffle, seed, file);
   if (options.first && *options.first < std::ssize(file.samples)) {
@@ -127,6 +144,7 @@ absl::StatusOr<Input> LoadInput(const FileOptions& options, uint64_t seed,
   }
   input.features = std::move(file.features);
   input.samples = std::move(file.samples);
+  input.waiting = std::move(file.waiting);
   input.rejected = std::move(file.rejected);
   for (const auto& [label, count] : labels) input.labels.push_back(label);
   return input;

@@ -31,6 +31,9 @@ struct Input {
   std::vector<v1::Feature> features;
   // In the order that OrderRows gives, cut to --first.
   std::vector<v1::Sample> samples;
+  // The rows that have no label yet, in the file's order.
+  std::vector<v1::Sample> waiting;
+  // Of the samples and the waiting rows.
   LinesById lines;
   std::vector<RejectedRow> rejected;
   std::vector<std::string> labels;

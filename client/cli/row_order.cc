@@ -31,6 +31,7 @@ bool HasLabelBlocks(const std::vector<v1::Sample>& samples) {
 }  // namespace
 
 void OrderRows(std::optional<bool> shuffle, uint64_t seed, DataFile& file) {
+  if (file.samples.empty()) return;
   if (shuffle == true) {
     ShuffleParts(file.features, seed, file.samples);
     return Tell("The rows are taken in shuffled order.", kDetailIndent);

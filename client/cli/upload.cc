@@ -26,6 +26,7 @@ class Uploader {
     const Columns columns = Columns::Of(input.features);
     batch.mutable_numeric_features()->Add(columns.numeric.begin(), columns.numeric.end());
     batch.mutable_nominal_features()->Add(columns.nominal.begin(), columns.nominal.end());
+    result_.set_waiting_count(std::ssize(input.waiting));
     for (const RejectedRow& row : input.rejected) {
       AddRejection(row, v1::REJECTION_CODE_INVALID_SAMPLE);
     }

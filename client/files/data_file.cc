@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
@@ -73,12 +74,15 @@ class SampleBuilder {
       file_.rejected.push_back({.line = line, .id = sample.id(), .reason = std::move(reason)});
       return absl::OkStatus();
     }
+    const bool waits = sample.label().empty();
     const uint64_t content = HashContent(sample, seed_);
     if (!roles_.id) {
       const int occurrence = ++occurrences_[content];
       sample.set_id(occurrence == 1 ? fmt::format("{:016x}", content)
                                     : fmt::format("{:016x}-{}", content, occurrence));
     } else if (const auto [first, added] = ids_.try_emplace(sample.id(), line, content); !added) {
+      // A log may list a part before and after it gets its label. Labelled rows are added first.
+      if (waits) return absl::OkStatus();
       if (first->second.second == content) {
         ++repeats_;
         return absl::OkStatus();
@@ -88,8 +92,8 @@ class SampleBuilder {
           "pass it as --part instead of --id",
           table_.Locate(row, *roles_.id), Quoted(sample.id()), first->second.first);
     }
-    file_.samples.push_back(std::move(sample));
-    file_.lines.push_back(line);
+    (waits ? file_.waiting : file_.samples).push_back(std::move(sample));
+    (waits ? file_.waiting_lines : file_.lines).push_back(line);
     return absl::OkStatus();
   }
 
@@ -100,7 +104,6 @@ class SampleBuilder {
   std::string Fill(size_t row, v1::Sample& sample) const {
     if (roles_.id) sample.set_id(std::string(table_.Text(row, *roles_.id)));
     if (roles_.id && sample.id().empty()) return "it has no ID";
-    if (sample.label().empty()) return "it has no label";
     if (roles_.part) sample.set_part(std::string(table_.Text(row, *roles_.part)));
     if (roles_.operator_name) {
       sample.set_operator_(std::string(table_.Text(row, *roles_.operator_name)));
@@ -163,15 +166,13 @@ absl::StatusOr<DataFile> Read(const std::string& path, const ReadOptions& option
   FOREWARN_ASSIGN_OR_RETURN(const Roles roles, AssignRoles(table, options, file));
   FOREWARN_ASSIGN_OR_RETURN(std::vector<std::string> labels,
                             ReadLabels(table, roles.label, options.station_labels, file.notes));
-  if (std::ranges::all_of(labels, &std::string::empty)) {
-    return Invalid("the label column, {}, is empty; name another with --label",
-                   Quoted(file.label_column));
-  }
 
   SampleBuilder builder(table, roles, BaseName(path).string(), file);
-  for (size_t row = 0; row < table.row_count(); ++row) {
+  std::vector<size_t> rows(table.row_count());
+  std::iota(rows.begin(), rows.end(), 0);
+  std::ranges::stable_partition(rows, [&labels](size_t row) { return !labels[row].empty(); });
+  for (const size_t row : rows)
     FOREWARN_RETURN_IF_ERROR(builder.AddRow(row, std::move(labels[row])));
-  }
   if (builder.repeats() > 0) {
     file.notes.push_back(fmt::format("Rows that repeat an earlier row and its ID count once: {}.",
                                      builder.repeats()));

@@ -25,6 +25,9 @@ struct DataFile {
   std::vector<v1::Sample> samples;
   // The line that each sample starts on, from 1.
   std::vector<int> lines;
+  // The rows that have no label yet, and their lines. Their IDs differ from the samples'.
+  std::vector<v1::Sample> waiting;
+  std::vector<int> waiting_lines;
   std::vector<RejectedRow> rejected;
   // Written by `forewarn export`, so its order is the one in which the samples arrived.
   bool exported = false;

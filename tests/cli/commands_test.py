@@ -139,7 +139,7 @@ class CommandsTest(unittest.TestCase):
         result = self.send("line1", parts_csv(20) + "x,inf,1,ok\ny,1,1,\n", "--id", "id", code=1)
         self.assertEqual(result["sample_count"], 20)
         rejections = [(row["line"], row["sample_id"]) for row in result["rejections"]]
-        self.assertEqual(rejections, [(22, "x"), (23, "y")])
+        self.assertEqual(rejections, [(22, "x")])
 
         changed = "id,width,depth,label\np0,1,1,ok\n"
         conflict = self.send("line1", changed, "--id", "id", code=1)
@@ -152,6 +152,15 @@ class CommandsTest(unittest.TestCase):
             self.assertIn('line 52, column "width"', refusal.stderr)
         stations = cli.json("status")["stations"]
         self.assertEqual([(s["name"], s["sample_count"]) for s in stations], [("line1", 20)])
+
+    def test_rows_without_a_label_wait(self):
+        cli = self.serve()
+        result = self.send("line1", parts_csv(20) + "x,1,1,\ny,2,1,\n", "--id", "id")
+        self.assertEqual((result["sample_count"], result["waiting_count"]), (20, 2))
+        path = cli.write("new.csv", "id,width,depth,label\nx,1,1,\n")
+        self.assertIn("1 waiting for a label", cli.run("send", "line1", path, "--id", "id").stdout)
+        result = self.send("line1", parts_csv(20) + "x,1,1,ok\n", "--id", "id")
+        self.assertEqual(result["accepted_count"], 1)
 
     def test_correct_brings_back_an_earlier_version(self):
         cli = self.serve()
@@ -181,7 +190,7 @@ class CommandsTest(unittest.TestCase):
         self.assertNotIn("--correct", first.stderr)
 
         rows[0] = rows[0].replace("ok", "bad")
-        rows[1] = rows[1].replace("bad", "")
+        rows[1] = rows[1].replace("p1", "")
         text = "\n".join([header, *rows])
         cli.write("parts.csv", text)
         self.assertIn("--correct", cli.run("send", "line1", path, *options, code=1).stderr)

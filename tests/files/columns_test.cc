@@ -178,7 +178,7 @@ TEST(Columns, AHalfLabelledFileGivesItsLabelledRows) {
     return fmt::format("{},c{},{}", Draw(i, 99), i % 2, i >= 80 ? "" : i % 3 == 0 ? "bad" : "ok");
   }));
   EXPECT_EQ(file.label_column, "result");
-  EXPECT_EQ(file.rejected.size(), 120);
+  EXPECT_EQ(file.waiting.size(), 120);
 }
 
 // Forty rows of the caller's under a header, with row 10 replaced.

@@ -162,9 +162,20 @@ TEST(SavedForms, RowsThatCannotBeSamplesAreListedAndTheRestKept) {
   for (const RejectedRow& row : file.rejected) {
     rejected.push_back(fmt::format("{} {}: {}", row.line, row.id, row.reason));
   }
-  EXPECT_EQ(rejected, (std::vector<std::string>{"3 b: \"x\" is infinite", "4 c: it has no label",
-                                                "5 : it has no ID", "6 d: \"x\" is infinite"}));
+  EXPECT_EQ(rejected, (std::vector<std::string>{"3 b: \"x\" is infinite", "5 : it has no ID",
+                                                "6 d: \"x\" is infinite"}));
   ExpectRefusal("id,x,label\na,1,ok\na,2,ok\n", {"line 3", "line 2", "--part"}, options);
+}
+
+TEST(SavedForms, RowsWithoutALabelWaitUntilALaterRowGivesIt) {
+  ReadOptions options;
+  options.id = "id";
+  const DataFile file = Read("id,x,label\na,1,\nb,2,ok\nc,7,\na,1,bad\nc,7,\n", options);
+  EXPECT_EQ(Ids(file), (std::vector<std::string>{"b", "a"}));
+  ASSERT_EQ(file.waiting_lines, std::vector{4});
+  EXPECT_EQ(file.waiting[0].id(), "c");
+  EXPECT_EQ(file.waiting[0].numbers(0), 7);
+  EXPECT_TRUE(file.rejected.empty());
 }
 
 TEST(SavedForms, ARowThatHoldsOnlyAnIdIsNoFooter) {
@@ -173,8 +184,7 @@ TEST(SavedForms, ARowThatHoldsOnlyAnIdIsNoFooter) {
     const std::string text = WithColumn("id", id, 6);
     const DataFile file = Read(text + id(6) + ",,\n" + id(7) + ",,\nEnd of the list,,\n");
     EXPECT_EQ(file.samples.size(), 6) << form;
-    ASSERT_EQ(file.rejected.size(), 2) << form;
-    EXPECT_EQ(file.rejected[1].line, 9);
+    EXPECT_EQ(file.waiting_lines, (std::vector{8, 9})) << form;
     EXPECT_EQ(file.notes.at(0),
               "Skipped as titles, units or totals: line 10 (\"End of the list\").");
     ExpectRefusal(text + id(6) + "\n", {"line 8", "1 cell,", "--skip-ragged"});

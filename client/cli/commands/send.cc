@@ -59,6 +59,9 @@ std::string SendSummary(const SendResult& result, const v1::Station& station) {
   if (result.corrected_count() > 0) {
     summary += fmt::format(", {} corrected", Count(result.corrected_count()));
   }
+  if (result.waiting_count() > 0) {
+    summary += fmt::format(", {} waiting for a label", Count(result.waiting_count()));
+  }
   if (!result.rejections().empty()) {
     summary += fmt::format(", {} rejected", Count(result.rejections_size()));
   }
