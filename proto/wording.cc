@@ -90,9 +90,9 @@ Sentence Compose(const v1::CodedReason& reason) {
     case v1::REASON_CURRENT_ERROR:
       return {kFigures, ErrorText("Best error now", reason)};
     case v1::REASON_ESCAPES:
-      return {kAdvice, MistakeText("Escapes", reason)};
+      return {kMistakes, MistakeText("Escapes", reason)};
     case v1::REASON_OVERKILL:
-      return {kAdvice, MistakeText("Overkill", reason)};
+      return {kMistakes, MistakeText("Overkill", reason)};
 
     case v1::REASON_TOO_FEW_SAMPLES:
       return Advice("{} of the {} samples that the first checkpoint needs. Keep labelling.",

@@ -15,6 +15,8 @@ using Reasons = google::protobuf::RepeatedPtrField<v1::CodedReason>;
 enum class SentenceKind {
   // It repeats figures, which a table may show in columns of their own.
   kFigures,
+  // The same for escapes and overkill, for which a table of stations has no columns.
+  kMistakes,
   kAdvice,
   // It belongs under a checkpoint's notes.
   kNote,

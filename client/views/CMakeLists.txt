@@ -1,7 +1,8 @@
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS board.js style.css)
-file(READ board.js board_script)
-file(READ style.css style_sheet)
-configure_file(assets.h.in ${PROJECT_BINARY_DIR}/generated/client/views/assets.h @ONLY)
+foreach(asset board.css board.js page.css report.css)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS html/${asset})
+  file(READ html/${asset} ${asset})
+endforeach()
+configure_file(html/assets.h.in ${PROJECT_BINARY_DIR}/generated/client/views/html/assets.h @ONLY)
 
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 forewarn_library(forewarn_views

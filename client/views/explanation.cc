@@ -36,16 +36,20 @@ std::string ExplainStation(const v1::Station& station, std::initializer_list<Sen
 }  // namespace
 
 std::string Explanation(const v1::IssuedVerdict& verdict) {
-  return JoinSentences(verdict.reasons(), {SentenceKind::kFigures, SentenceKind::kAdvice},
-                       verdict.message());
+  using enum SentenceKind;
+  return JoinSentences(verdict.reasons(), {kFigures, kMistakes, kAdvice}, verdict.message());
 }
 
 std::string Explanation(const v1::Station& station) {
   using enum SentenceKind;
-  return ExplainStation(station, {kStaleness, kFigures, kAdvice});
+  return ExplainStation(station, {kStaleness, kFigures, kMistakes, kAdvice});
 }
 
 std::string ShortExplanation(const v1::Station& station) {
+  return ExplainStation(station, {SentenceKind::kMistakes, SentenceKind::kAdvice});
+}
+
+std::string AdviceOf(const v1::Station& station) {
   return ExplainStation(station, {SentenceKind::kAdvice});
 }
 

@@ -16,4 +16,7 @@ std::string Explanation(const v1::Station& station);
 // The same without the error, the target and UpdatingNotice, for views that show those beside it.
 std::string ShortExplanation(const v1::Station& station);
 
+// The same without escapes and overkill too.
+std::string AdviceOf(const v1::Station& station);
+
 }  // namespace forewarn::views

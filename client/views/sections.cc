@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "client/views/explanation.h"
 
@@ -30,15 +29,6 @@ std::string RateNow(const v1::MistakeRate& rate) {
 }
 
 }  // namespace
-
-std::vector<const v1::Station*> InNameOrder(const v1::ListStationsResponse& list) {
-  std::vector<const v1::Station*> stations(list.stations().pointer_begin(),
-                                           list.stations().pointer_end());
-  std::ranges::sort(stations, [](const v1::Station* a, const v1::Station* b) {
-    return strverscmp(a->name().c_str(), b->name().c_str()) < 0;
-  });
-  return stations;
-}
 
 Listing ListStations(std::span<const v1::Station* const> stations) {
   Listing listing = {

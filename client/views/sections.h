@@ -41,9 +41,6 @@ struct Fact {
   std::string value;
 };
 
-// With line2 before line10.
-std::vector<const v1::Station*> InNameOrder(const v1::ListStationsResponse& list);
-
 // A line for each station.
 Listing ListStations(std::span<const v1::Station* const> stations);
 

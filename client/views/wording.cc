@@ -70,9 +70,12 @@ bool IsStalled(const v1::Station& station) {
          station.checkpoint_state() == v1::CHECKPOINT_STATE_OVERDUE;
 }
 
+bool HasFigures(const v1::Station& station) {
+  return station.has_recommendation() && station.verdict() != v1::VERDICT_TOO_EARLY;
+}
+
 std::string FinalErrorText(const v1::Station& station, const std::string& otherwise) {
-  return station.has_recommendation() ? WithBounds(station.recommendation().final_error())
-                                      : otherwise;
+  return HasFigures(station) ? WithBounds(station.recommendation().final_error()) : otherwise;
 }
 
 std::string Targets(const v1::Settings& settings) {
@@ -86,8 +89,9 @@ std::string Targets(const v1::Settings& settings) {
 }
 
 std::string SamplesOfPlan(const v1::Station& station) {
-  return fmt::format("{} of {}", Count(station.sample_count()),
-                     Count(PlannedSamples(station.settings())));
+  const int plan = PlannedSamples(station.settings());
+  return fmt::format(fmt::runtime(station.sample_count() > plan ? "{} (plan {})" : "{} of {}"),
+                     Count(station.sample_count()), Count(plan));
 }
 
 const v1::Checkpoint* VerdictCheckpoint(const v1::Station& station) {

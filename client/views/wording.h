@@ -42,13 +42,17 @@ std::string UpdatingNotice(const v1::Station& station);
 // Whether a checkpoint has failed or is overdue.
 bool IsStalled(const v1::Station& station);
 
+// Whether its rates mean anything. Those of a TOO_EARLY verdict look certain and are not: without
+// defects, nothing is ever wrong.
+bool HasFigures(const v1::Station& station);
+
 // The recommended classifier's final error, or `otherwise` if there is no forecast yet.
 std::string FinalErrorText(const v1::Station& station, const std::string& otherwise);
 
 // "5%, escapes 1%", or "none".
 std::string Targets(const v1::Settings& settings);
 
-// "1,200 of 5,000".
+// "1,200 of 5,000", or "6,000 (plan 5,000)".
 std::string SamplesOfPlan(const v1::Station& station);
 
 // The checkpoint behind the verdict, or null if the station came without it.

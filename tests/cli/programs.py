@@ -6,6 +6,7 @@ import os
 import pty
 import random
 import re
+import sqlite3
 import struct
 import subprocess
 import tempfile
@@ -161,6 +162,31 @@ class Server(Cli):
     def stop_server(self) -> None:
         self.process.kill()
         self.process.wait()
+
+    def copy_stations(self, originals: dict[str, str]) -> None:
+        """Gives each new name a copy of a station, which takes no training. Restarts the server."""
+        self.stop_server()
+        database = sqlite3.connect(self.folder / "forewarn.db")
+        database.execute("CREATE TEMP TABLE copies (new INTEGER, new_name TEXT, old INTEGER)")
+        last_id = database.execute("SELECT max(id) FROM stations").fetchone()[0]
+        database.executemany(
+            "INSERT INTO copies SELECT ?, ?, id FROM stations WHERE name = ?",
+            [(new, *names) for new, names in enumerate(originals.items(), last_id + 1)],
+        )
+        tables = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+        for (table,) in tables:
+            columns = [row[1] for row in database.execute(f"PRAGMA table_info({table})")]
+            key = "id" if table == "stations" else "station_id"
+            if key in columns:
+                changed = {"id": "new", "name": "new_name"} if key == "id" else {key: "new"}
+                values = ", ".join(changed.get(name, f't."{name}"') for name in columns)
+                database.execute(
+                    f"INSERT OR IGNORE INTO {table} SELECT {values} "
+                    f"FROM copies CROSS JOIN {table} AS t ON t.{key} = old"
+                )
+        database.commit()
+        database.close()
+        self.start_server()
 
     def close(self) -> None:
         self.stop_server()

@@ -2,7 +2,8 @@
 
 #include "client/views/curve_chart.h"
 #include "client/views/explanation.h"
-#include "client/views/html.h"
+#include "client/views/html/report.h"
+#include "client/views/html/tile.h"
 #include "client/views/next_steps.h"
 #include "client/views/sections.h"
 #include "client/views/station_text.h"
@@ -47,7 +48,7 @@ std::vector<std::string> EveryView(const v1::Station& station) {
   Terminal narrow;
   narrow.columns = 80;
   return {VerdictLine(station, {}), StationText(station, {}), narrow.Table(ListStations(stations)),
-          ReportPage(station), TilesHtml(stations)};
+          ReportPage(station), TileHtml(station)};
 }
 
 TEST(StationViewsTest, HeadlineFiguresAndCurveDescribeTheRecommendedLearner) {

@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "client/views/curve_chart.h"
-#include "client/views/html.h"
+#include "client/views/html/page.h"
 
 namespace forewarn::views {
 namespace {

@@ -1,17 +1,22 @@
+#include "client/views/html/board.h"
+
 #include <fmt/format.h>
 #include <httplib.h>
 
 #include <cstdint>
+#include <functional>
 #include <string>
+#include <utility>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/escaping.h"
+#include "absl/strings/numbers.h"
 #include "client/cli/client.h"
 #include "client/cli/commands/commands.h"
 #include "client/cli/output.h"
-#include "client/views/html.h"
-#include "client/views/sections.h"
+#include "client/views/html/page.h"
+#include "client/views/html/report.h"
 #include "common/invalid.h"
 #include "common/status_macros.h"
 #include "proto/rules.h"
@@ -20,8 +25,8 @@ namespace forewarn::cli {
 namespace {
 
 constexpr char kHost[] = "127.0.0.1";
-constexpr char kHtml[] = "text/html; charset=utf-8";
-constexpr char kText[] = "text/plain; charset=utf-8";
+// Short, so that the page can name a silent server by the time that it turns stale.
+constexpr double kBoardTimeoutSeconds = 5;
 
 struct BoardOptions {
   void Declare(OptionList& list) {
@@ -31,32 +36,79 @@ struct BoardOptions {
   int port = 50080;
 };
 
-absl::StatusOr<std::string> Tiles(const Client& client) {
-  FOREWARN_ASSIGN_OR_RETURN(const auto list, client.List(v1::ListStationsRequest()));
-  return views::TilesHtml(views::InNameOrder(list));
+// The library compresses any body that it is handed whole, with Brotli at its slowest. On loopback
+// that only costs time, and it leaves a provider's body alone.
+void SendUncompressed(std::string body, const char* type, httplib::Response& response) {
+  const size_t size = body.size();
+  response.set_content_provider(
+      size, type, [body = std::move(body)](size_t offset, size_t length, httplib::DataSink& sink) {
+        return offset <= body.size() && length <= body.size() - offset &&
+               sink.write(body.data() + offset, length);
+      });
 }
 
-// Names travel in base64, since a browser would rewrite one such as "..".
-absl::StatusOr<std::string> StationView(const Client& client, const std::string& encoded_name) {
-  std::string name;
-  if (!absl::WebSafeBase64Unescape(encoded_name, &name) || !CheckName("name", name).ok()) {
-    return absl::NotFoundError("there is no such station");
+// For people who walk past the display, and can do no more than call someone.
+std::string BannerText(const absl::Status& status, const std::string& address) {
+  std::string fault = "reports a fault";
+  if (absl::IsUnavailable(status)) fault = "cannot be reached";
+  if (absl::IsDeadlineExceeded(status)) fault = "does not answer";
+  if (absl::IsUnauthenticated(status) || absl::IsPermissionDenied(status)) {
+    fault = "does not accept the board's token";
   }
-  FOREWARN_ASSIGN_OR_RETURN(const v1::Station station, client.GetFullStation(name));
-  return views::StationHtml(station);
+  return fmt::format("The Forewarn server at {} {}.", address, fault);
 }
 
-// A browser gets the whole page. The page's script then asks for just the body, to refresh it.
-void Answer(const absl::StatusOr<std::string>& body, const httplib::Request& request,
-            httplib::Response& response) {
-  const std::string failure(body.status().message());
-  response.status = body.ok() ? 200 : absl::IsNotFound(body.status()) ? 404 : 503;
-  if (request.has_param("body")) {
-    response.set_content(body.value_or(failure), body.ok() ? kHtml : kText);
-  } else {
-    response.set_content(views::BoardPage(body.value_or(""), failure), kHtml);
+// Answers requests for the board's pages, on any thread.
+class BoardSite {
+ public:
+  BoardSite(Client client, ConnectionOptions connection)
+      : client_(std::move(client)), connection_(std::move(connection)) {}
+
+  void ServeTiles(const httplib::Request& request, httplib::Response& response) const {
+    views::BoardFilter filter = {request.get_param_value("name"), request.get_param_value("show")};
+    if (!absl::SimpleAtoi(request.get_param_value("page"), &filter.page)) filter.page = 1;
+    Answer(Tiles(filter), &filter, response);
   }
-}
+
+  void ServeStation(const httplib::Request& request, httplib::Response& response) const {
+    Answer(OneStation(request.matches[1]), nullptr, response);
+  }
+
+ private:
+  absl::StatusOr<views::BoardView> Tiles(const views::BoardFilter& filter) const {
+    FOREWARN_ASSIGN_OR_RETURN(const auto list, client_.List(v1::ListStationsRequest()));
+    return views::TilesView(list, filter);
+  }
+
+  absl::StatusOr<views::BoardView> OneStation(const std::string& encoded_name) const {
+    std::string name;
+    if (!absl::WebSafeBase64Unescape(encoded_name, &name) || !CheckName("name", name).ok()) {
+      return absl::NotFoundError("there is no such station");
+    }
+    FOREWARN_ASSIGN_OR_RETURN(const v1::Station station, client_.GetFullStation(name));
+    return views::BoardView{views::StationTitle(station), views::StationHtml(station)};
+  }
+
+  void Answer(absl::StatusOr<views::BoardView> view, const views::BoardFilter* filter,
+              httplib::Response& response) const {
+    views::BoardPage page;
+    page.filter = filter;
+    page.timeout_seconds = *connection_.timeout_seconds;
+    if (view.ok()) {
+      page.view = *std::move(view);
+    } else if (absl::IsNotFound(view.status())) {
+      response.status = 404;
+      page.view = views::NoStationView();
+    } else {
+      response.status = 503;
+      page.failure = BannerText(view.status(), connection_.address);
+    }
+    SendUncompressed(page.Html(), "text/html; charset=utf-8", response);
+  }
+
+  Client client_;
+  ConnectionOptions connection_;
+};
 
 // A web page from elsewhere could otherwise read the board by pointing its own name at loopback.
 httplib::Server::HandlerResponse RefuseOtherHosts(const httplib::Request& request,
@@ -65,12 +117,15 @@ httplib::Server::HandlerResponse RefuseOtherHosts(const httplib::Request& reques
   const std::string name = host.substr(0, host.rfind(':'));
   if (name == kHost || name == "localhost") return httplib::Server::HandlerResponse::Unhandled;
   response.status = 403;
-  response.set_content("Open the board as localhost or 127.0.0.1.\n", kText);
+  response.set_content("Open the board as localhost or 127.0.0.1.\n", "text/plain");
   return httplib::Server::HandlerResponse::Handled;
 }
 
 absl::Status ServeBoard(const Context& context, const BoardOptions& options) {
-  FOREWARN_ASSIGN_OR_RETURN(const Client client, Client::Connect(context.connection));
+  ConnectionOptions connection = context.connection;
+  connection.timeout_seconds = connection.timeout_seconds.value_or(kBoardTimeoutSeconds);
+  FOREWARN_ASSIGN_OR_RETURN(const Client client, Client::Connect(connection));
+  const BoardSite site(client, connection);
   httplib::Server server;
   // The library's default, SO_REUSEPORT, would let two boards share a port unnoticed.
   server.set_socket_options([](socket_t socket) {
@@ -83,15 +138,10 @@ absl::Status ServeBoard(const Context& context, const BoardOptions& options) {
   server.set_default_headers(
       {{"Cache-Control", "no-store"}, {"X-Content-Type-Options", "nosniff"}});
   server.set_pre_routing_handler(RefuseOtherHosts);
-  server.Get("/", [&client](const httplib::Request& request, httplib::Response& response) {
-    Answer(Tiles(client), request, response);
-  });
-  server.Get(R"(/station/([-\w]{1,200}))",
-             [&client](const httplib::Request& request, httplib::Response& response) {
-               Answer(StationView(client, request.matches[1]), request, response);
-             });
+  server.Get("/", std::bind_front(&BoardSite::ServeTiles, &site));
+  server.Get(R"(/station/([-\w]{1,200}))", std::bind_front(&BoardSite::ServeStation, &site));
   server.Get("/board.js", [](const httplib::Request&, httplib::Response& response) {
-    response.set_content(std::string(views::BoardScript()), "text/javascript");
+    SendUncompressed(std::string(views::BoardScript()), "text/javascript", response);
   });
 
   const int port = options.port == 0 ? server.bind_to_any_port(kHost) : options.port;
@@ -99,7 +149,7 @@ absl::Status ServeBoard(const Context& context, const BoardOptions& options) {
     return Invalid("cannot listen on {}:{}; choose another port with --port", kHost, port);
   }
   // A wall display must come up even if it starts before the server.
-  WarnIf(Tiles(client).status());
+  WarnIf(client.Call(v1::ListStationsRequest()).status());
   Tell("Open the board in a browser; Ctrl-C ends it.");
   Print(fmt::format("http://{}:{}/\n", kHost, port));
   return server.listen_after_bind() ? absl::OkStatus() : absl::InternalError("the board stopped");

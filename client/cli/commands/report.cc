@@ -1,3 +1,5 @@
+#include "client/views/html/report.h"
+
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,7 +11,6 @@
 #include "client/cli/commands/commands.h"
 #include "client/cli/output_file.h"
 #include "client/cli/shared_options.h"
-#include "client/views/html.h"
 #include "common/status_macros.h"
 
 namespace forewarn::cli {

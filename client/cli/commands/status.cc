@@ -15,6 +15,7 @@
 #include "client/cli/client.h"
 #include "client/cli/commands/commands.h"
 #include "client/cli/output.h"
+#include "client/views/names.h"
 #include "client/views/sections.h"
 #include "common/status_macros.h"
 
@@ -45,8 +46,9 @@ std::string Screen(const v1::ListStationsResponse& list, const std::string& head
   };
   std::string table = terminal.Table(views::ListStations(stations));
   if (fits(table) || stations.size() < 2) return heading + table;
-  std::ranges::stable_sort(
-      stations, {}, [](const v1::Station* station) { return views::BadgeOf(*station).tone; });
+  std::ranges::stable_sort(stations, {}, [](const v1::Station* station) {
+    return std::min(views::BadgeOf(*station).tone, views::BadgeOf(station->verdict()).tone);
+  });
   stations.resize(std::min<size_t>(stations.size(), terminal.rows));
   while (!fits(table) && stations.size() > 1) {
     stations.pop_back();

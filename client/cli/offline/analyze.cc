@@ -17,7 +17,7 @@
 #include "client/cli/setting_options.h"
 #include "client/cli/shared_options.h"
 #include "client/cli/upload.h"
-#include "client/views/html.h"
+#include "client/views/html/report.h"
 #include "client/views/station_text.h"
 #include "common/invalid.h"
 #include "common/status_macros.h"

@@ -1,10 +1,10 @@
-#include "client/views/svg_charts.h"
+#include "client/views/html/svg_charts.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "client/views/html.h"
+#include "client/views/html/page.h"
 #include "client/views/sections.h"
 
 namespace forewarn::views {

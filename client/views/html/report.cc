@@ -1,29 +1,17 @@
-#include "client/views/html.h"
+#include "client/views/html/report.h"
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <ctime>
-#include <map>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/escaping.h"
-#include "absl/strings/str_replace.h"
-#include "client/views/assets.h"
 #include "client/views/explanation.h"
+#include "client/views/html/assets.h"
+#include "client/views/html/page.h"
+#include "client/views/html/svg_charts.h"
 #include "client/views/sections.h"
-#include "client/views/svg_charts.h"
-#include "client/views/terminal.h"
 
 namespace forewarn::views {
 namespace {
-
-std::string_view ToneClass(Tone tone) {
-  constexpr std::string_view kClasses[] = {"bad", "doubtful", "neutral", "good", "plain"};
-  return kClasses[static_cast<int>(tone)];
-}
-
-std::string Spaced(const Badge& badge) { return absl::StrReplaceAll(badge.word, {{"_", " "}}); }
 
 std::string NextStepsHtml(const v1::Station& station, const LineOfSample& line_of) {
   std::string html;
@@ -93,44 +81,7 @@ std::string ChartsHtml(const v1::Station& station, const v1::Checkpoint& checkpo
              Key("forecast", "recommended") + Key("other", "the others") + BiasLineSvg(checkpoint));
 }
 
-std::string TileHtml(const v1::Station& station) {
-  const Badge badge = BadgeOf(station);
-  // Names are never cut, since they often differ only at the end.
-  constexpr size_t kLongName = 32;
-  return fmt::format(
-      R"(<a class="tile {}" href="/station/{}"><h2 class="{}">{}</h2><strong>{}</strong>)"
-      R"(<p class="updating">{}</p><p class="figures">Final error <b>{}</b><br>Target <b>{}</b></p><p class="reason">{}</p>)"
-      R"(<progress max="{}" value="{}"></progress>)"
-      R"(<footer><span>{} samples</span><span>{} ago</span></footer></a>)"
-      "\n",
-      ToneClass(badge.tone), absl::WebSafeBase64Escape(station.name()),
-      station.name().size() > kLongName ? "long" : "", EscapeHtml(station.name()), Spaced(badge),
-      UpdatingNotice(station), FinalErrorText(station, "not known yet"),
-      Targets(station.settings()), EscapeHtml(ShortExplanation(station)),
-      PlannedSamples(station.settings()), station.sample_count(), SamplesOfPlan(station),
-      Age(station.verdict_age_seconds()));
-}
-
-std::string Page(std::string_view title, std::string_view policy, std::string_view body) {
-  return fmt::format(
-      R"(<!DOCTYPE html>
-<html lang="en"><head><meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy"
- content="default-src 'none'; style-src 'unsafe-inline'; img-src data:{}">
-<link rel="icon" href="data:,"><title>{}</title><style>{}</style></head>
-{}</html>
-)",
-      policy, EscapeHtml(title), kStyleSheet, body);
-}
-
 }  // namespace
-
-std::string EscapeHtml(std::string_view text) {
-  return absl::StrReplaceAll(
-      Printable(text),
-      {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&#39;"}});
-}
 
 std::string StationHtml(const v1::Station& station, const LineOfSample& line_of) {
   const Badge badge = BadgeOf(station);
@@ -161,50 +112,15 @@ std::string StationHtml(const v1::Station& station, const LineOfSample& line_of)
   return html + "</div></article>";
 }
 
-std::string TilesHtml(std::span<const v1::Station* const> stations) {
-  if (stations.empty()) {
-    return R"(<p class="empty">No stations yet. <code>forewarn send</code> starts one.</p>)";
-  }
-  struct Group {
-    int count = 0;
-    std::string tiles;
-  };
-  std::map<std::pair<Tone, std::string>, Group> groups;
-  for (const v1::Station* station : stations) {
-    const Badge badge = BadgeOf(*station);
-    Group& group = groups[{badge.tone, Spaced(badge)}];
-    ++group.count;
-    group.tiles += TileHtml(*station);
-  }
-  std::string totals;
-  std::string tiles;
-  for (const auto& [key, group] : groups) {
-    totals += fmt::format(R"(<span class="{}"><b>{}</b> {}</span>)", ToneClass(key.first),
-                          group.count, key.second);
-    tiles += group.tiles;
-  }
-  constexpr size_t kMostFullTiles = 12;
-  return fmt::format(R"(<p class="totals">{}</p><div class="tiles{}">{}</div>)", totals,
-                     stations.size() > kMostFullTiles ? " dense" : "", tiles);
-}
-
 std::string ReportPage(const v1::Station& station, const LineOfSample& line_of) {
-  return Page(fmt::format("{}: {} - Forewarn", station.name(), Spaced(BadgeOf(station))), "",
-              fmt::format(R"(<body><main>{}</main><p class="colophon">Forewarn {}, calibration )"
+  return Page{
+      .title = StationTitle(station),
+      .style = std::string(kReportStyle),
+      .body = fmt::format(R"(<body><main>{}</main><p class="colophon">Forewarn {}, calibration )"
                           "{}. Written {}.</p></body>",
                           StationHtml(station, line_of), FOREWARN_VERSION,
-                          station.calibration_version(), Moment(std::time(nullptr))));
+                          station.calibration_version(), Moment(std::time(nullptr)))}
+      .Html();
 }
-
-std::string BoardPage(std::string_view body, std::string_view failure) {
-  return Page("Forewarn board", "; script-src 'self'; connect-src 'self'",
-              fmt::format(R"(<body class="board{}"><nav><a href="/">Forewarn</a>)"
-                          R"(<span id="updated"></span></nav>)"
-                          R"(<div id="stale" role="alert"><strong>NO DATA</strong> <span>{}</span>)"
-                          R"(</div><main>{}</main><script src="/board.js"></script></body>)",
-                          failure.empty() ? "" : " stale", EscapeHtml(failure), body));
-}
-
-std::string_view BoardScript() { return kBoardScript; }
 
 }  // namespace forewarn::views
