@@ -1,9 +1,12 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/status.h"
+#include "forewarn/v1/sample.pb.h"
 #include "forewarn/v1/settings.pb.h"
 
 // What each field of v1::Settings means to the server and to the command line.
@@ -29,8 +32,21 @@ std::span<const SettingKind> SettingKinds();
 // Fails with INVALID_ARGUMENT, naming the setting.
 absl::Status CheckSettings(const v1::Settings& settings);
 
+// Whether the features that the settings name are among these, and one is left to learn from.
+absl::Status CheckNamedFeatures(const v1::Settings& settings,
+                                std::span<const v1::Feature> features);
+
 // Whether a measurement made under one of the settings also holds under the other.
 bool MeasuresAlike(const v1::Settings& first, const v1::Settings& second);
+
+// A setting as text: nothing if it is not set, and an entry for each element of a list.
+std::vector<std::string> SettingValues(const v1::Settings& settings, const SettingKind& kind);
+
+// Takes over whatever `changes` sets. Lists are added to, and kept sorted.
+void MergeSettings(const v1::Settings& changes, v1::Settings& settings);
+
+// The label that a stored one counts as. The result refers to one of the arguments.
+const std::string& MergedLabel(const v1::Settings& settings, const std::string& label);
 
 // The planned samples, or their default.
 int PlannedSamples(const v1::Settings& settings);

@@ -68,6 +68,17 @@ std::string GuessText(const v1::CodedReason& reason) {
       passes ? "Passing" : "Rejecting", reason.label());
 }
 
+std::string LeakText(const v1::CodedReason& reason) {
+  const bool one = reason.features_size() == 1;
+  return fmt::format(
+      "{} {} {} {}. Ignore {} if {} only known after inspection, or else confirm {}.",
+      one ? "Column" : "Columns", Abridged({reason.features().begin(), reason.features().end()}),
+      one ? "gives" : "give",
+      reason.has_label() ? fmt::format("away whether the label is {}", reason.label())
+                         : "the label away",
+      one ? "it" : "them", one ? "it is" : "they are", one ? "it" : "them");
+}
+
 std::string UpdatingText(const v1::CodedReason& reason) {
   if (reason.count() >= reason.total()) {
     return fmt::format("Being updated: this verdict is from {} samples, before a change.",
@@ -140,6 +151,28 @@ Sentence Compose(const v1::CodedReason& reason) {
     case v1::REASON_NO_LEAD_ON_RARE_DEFECTS:
       return {kAdvice, NoLeadText(reason, "collect more defects, or add features that show them")};
 
+    case v1::REASON_LEAK:
+      return {kAdvice, LeakText(reason)};
+    case v1::REASON_JITTERED_COPIES:
+      return Advice(
+          "The {} samples labelled {} look like slightly changed copies of about {}, "
+          "which flatters every figure. Use only the originals, or give copies the same part ID.",
+          Count(reason.total()), reason.label(), Counted(reason.count(), "distinct part"));
+    case v1::REASON_INTERPOLATED_COPIES:
+      return Advice(
+          "About {} of the {} samples labelled {} are no distinct parts but lie on straight lines "
+          "between others, as after oversampling, which flatters every figure. Use only the "
+          "originals.",
+          Roughly(reason.count()), Count(reason.total()), reason.label());
+    case v1::REASON_RESTS_ON_CORRECTIONS:
+      return Advice(
+          "That rests on {} that sided with the learners, {}. Label more parts as they come, or "
+          "validate the classifier on fresh ones.",
+          Counted(reason.count(), "correction"),
+          reason.total() == 0 ? "and no fresh sample has tested it"
+                              : fmt::format("and is not yet borne out by the {} since",
+                                            Counted(reason.total(), "fresh sample")));
+
     case v1::REASON_RANDOM_LABELS:
       return Advice(
           "The labels look random: no learner beats the guess. Check the labelling standard, and "
@@ -198,6 +231,12 @@ Sentence Compose(const v1::CodedReason& reason) {
           "Operator {} disagrees with the consensus on {} of parts, the others on {}; review "
           "those labels.",
           reason.operator_(), Percent(reason.rate()), Percent(reason.other_rate()));
+    case v1::REASON_OPERATOR_PASSES_DEFECTS:
+      return Advice(
+          "Operator {} passes as {} {} of {} parts that the consensus rejects ({}, the others {}); "
+          "review those labels.",
+          reason.operator_(), reason.label(), Count(reason.count()), Count(reason.total()),
+          Percent(reason.rate()), Percent(reason.other_rate()));
     case v1::REASON_LEAKING_FEATURE:
       return Advice(
           "Column {} alone gives the label away; leave it out if it is only known after "
@@ -225,6 +264,14 @@ Sentence Compose(const v1::CodedReason& reason) {
       return {kNote, fmt::format("The figures and their bounds are from {} samples, drawn evenly "
                                  "from all {}.",
                                  Count(reason.count()), Count(reason.total()))};
+    case v1::REASON_COPIES_COUNT_ONCE:
+      return {kNote, fmt::format("Repeated shots and copies count once, so the {} samples are {}.",
+                                 Count(reason.total()), Counted(reason.count(), "distinct part"))};
+    case v1::REASON_LABELLED_BY_LOT:
+      return {kNote,
+              fmt::format("The label hardly changes within a lot, so the learners are tested "
+                          "across lots, and the {} samples count as {}.",
+                          Count(reason.total()), Counted(reason.count(), "distinct part"))};
     case v1::REASON_BEING_UPDATED:
       return {kStaleness, UpdatingText(reason)};
     case v1::REASON_CHECKPOINT_OVERDUE:
@@ -251,6 +298,15 @@ v1::CodedReason& AddReason(Reasons& reasons, v1::Reason code) {
   v1::CodedReason& reason = *reasons.Add();
   reason.set_code(code);
   return reason;
+}
+
+std::string Abridged(std::vector<std::string> items) {
+  constexpr size_t kListed = 10;
+  if (const size_t count = items.size(); count > kListed + 1) {
+    items.resize(kListed);
+    items.push_back(fmt::format("and {} more", Count(count - kListed)));
+  }
+  return absl::StrJoin(items, ", ");
 }
 
 std::string VerdictWord(v1::Verdict verdict) {

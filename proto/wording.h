@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "forewarn/v1/checkpoint.pb.h"
 #include "forewarn/v1/reason.pb.h"
@@ -46,5 +47,8 @@ std::string VerdictMessage(v1::Verdict verdict, const Reasons& reasons);
 
 // The `message` field of a comparison that has all its other fields.
 std::string ComparisonMessage(const v1::Comparison& comparison);
+
+// The items with commas between them, or the first few of many.
+std::string Abridged(std::vector<std::string> items);
 
 }  // namespace forewarn

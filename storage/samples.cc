@@ -123,11 +123,11 @@ void ChangeSample(Sql& sql, int station_id, const v1::SampleChange& change,
   const v1::StoredSample& before = change.before();
   WriteSample(sql,
               "INSERT INTO sample_changes (station_id, " SAMPLE_COLUMNS
-              ", new_label, new_retracted, revision, author, reason, change_time) "
-              "VALUES (?, " SAMPLE_MARKS ", ?, ?, ?, ?, ?, ?)",
+              ", new_label, new_retracted, revision, author, reason, change_time, "
+              "stored_sample_count) VALUES (?, " SAMPLE_MARKS ", ?, ?, ?, ?, ?, ?, ?)",
               station_id, before.position(), before.retracted(), before.sample(), change.label(),
               change.retracted(), change.revision(), change.author(), change.reason(),
-              TimeText(change.time()));
+              TimeText(change.time()), change.stored_sample_count());
   WriteSample(sql,
               "REPLACE INTO samples (station_id, " SAMPLE_COLUMNS ") VALUES (?, " SAMPLE_MARKS ")",
               station_id, before.position(), change.retracted(), content);
@@ -137,7 +137,8 @@ void ScanSampleChanges(Sql& sql, int station_id, const std::string& sample_id, i
                        absl::FunctionRef<bool(int number, v1::SampleChange&)> visit) {
   const Sql::Rows rows = sql.Query(
       absl::StrCat("SELECT " SAMPLE_COLUMNS ", new_label, new_retracted, revision, author, reason, "
-                   "change_time, number FROM sample_changes WHERE station_id = ? AND ",
+                   "change_time, stored_sample_count, number FROM sample_changes "
+                   "WHERE station_id = ? AND ",
                    sample_id.empty() ? "'' = ?" : "id = ?", " AND number > ? ORDER BY number"),
       station_id, sample_id, after);
   while (rows->executeStep()) {
@@ -150,6 +151,7 @@ void ScanSampleChanges(Sql& sql, int station_id, const std::string& sample_id, i
     change.set_author(rows->getColumn(index++).getString());
     change.set_reason(rows->getColumn(index++).getString());
     ReadTime(rows->getColumn(index++), *change.mutable_time());
+    change.set_stored_sample_count(rows->getColumn(index++).getInt());
     if (!visit(rows->getColumn(index).getInt(), change)) return;
   }
 }

@@ -166,6 +166,14 @@ constexpr char kVersion2[] = R"sql(
 ALTER TABLE samples ADD origin INTEGER NOT NULL DEFAULT 0;  -- the API's Origin
 ALTER TABLE sample_changes ADD origin INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX picked_samples ON samples (station_id) WHERE origin;
+
+ALTER TABLE sample_changes ADD stored_sample_count INTEGER NOT NULL DEFAULT 0;
+CREATE TABLE station_changes (
+  station_id INTEGER NOT NULL REFERENCES stations ON DELETE CASCADE,
+  number INTEGER NOT NULL,
+  time TEXT, subject TEXT, old_value TEXT, new_value TEXT, revision INTEGER, author TEXT,
+  remainder BLOB,
+  PRIMARY KEY (station_id, number));
 )sql";
 
 // Entry i takes a file from version i to i + 1. A released entry never changes.

@@ -145,6 +145,7 @@ FOREWARN_DEFINE_CALL(AddSamples, kWriteSeconds)
 FOREWARN_DEFINE_CALL(CorrectSamples, kWriteSeconds)
 FOREWARN_DEFINE_CALL(ListSamples, kWriteSeconds)
 FOREWARN_DEFINE_CALL(ListSampleChanges, kReadSeconds)
+FOREWARN_DEFINE_CALL(ListStationChanges, kReadSeconds)
 FOREWARN_DEFINE_CALL(ListCheckpoints, kReadSeconds)
 FOREWARN_DEFINE_CALL(WaitForCheckpoints, kWriteSeconds)
 FOREWARN_DEFINE_CALL(ListVerdicts, kReadSeconds)
@@ -201,6 +202,8 @@ absl::StatusOr<v1::Station> Client::GetFullStation(const std::string& name) cons
   FOREWARN_ASSIGN_OR_RETURN(v1::Station station, GetStation(name));
   FOREWARN_ASSIGN_OR_RETURN(auto list, List(About<v1::ListCheckpointsRequest>(name)));
   station.mutable_checkpoints()->Swap(list.mutable_checkpoints());
+  FOREWARN_ASSIGN_OR_RETURN(auto issued, List(About<v1::ListVerdictsRequest>(name)));
+  station.mutable_issued_verdicts()->Swap(issued.mutable_verdicts());
   return station;
 }
 

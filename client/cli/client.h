@@ -33,6 +33,8 @@ class Client {
   absl::StatusOr<v1::GetStationResponse> Call(const v1::GetStationRequest& request) const;
   absl::StatusOr<v1::ListStationsResponse> Call(const v1::ListStationsRequest& request) const;
   absl::StatusOr<v1::UpdateStationResponse> Call(const v1::UpdateStationRequest& request) const;
+  absl::StatusOr<v1::ListStationChangesResponse> Call(
+      const v1::ListStationChangesRequest& request) const;
   absl::StatusOr<v1::DeleteStationResponse> Call(const v1::DeleteStationRequest& request) const;
   absl::StatusOr<v1::AddSamplesResponse> Call(const v1::AddSamplesRequest& request) const;
   absl::StatusOr<v1::CorrectSamplesResponse> Call(const v1::CorrectSamplesRequest& request) const;
@@ -84,7 +86,7 @@ class Client {
   // The station with only the checkpoint that its verdict comes from.
   absl::StatusOr<v1::Station> GetStation(const std::string& name) const;
 
-  // The station with all its checkpoints.
+  // The station with all its checkpoints and issued verdicts.
   absl::StatusOr<v1::Station> GetFullStation(const std::string& name) const;
 
   // These return the station once its verdict is current, or once the earlier checkpoints are

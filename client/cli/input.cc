@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <utility>
 
 #include "client/cli/output.h"
 #include "client/cli/progress.h"
@@ -14,18 +15,10 @@
 #include "common/status_macros.h"
 #include "proto/limits.h"
 #include "proto/rules.h"
+#include "proto/wording.h"
 
 namespace forewarn::cli {
 namespace {
-
-std::string Abridged(std::vector<std::string> items) {
-  constexpr size_t kListed = 10;
-  if (const size_t count = items.size(); count > kListed + 1) {
-    items.resize(kListed);
-    items.push_back(fmt::format("and {} more", Count(count - kListed)));
-  }
-  return fmt::to_string(fmt::join(items, ", "));
-}
 
 // Commonest first.
 using LabelCounts = std::vector<std::pair<std::string, int>>;
@@ -155,6 +148,9 @@ absl::Status SpellGoodLabel(const v1::Station& station, std::vector<std::string>
   if (!settings.has_good_label()) return absl::OkStatus();
   for (const std::string& label : station.labels()) {
     if (std::ranges::find(labels, label) == labels.end()) labels.push_back(label);
+  }
+  for (const auto* merges : {&station.settings().merge(), &std::as_const(settings).merge()}) {
+    for (const auto& merge : *merges) labels.push_back(merge.second);
   }
   const std::string* label = FindLabel(labels, settings.good_label());
   if (label == nullptr) {

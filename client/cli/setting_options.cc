@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "client/files/parse/source.h"
 #include "client/files/parse/text.h"
 #include "common/invalid.h"
 #include "common/shell_word.h"
@@ -31,12 +32,34 @@ std::string OptionName(const SettingKind& kind) { return "--" + Hyphenated(kind.
   std::abort();
 }
 
+void AddMerge(OptionList& list, const std::string& name, const std::string& help,
+              v1::Settings* settings) {
+  const auto add = [settings](const std::string& word) {
+    const size_t equals = word.rfind('=');
+    if (equals == std::string::npos) return Invalid("{} is not of the form A,B=C", Quoted(word));
+    (*settings->mutable_merge())[word.substr(0, equals)] = Trim(word.substr(equals + 1));
+    return CheckUtf8(word);
+  };
+  list.Add(name, add, help).ValueName("A,B=C").arity = Option::Arity::kMany;
+}
+
 void AddSetting(OptionList& list, const SettingKind& kind, v1::Settings* settings) {
   const google::protobuf::Reflection* reflection = v1::Settings::GetReflection();
   const FieldDescriptor* field = &kind.field();
   const std::string name = OptionName(kind);
   const std::string help(kind.help);
-  if (field->is_repeated()) AbortOnType(*field);
+  if (field->is_map()) {
+    AddMerge(list, name, help, settings);
+    return;
+  }
+  if (field->is_repeated()) {
+    const auto add = [=](const std::string& word) {
+      reflection->AddString(settings, field, word);
+      return CheckUtf8(word);
+    };
+    list.Add(name, add, help).ValueName("A,B").arity = Option::Arity::kMany;
+    return;
+  }
   switch (field->type()) {
     case FieldDescriptor::TYPE_DOUBLE:
       list.AddRate(
@@ -67,31 +90,28 @@ void AddSetting(OptionList& list, const SettingKind& kind, v1::Settings* setting
 }
 
 std::string SettingAsOption(const SettingKind& kind, const v1::Settings& settings) {
-  const google::protobuf::Reflection& reflection = *v1::Settings::GetReflection();
-  const FieldDescriptor* field = &kind.field();
-  if (!reflection.HasField(settings, field)) return "";
-  const std::string option = " " + OptionName(kind);
-  switch (field->type()) {
-    case FieldDescriptor::TYPE_DOUBLE:
-      return fmt::format("{} {}", option, reflection.GetDouble(settings, field));
-    case FieldDescriptor::TYPE_INT32:
-      return fmt::format("{} {}", option, reflection.GetInt32(settings, field));
-    case FieldDescriptor::TYPE_UINT32:
-      return fmt::format("{} {}", option, reflection.GetUInt32(settings, field));
-    case FieldDescriptor::TYPE_STRING:
-      return fmt::format("{} {}", option, ShellWord(reflection.GetString(settings, field)));
-    case FieldDescriptor::TYPE_BOOL:
-      return reflection.GetBool(settings, field) ? option : "";
-    default:
-      AbortOnType(*field);
+  std::string options;
+  for (const std::string& value : SettingValues(settings, kind)) {
+    if (kind.field().type() != FieldDescriptor::TYPE_BOOL) {
+      options += fmt::format(" {} {}", OptionName(kind), ShellWord(value));
+    } else if (value == "true") {
+      options += " " + OptionName(kind);
+    }
   }
+  return options;
 }
 
 }  // namespace
 
 void AddSettings(OptionList& list, v1::Settings& settings) {
   list.StartGroup("Settings");
-  for (const SettingKind& kind : SettingKinds()) AddSetting(list, kind, &settings);
+  for (const SettingKind& kind : SettingKinds()) {
+    if (kind.name != "ignore") AddSetting(list, kind, &settings);
+  }
+}
+
+void AddIgnoreSetting(OptionList& list, v1::Settings& settings) {
+  AddSetting(list, *FindSetting("ignore").value(), &settings);
 }
 
 void AddSeed(OptionList& list, const OptionList::Setter<int64_t>& set) {

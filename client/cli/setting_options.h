@@ -12,8 +12,12 @@
 // fields' types, so a new setting needs no change here.
 namespace forewarn::cli {
 
-// One option for each setting, in a group of their own.
+// One option for each setting, in a group of their own. Lists hold the words as they were typed,
+// until SpellSettings has seen them.
 void AddSettings(OptionList& list, v1::Settings& settings);
+
+// The setting --ignore is apart, because a command that reads a file has that option for columns.
+void AddIgnoreSetting(OptionList& list, v1::Settings& settings);
 
 // The option --seed alone, for a command that has no station.
 void AddSeed(OptionList& list, const OptionList::Setter<int64_t>& set);

@@ -13,6 +13,17 @@
 namespace forewarn::views {
 namespace {
 
+// A name with a comma needs the option to itself.
+std::string FeatureOptions(const std::string& option, const v1::CodedReason& reason) {
+  const auto has_comma = [](const std::string& name) { return name.find(',') != name.npos; };
+  if (std::ranges::none_of(reason.features(), has_comma)) {
+    return option + "=" + ShellWord(fmt::to_string(fmt::join(reason.features(), ",")));
+  }
+  std::vector<std::string> words;
+  for (const std::string& name : reason.features()) words.push_back(option + "=" + ShellWord(name));
+  return fmt::to_string(fmt::join(words, " "));
+}
+
 class StepChooser {
  public:
   StepChooser(const v1::Station& station, const LineOfSample& line_of)
@@ -33,13 +44,22 @@ class StepChooser {
                                reason.has_other_label() ? "" : "--good-label LABEL "));
       case v1::REASON_LABEL_BLOCKS:
         return ReadAgain("If the file is merely grouped by label", "--shuffle");
+      case v1::REASON_LEAK:
       case v1::REASON_LEAKING_FEATURE:
-        return ReadAgain("To leave the column out", "--ignore=" + ShellWord(reason.features(0)));
+        return Set(reason.features_size() == 1 ? "To leave the column out" : "To leave them out",
+                   FeatureOptions("--ignore", reason));
+      case v1::REASON_JITTERED_COPIES:
+      case v1::REASON_INTERPOLATED_COPIES:
+        return Set("If they really are different parts", "--distinct-parts");
+      case v1::REASON_RESTS_ON_CORRECTIONS:
+        return NextStep{"To test it on a file of fresh samples, run",
+                        Command("validate", {"FILE"})};
       case v1::REASON_DRIFT:
       case v1::REASON_EARLIER_SAMPLES_DIFFER:
         return Restart(reason.sample_id());
       case v1::REASON_INSEPARABLE:
       case v1::REASON_OPERATOR_STANDS_OUT:
+      case v1::REASON_OPERATOR_PASSES_DEFECTS:
         // A file's suspects are part of the same output.
         if (line_of_) break;
         return NextStep{"To list the doubtful labels, run", Command("suspects", {})};
@@ -76,6 +96,8 @@ class StepChooser {
       case v1::REASON_UNSTEADY:
       case v1::REASON_EXTENDED:
       case v1::REASON_SUBSAMPLED:
+      case v1::REASON_COPIES_COUNT_ONCE:
+      case v1::REASON_LABELLED_BY_LOT:
       case v1::REASON_BEING_UPDATED:
       case v1::REASON_CHECKPOINT_OVERDUE:
       case v1::REASON_CHECKPOINT_FAILED:
@@ -84,6 +106,11 @@ class StepChooser {
         break;
     }
     return std::nullopt;
+  }
+
+  NextStep Confirm(const v1::CodedReason& leak) const {
+    return Set("To confirm that this is known before inspection",
+               FeatureOptions("--confirm", leak));
   }
 
  private:
@@ -130,6 +157,7 @@ std::vector<NextStep> NextSteps(const v1::Station& station, const LineOfSample& 
     if (step && std::ranges::count(steps, step->text, &NextStep::text) == 0) {
       steps.push_back(*std::move(step));
     }
+    if (reason.code() == v1::REASON_LEAK) steps.push_back(chooser.Confirm(reason));
   }
   return steps;
 }

@@ -28,6 +28,27 @@ std::string RateNow(const v1::MistakeRate& rate) {
   return fmt::format("{} (at most {})", Percent(rate.rate()), Percent(rate.upper()));
 }
 
+// Takes checkpoints or issued verdicts.
+template <typename Entries>
+Listing ListVerdictChanges(const Entries& entries) {
+  Listing listing = {{"Samples", "Verdict", "Final error", "Learner"}, "rlrl", {}};
+  for (int i = 0; i < entries.size() && entries.size() > 1; ++i) {
+    const auto& entry = entries[i];
+    const bool changed = i == 0 || entry.verdict() != entries[i - 1].verdict();
+    if (!changed && i + 1 < entries.size()) continue;
+    const Badge badge = BadgeOf(entry.verdict());
+    // Version 0.1 issued no recommendation, and a fresh start has no figures.
+    const bool recommends = entry.has_recommendation();
+    const v1::Bounded& error =
+        recommends ? entry.recommendation().final_error() : entry.best_error();
+    listing.rows.push_back({Count(entry.sample_count()),
+                            {badge.word, badge.tone},
+                            entry.has_best_error() || recommends ? WithBounds(error) : "-",
+                            recommends ? entry.recommendation().learner() : entry.best_learner()});
+  }
+  return listing;
+}
+
 }  // namespace
 
 Listing ListStations(std::span<const v1::Station* const> stations) {
@@ -116,20 +137,10 @@ Section LearnersSection(const v1::Checkpoint& checkpoint) {
 }
 
 Section VerdictSection(const v1::Station& station) {
-  Section section = {
-      "Verdicts so far", {}, {{"Samples", "Verdict", "Final error", "Learner"}, "rlrl", {}}};
-  const auto& checkpoints = station.checkpoints();
-  for (int i = 0; i < checkpoints.size() && checkpoints.size() > 1; ++i) {
-    const v1::Checkpoint& checkpoint = checkpoints[i];
-    const bool changed = i == 0 || checkpoint.verdict() != checkpoints[i - 1].verdict();
-    if (!changed && i + 1 < checkpoints.size()) continue;
-    const Badge badge = BadgeOf(checkpoint.verdict());
-    section.listing.rows.push_back({Count(checkpoint.sample_count()),
-                                    {badge.word, badge.tone},
-                                    WithBounds(checkpoint.recommendation().final_error()),
-                                    checkpoint.recommendation().learner()});
+  if (station.issued_verdicts().empty()) {
+    return {"Verdicts by sample count", {}, ListVerdictChanges(station.checkpoints())};
   }
-  return section;
+  return {"Verdicts so far", {}, ListVerdictChanges(station.issued_verdicts())};
 }
 
 }  // namespace forewarn::views

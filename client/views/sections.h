@@ -54,7 +54,8 @@ Listing ListLearners(std::span<const v1::LearnerForecast* const> learners);
 Section NotesSection(const v1::Checkpoint& checkpoint);
 Section LearnersSection(const v1::Checkpoint& checkpoint);
 
-// The checkpoints at which the verdict changed, and the last.
+// Each issued verdict that differs from the one before, and the last. Where none was issued, as on
+// a file, the checkpoints stand in for them.
 Section VerdictSection(const v1::Station& station);
 
 Listing ListSuspects(const v1::LabelReview& review, size_t limit);

@@ -99,8 +99,16 @@ class Handlers final : public Service {
 
   grpc::Status UpdateStation(Context* context, const v1::UpdateStationRequest* request,
                              v1::UpdateStationResponse* response) override {
-    return Authorized(context, Permission::kWriteStation, request->station(),
-                      [&] { return forewarn::UpdateStation(backend_, *request, *response); });
+    return AuthorizedAs(
+        context, Permission::kWriteStation, request->station(), [&](const Caller& caller) {
+          return forewarn::UpdateStation(backend_, *request, *response, caller.token.name());
+        });
+  }
+
+  grpc::Status ListStationChanges(Context* context, const v1::ListStationChangesRequest* request,
+                                  v1::ListStationChangesResponse* response) override {
+    return Authorized(context, Permission::kReadStation, request->station(),
+                      [&] { return forewarn::ListStationChanges(backend_, *request, *response); });
   }
 
   grpc::Status DeleteStation(Context* context, const v1::DeleteStationRequest* request,

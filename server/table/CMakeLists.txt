@@ -1,3 +1,3 @@
 find_package(Boost CONFIG REQUIRED)
 
-forewarn_library(forewarn_table HOT DEPS forewarn_common forewarn_messages Boost::headers)
+forewarn_library(forewarn_table HOT DEPS forewarn_common forewarn_messages forewarn_rules Boost::headers)

@@ -49,6 +49,7 @@ std::map<std::string, Rule> Rules() {
       {"AddSamples", Unary("s", &Stub::AddSamples, "batch { station: 'line' }")},
       {"CorrectSamples", Unary("s", &Stub::CorrectSamples)},
       {"ListSamples", Unary("so", &Stub::ListSamples)},
+      {"ListStationChanges", Unary("so", &Stub::ListStationChanges)},
       {"ListSampleChanges", Unary("so", &Stub::ListSampleChanges)},
       {"ListCheckpoints", Unary("so", &Stub::ListCheckpoints)},
       {"WaitForCheckpoints", Unary("so", &Stub::WaitForCheckpoints)},

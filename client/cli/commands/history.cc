@@ -1,9 +1,13 @@
+#include <algorithm>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "client/cli/client.h"
 #include "client/cli/commands/commands.h"
 #include "client/cli/output.h"
+#include "client/cli/results.pb.h"
 #include "client/cli/shared_options.h"
 #include "client/views/sections.h"
 #include "common/status_macros.h"
@@ -21,20 +25,43 @@ struct HistoryOptions {
   std::string sample_id;
 };
 
+views::Listing ListHistory(const History& history) {
+  using Entry = std::pair<int, std::vector<views::Cell>>;
+  std::vector<Entry> by_revision;
+  for (const v1::SampleChange& change : history.changes()) {
+    const v1::StoredSample& before = change.before();
+    by_revision.push_back(
+        {change.revision(),
+         {views::Moment(change.time().seconds()), before.sample().id(),
+          before.retracted() ? "(retracted)" : before.sample().label(),
+          change.retracted() ? "(retracted)" : change.label(), change.author(), change.reason()}});
+  }
+  const auto shown = [](const std::string& value) { return value.empty() ? "-" : value; };
+  for (const v1::StationChange& change : history.station_changes()) {
+    by_revision.push_back(
+        {change.revision(),
+         {views::Moment(change.time().seconds()), "(" + change.subject() + ")",
+          shown(change.old_value()), shown(change.new_value()), change.author(), std::string()}});
+  }
+  std::ranges::stable_sort(by_revision, {}, &Entry::first);
+  views::Listing listing = {{"When", "What", "Before", "After", "By", "Reason"}, "llllll", {}};
+  for (Entry& entry : by_revision) listing.rows.push_back(std::move(entry.second));
+  return listing;
+}
+
 absl::Status ShowHistory(const Context& context, const HistoryOptions& options) {
   FOREWARN_ASSIGN_OR_RETURN(const Client client, Client::Connect(context.connection));
   auto request = About<v1::ListSampleChangesRequest>(options.station);
   request.set_sample_id(options.sample_id);
-  FOREWARN_ASSIGN_OR_RETURN(const auto list, client.List(request));
-  views::Listing listing = {{"When", "Sample", "Before", "After", "By", "Reason"}, "llllll", {}};
-  for (const v1::SampleChange& change : list.changes()) {
-    const v1::StoredSample& before = change.before();
-    listing.rows.push_back({views::Moment(change.time().seconds()), before.sample().id(),
-                            before.retracted() ? "(retracted)" : before.sample().label(),
-                            change.retracted() ? "(retracted)" : change.label(), change.author(),
-                            change.reason()});
+  History history;
+  FOREWARN_ASSIGN_OR_RETURN(auto corrections, client.List(request));
+  history.mutable_changes()->Swap(corrections.mutable_changes());
+  if (options.sample_id.empty()) {
+    FOREWARN_ASSIGN_OR_RETURN(auto others,
+                              client.List(About<v1::ListStationChangesRequest>(options.station)));
+    history.mutable_station_changes()->Swap(others.mutable_changes());
   }
-  PrintListing(context, list, listing, "No sample has been corrected.");
+  PrintListing(context, history, ListHistory(history), "Nothing has been changed.");
   return absl::OkStatus();
 }
 
@@ -42,8 +69,8 @@ absl::Status ShowHistory(const Context& context, const HistoryOptions& options) 
 
 Command HistoryCommand() {
   return {.name = "history",
-          .summary = "List a station's corrections",
-          .details = "The oldest come first.",
+          .summary = "List the changes to a station's samples and settings",
+          .details = "The oldest come first. Baselines and added features are listed too.",
           .example = "history line1 A-1041",
           .define = Runs(ShowHistory)};
 }

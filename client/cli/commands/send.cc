@@ -11,6 +11,7 @@
 #include "client/cli/input.h"
 #include "client/cli/output.h"
 #include "client/cli/results.pb.h"
+#include "client/cli/setting_names.h"
 #include "client/cli/setting_options.h"
 #include "client/cli/shared_options.h"
 #include "client/cli/upload.h"
@@ -45,8 +46,8 @@ struct SendOptions {
 absl::Status UpdateSettings(const Client& client, const v1::Station& station,
                             const v1::Settings& settings) {
   v1::Settings merged = station.settings();
-  merged.MergeFrom(settings);
-  if (merged.SerializeAsString() == station.settings().SerializeAsString()) return absl::OkStatus();
+  MergeSettings(settings, merged);
+  if (SettingsAsOptions(merged) == SettingsAsOptions(station.settings())) return absl::OkStatus();
   auto request = About<v1::UpdateStationRequest>(station.name());
   *request.mutable_settings() = settings;
   return client.Call(request).status();
@@ -90,6 +91,7 @@ absl::Status Send(const Context& context, const SendOptions& options) {
   FOREWARN_RETURN_IF_ERROR(CheckFits(input, known));
   FOREWARN_RETURN_IF_ERROR(CheckReadAsBefore(client, known, input, options.file.reading));
   v1::Settings settings = options.settings;
+  FOREWARN_RETURN_IF_ERROR(SpellSettings(known, input.features, input.labels, settings));
   // A first file may well hold only defects.
   WarnIf(SpellGoodLabel(known, input.labels, settings));
   if (!before.ok()) {

@@ -7,6 +7,7 @@
 #include "client/cli/commands/commands.h"
 #include "client/cli/input.h"
 #include "client/cli/output.h"
+#include "client/cli/setting_names.h"
 #include "client/cli/setting_options.h"
 #include "client/cli/shared_options.h"
 #include "common/invalid.h"
@@ -22,6 +23,7 @@ struct SetOptions {
     list.AddList("--clear", cleared_settings, "Settings to return to their defaults");
     AddWait(list, wait);
     AddSettings(list, settings);
+    AddIgnoreSetting(list, settings);
   }
 
   std::string station;
@@ -38,6 +40,7 @@ absl::Status ChangeSettings(const Context& context, const SetOptions& options) {
   FOREWARN_ASSIGN_OR_RETURN(const v1::Station station, client.GetStation(options.station));
   auto request = About<v1::UpdateStationRequest>(options.station);
   *request.mutable_settings() = options.settings;
+  FOREWARN_RETURN_IF_ERROR(SpellSettings(station, {}, {}, *request.mutable_settings()));
   WarnIf(SpellGoodLabel(station, {}, *request.mutable_settings()));
   for (const std::string& name : options.cleared_settings) {
     FOREWARN_ASSIGN_OR_RETURN(const SettingKind* setting, FindSetting(name));
@@ -51,7 +54,9 @@ absl::Status ChangeSettings(const Context& context, const SetOptions& options) {
 Command SetCommand() {
   return {.name = "set",
           .summary = "Change a station's settings",
-          .details = "Only the settings that are given change.",
+          .details =
+              "Only the settings that are given change. --ignore, --merge and --confirm add to "
+              "earlier ones, and --clear undoes them.",
           .example = "set line1 --good-label ok --max-escape 1% --clear target-error",
           .define = Runs(ChangeSettings)};
 }

@@ -14,6 +14,7 @@
 #include "client/cli/offline/commands.h"
 #include "client/cli/output.h"
 #include "client/cli/output_file.h"
+#include "client/cli/setting_names.h"
 #include "client/cli/setting_options.h"
 #include "client/cli/shared_options.h"
 #include "client/cli/upload.h"
@@ -78,6 +79,7 @@ absl::Status Analyze(const Context& context, const AnalyzeOptions& options) {
   FOREWARN_RETURN_IF_ERROR(CheckFits(input, empty));
   NameSamplesByLine(input);
   v1::Settings settings = options.settings;
+  FOREWARN_RETURN_IF_ERROR(SpellSettings(empty, input.features, input.labels, settings));
   FOREWARN_RETURN_IF_ERROR(SpellGoodLabel(empty, input.labels, settings));
 
   const std::string name = NameAfterFile(options.file.path);
@@ -85,7 +87,9 @@ absl::Status Analyze(const Context& context, const AnalyzeOptions& options) {
   FOREWARN_RETURN_IF_ERROR(CreateStation(client, name, input, settings));
   FOREWARN_RETURN_IF_ERROR(Upload(client, name, /*correct=*/false, input).status());
   FOREWARN_RETURN_IF_ERROR(client.WaitForCheckpoints(name).status());
-  FOREWARN_ASSIGN_OR_RETURN(const v1::Station station, client.GetFullStation(name));
+  FOREWARN_ASSIGN_OR_RETURN(v1::Station station, client.GetFullStation(name));
+  // Nobody was told these verdicts, so the checkpoints are shown in their place.
+  station.clear_issued_verdicts();
 
   const bool page_only = options.report == "-";
   if (context.json && !page_only) PrintJson(station);

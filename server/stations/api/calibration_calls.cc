@@ -8,6 +8,7 @@
 #include "server/forecast/error_model.h"
 #include "server/stations/api/backend.h"
 #include "server/stations/api/page.h"
+#include "server/table/sample_view.h"
 #include "storage/calibrations.h"
 #include "storage/samples.h"
 
@@ -29,8 +30,10 @@ absl::StatusOr<DataSet> ReadDataSet(Database& database, const std::string& stati
       .name = station, .family = station, .features = {}, .samples = {}, .in_time_order = true};
   FOREWARN_RETURN_IF_ERROR(database.ReadInBackground([&](Sql& sql) -> absl::Status {
     FOREWARN_ASSIGN_OR_RETURN(const StationRow row, FindStation(sql, station));
-    data_set.features = ReadFeatures(sql, row.id);
+    const SampleView view(ReadFeatures(sql, row.id), ReadSettings(sql, row.id));
+    data_set.features = view.features();
     ScanSamples(sql, row.id, row.baseline_position, [&](v1::StoredSample& stored) {
+      view.Apply(*stored.mutable_sample());
       if (!stored.retracted()) data_set.samples.push_back(std::move(*stored.mutable_sample()));
       return true;
     });

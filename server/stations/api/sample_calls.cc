@@ -64,6 +64,7 @@ absl::Status CorrectSamples(Backend& backend, const v1::CorrectSamplesRequest& r
     const Columns columns = Columns::Of(ReadFeatures(sql, row.id));
     DistinctValues distinct_values(sql, row);
     change.set_revision(row.revision + 1);
+    change.set_stored_sample_count(row.stored_sample_count);
     int first_position = INT_MAX;
     for (const v1::Correction& correction : request.corrections()) {
       const std::string& id = correction.sample_id();

@@ -2,6 +2,8 @@
 
 #include <google/protobuf/util/message_differencer.h>
 
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "common/invalid.h"
 #include "common/status_macros.h"
 #include "proto/limits.h"
@@ -14,6 +16,7 @@
 #include "server/stations/checkpoints/current_verdict.h"
 #include "storage/checkpoints.h"
 #include "storage/samples.h"
+#include "storage/station_changes.h"
 
 namespace forewarn {
 namespace {
@@ -28,8 +31,7 @@ absl::StatusOr<v1::Settings> UpdatedSettings(v1::Settings settings,
     if (field == nullptr) return Invalid("there is no setting {}", Quoted(name));
     v1::Settings::GetReflection()->ClearField(&settings, field);
   }
-  settings.MergeFrom(request.settings());
-  settings.DiscardUnknownFields();
+  MergeSettings(request.settings(), settings);
   FOREWARN_RETURN_IF_ERROR(CheckSettings(settings));
   return settings;
 }
@@ -49,6 +51,16 @@ absl::StatusOr<int> UpdatedBaseline(Sql& sql, const StationRow& row,
   return request.baseline_position();
 }
 
+void LogSettings(Sql& sql, const StationRow& row, const std::string& author,
+                 const v1::Settings& before, const v1::Settings& after) {
+  for (const SettingKind& kind : SettingKinds()) {
+    const std::string old_value = absl::StrJoin(SettingValues(before, kind), ", ");
+    const std::string new_value = absl::StrJoin(SettingValues(after, kind), ", ");
+    if (old_value == new_value) continue;
+    LogStationChange(sql, row, author, std::string(kind.name), old_value, new_value);
+  }
+}
+
 }  // namespace
 
 absl::Status CreateStation(Backend& backend, const v1::CreateStationRequest& request,
@@ -56,9 +68,10 @@ absl::Status CreateStation(Backend& backend, const v1::CreateStationRequest& req
   FOREWARN_RETURN_IF_ERROR(CheckName("the station's name", request.station()));
   const std::vector<v1::Feature> features(request.features().begin(), request.features().end());
   FOREWARN_RETURN_IF_ERROR(CheckFeatures(features));
-  v1::Settings settings = request.settings();
-  settings.DiscardUnknownFields();
+  v1::Settings settings;
+  MergeSettings(request.settings(), settings);
   FOREWARN_RETURN_IF_ERROR(CheckSettings(settings));
+  FOREWARN_RETURN_IF_ERROR(CheckNamedFeatures(settings, features));
   FOREWARN_RETURN_IF_ERROR(backend.database->Write([&](Sql& sql) {
     if (FindStation(sql, request.station()).ok()) {
       return absl::AlreadyExistsError("there is already a station " + Quoted(request.station()));
@@ -74,7 +87,7 @@ absl::Status CreateStation(Backend& backend, const v1::CreateStationRequest& req
 }
 
 absl::Status UpdateStation(Backend& backend, const v1::UpdateStationRequest& request,
-                           v1::UpdateStationResponse& response) {
+                           v1::UpdateStationResponse& response, const std::string& author) {
   StationRow row;
   bool changed = false;
   bool restart = false;
@@ -84,12 +97,19 @@ absl::Status UpdateStation(Backend& backend, const v1::UpdateStationRequest& req
     FOREWARN_ASSIGN_OR_RETURN(row, FindStation(sql, request.station()));
     const v1::Settings before = ReadSettings(sql, row.id);
     FOREWARN_ASSIGN_OR_RETURN(const v1::Settings settings, UpdatedSettings(before, request));
+    FOREWARN_RETURN_IF_ERROR(CheckNamedFeatures(settings, ReadFeatures(sql, row.id)));
     FOREWARN_ASSIGN_OR_RETURN(const int baseline, UpdatedBaseline(sql, row, request));
     restart = baseline != row.baseline_position;
     changed = restart || !google::protobuf::util::MessageDifferencer::Equals(before, settings);
     if (!changed) return absl::OkStatus();
     measure_again = restart || !MeasuresAlike(before, settings);
     ++row.revision;
+    LogSettings(sql, row, author, before, settings);
+    if (restart) {
+      LogStationChange(sql, row, author, "baseline",
+                       absl::StrCat("position ", row.baseline_position),
+                       absl::StrCat("position ", baseline));
+    }
     row.baseline_position = baseline;
     row.sample_count = CountUsedBefore(sql, row, row.stored_sample_count + 1);
     SaveStation(sql, row);
@@ -116,6 +136,19 @@ absl::Status UpdateStation(Backend& backend, const v1::UpdateStationRequest& req
     AwaitCheckpoints(backend, row.name, {}, kReforecastSeconds, [] { return false; }).IgnoreError();
   }
   return GetStation(backend, request.station(), *response.mutable_station());
+}
+
+absl::Status ListStationChanges(Backend& backend, const v1::ListStationChangesRequest& request,
+                                v1::ListStationChangesResponse& response) {
+  FOREWARN_ASSIGN_OR_RETURN(const int after, NumberAfter(request.page_token()));
+  Page page(request, response, response.mutable_changes());
+  return backend.database->Read([&](Sql& sql) -> absl::Status {
+    FOREWARN_ASSIGN_OR_RETURN(const StationRow row, FindStation(sql, request.station()));
+    ScanStationChanges(sql, row.id, after, [&](int number, v1::StationChange& change) {
+      return page.Add(number, change);
+    });
+    return absl::OkStatus();
+  });
 }
 
 absl::Status DeleteStation(Backend& backend, const std::string& name) {

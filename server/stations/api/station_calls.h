@@ -14,7 +14,9 @@ struct Backend;
 absl::Status CreateStation(Backend& backend, const v1::CreateStationRequest& request,
                            v1::CreateStationResponse& response);
 absl::Status UpdateStation(Backend& backend, const v1::UpdateStationRequest& request,
-                           v1::UpdateStationResponse& response);
+                           v1::UpdateStationResponse& response, const std::string& author);
+absl::Status ListStationChanges(Backend& backend, const v1::ListStationChangesRequest& request,
+                                v1::ListStationChangesResponse& response);
 absl::Status DeleteStation(Backend& backend, const std::string& name);
 absl::Status ListStations(Backend& backend, const v1::ListStationsRequest& request,
                           v1::ListStationsResponse& response);

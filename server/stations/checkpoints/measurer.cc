@@ -209,7 +209,7 @@ absl::Status Measurer::FindNextTask(int station_id, Workspace& workspace, bool i
     FOREWARN_ASSIGN_OR_RETURN(task.memory, allow(task.rows()));
     // A station that waits for memory must hold none meanwhile.
     if (!workspace.samples || task.memory.waits || !workspace.samples->CanGrowTo(task.rows())) {
-      workspace.samples.emplace(*station, features);
+      workspace.samples.emplace(*station, features, task.settings);
     }
     return absl::OkStatus();
   });

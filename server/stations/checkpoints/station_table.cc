@@ -65,12 +65,13 @@ absl::Status StationTable::ReadPiece(Database& database, const Subsample& rows, 
     });
     return absl::OkStatus();
   }));
-  for (const v1::Sample& sample : std::span(samples).subspan(first)) {
+  for (v1::Sample& sample : std::span(samples).subspan(first)) {
     // SQLite's own check does not look inside a row.
     if (!CheckSample(columns_, sample).ok()) {
       return absl::DataLossError(absl::StrCat("sample ", Quoted(sample.id()),
                                               " is damaged; replace it with a correction"));
     }
+    view_.Apply(sample);
   }
   return samples.size() > first ? absl::OkStatus() : Changed();
 }

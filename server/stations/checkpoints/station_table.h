@@ -6,6 +6,7 @@
 #include "absl/status/status.h"
 #include "proto/rules.h"
 #include "server/measure/subsample.h"
+#include "server/table/sample_view.h"
 #include "server/table/table.h"
 #include "storage/stations.h"
 
@@ -13,14 +14,17 @@ namespace forewarn {
 
 class Database;
 
-// A table of a station's first samples in use, which grows by reading from the database.
+// A table of a station's first samples in use, as its settings show them. It grows by reading from
+// the database.
 class StationTable {
  public:
   // Starts with no rows.
-  StationTable(const StationRow& station, const std::vector<v1::Feature>& features)
+  StationTable(const StationRow& station, const std::vector<v1::Feature>& features,
+               const v1::Settings& settings)
       : station_id_(station.id),
         columns_(Columns::Of(features)),
-        table_(features),
+        view_(features, settings),
+        table_(view_.features()),
         next_position_(station.baseline_position) {}
 
   // Whether GrowTo can still give this. A table cannot shrink, and each subsample has other rows.
@@ -35,6 +39,7 @@ class StationTable {
                       const std::stop_token& stop);
 
   const Table& table() const { return table_; }
+  const SampleView& view() const { return view_; }
   int samples_read() const { return samples_read_; }
 
  private:
@@ -44,6 +49,7 @@ class StationTable {
 
   int station_id_;
   Columns columns_;
+  SampleView view_;
   Table table_;
   int next_position_;
   // Those in use, whether the table took them or not.

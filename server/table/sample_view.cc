@@ -1,0 +1,44 @@
+#include "server/table/sample_view.h"
+
+#include <set>
+#include <string>
+#include <utility>
+
+#include "proto/settings.h"
+
+namespace forewarn {
+namespace {
+
+template <typename Values>
+void KeepOnly(const std::vector<int>& places, Values& values) {
+  for (int i = 0; i < std::ssize(places); ++i) values.SwapElements(i, places[i]);
+  values.erase(values.begin() + places.size(), values.end());
+}
+
+}  // namespace
+
+SampleView::SampleView(std::span<const v1::Feature> features, v1::Settings settings)
+    : settings_(std::move(settings)) {
+  const std::set<std::string> ignored(settings_.ignore().begin(), settings_.ignore().end());
+  int numbers = 0;
+  int categories = 0;
+  for (const v1::Feature& feature : features) {
+    const bool numeric = feature.type() == v1::FEATURE_TYPE_NUMERIC;
+    const int place = numeric ? numbers++ : categories++;
+    if (ignored.contains(feature.name())) continue;
+    features_.push_back(feature);
+    (numeric ? kept_numbers_ : kept_categories_).push_back(place);
+  }
+}
+
+void SampleView::Apply(v1::Sample& sample) const {
+  if (!settings_.ignore().empty()) {
+    KeepOnly(kept_numbers_, *sample.mutable_numbers());
+    KeepOnly(kept_categories_, *sample.mutable_categories());
+  }
+  if (!settings_.merge().empty()) {
+    sample.set_label(std::string(MergedLabel(settings_, sample.label())));
+  }
+}
+
+}  // namespace forewarn
