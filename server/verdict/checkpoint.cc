@@ -9,6 +9,7 @@
 #include "server/forecast/forecaster.h"
 #include "server/forecast/outlook.h"
 #include "server/verdict/diagnosis.h"
+#include "server/verdict/doubt.h"
 #include "server/verdict/reasons.h"
 #include "server/verdict/verdict.h"
 
@@ -79,6 +80,12 @@ absl::StatusOr<v1::Checkpoint> MakeCheckpoint(const v1::Measurement& measurement
   }
 
   checkpoint.set_verdict(Judge(measurement, settings, checkpoint));
+  if ((checkpoint.verdict() == v1::VERDICT_TARGET_MET ||
+       checkpoint.verdict() == v1::VERDICT_ON_TRACK) &&
+      RestsOnCorrections(measurement.evidence().corrections(), settings, checkpoint)) {
+    checkpoint.mutable_diagnosis()->set_doubt(v1::DOUBT_CORRECTIONS);
+    checkpoint.set_verdict(v1::VERDICT_NEEDS_REVIEW);
+  }
   *checkpoint.mutable_reasons() = GiveReasons(measurement, settings, checkpoint);
   checkpoint.set_message(VerdictMessage(checkpoint.verdict(), checkpoint.reasons()));
   for (const v1::CodedReason& reason : checkpoint.reasons()) {

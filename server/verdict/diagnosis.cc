@@ -108,11 +108,23 @@ v1::Diagnosis Diagnose(const v1::Measurement& measurement, const v1::Settings& s
     recall.set_label(classes[label].label());
     recall.set_part_count(std::lround(evidence.tested_parts(label)));
     recall.set_recall(chosen.recalls(label));
+    for (int answer = 0; answer < classes.size() && !chosen.answers().empty(); ++answer) {
+      recall.add_answers(chosen.answers(label * classes.size() + answer) / 100.0);
+    }
   }
   if (chosen.has_confusion()) *diagnosis.mutable_confusion() = chosen.confusion();
   *diagnosis.mutable_drift() = evidence.drift();
   *diagnosis.mutable_review() = evidence.review();
-  diagnosis.set_giveaway_feature(evidence.giveaway_feature());
+  // Learners that only repeat the guess suspect every defect.
+  if (!LeadsGuess(evidence)) {
+    diagnosis.mutable_review()->clear_suspects();
+    diagnosis.mutable_review()->clear_suspect_count();
+  }
+  if (!IsConfirmed(settings, evidence.giveaway_feature())) {
+    diagnosis.set_giveaway_feature(evidence.giveaway_feature());
+  }
+  const std::vector<v1::Leak> leaks = UnconfirmedLeaks(evidence, settings);
+  diagnosis.mutable_leaks()->Assign(leaks.begin(), leaks.end());
 
   const auto place =
       std::ranges::find(measurement.learners(), chosen.learner(), &v1::LearnerMeasurement::learner);

@@ -1,6 +1,7 @@
 #include "server/verdict/doubt.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "common/statistics.h"
 #include "proto/settings.h"
@@ -43,12 +44,48 @@ int TestedLabelCount(const v1::Evidence& evidence) {
   return std::ranges::count_if(evidence.tested_parts(), [](float parts) { return parts > 0; });
 }
 
+bool IsConfirmed(const v1::Settings& settings, const std::string& feature) {
+  return std::ranges::find(settings.confirm(), feature) != settings.confirm().end();
+}
+
+std::vector<v1::Leak> UnconfirmedLeaks(const v1::Evidence& evidence, const v1::Settings& settings) {
+  std::vector<v1::Leak> leaks;
+  for (const v1::Leak& leak : evidence.leaks()) {
+    v1::Leak open;
+    open.set_label(leak.label());
+    for (const std::string& feature : leak.features()) {
+      if (!IsConfirmed(settings, feature)) open.add_features(feature);
+    }
+    if (!open.features().empty()) leaks.push_back(std::move(open));
+  }
+  return leaks;
+}
+
+bool RestsOnCorrections(const v1::CorrectionEffect& effect, const v1::Settings& settings,
+                        const v1::Checkpoint& checkpoint) {
+  const v1::OperatingPoint& point = checkpoint.diagnosis().operating_point();
+  const bool now = checkpoint.verdict() == v1::VERDICT_TARGET_MET;
+  const auto misses = [&](const v1::MistakeRate& rate, double gain, double limit) {
+    return limit > 0 && gain > 0 && (now ? rate.upper() : rate.final_upper()) + gain > limit;
+  };
+  v1::MistakeRate error;
+  error.set_upper(checkpoint.current_error().upper());
+  error.set_final_upper(checkpoint.best_error().upper());
+  return misses(error, effect.error_gain(), settings.target_error()) ||
+         misses(point.escape(), effect.escape_gain(), settings.max_escape()) ||
+         misses(point.overkill(), effect.overkill_gain(), settings.max_overkill());
+}
+
 v1::Doubt FindDoubt(const v1::Measurement& measurement, const v1::Settings& settings,
                     const v1::OperatingPoint& point) {
   if (!settings.good_label().empty() &&
       std::ranges::count(measurement.classes(), settings.good_label(), &v1::ClassCount::label) ==
           0) {
     return v1::DOUBT_GOOD_LABEL_UNSEEN;
+  }
+  if (!UnconfirmedLeaks(measurement.evidence(), settings).empty()) return v1::DOUBT_LEAK;
+  if (measurement.evidence().has_altered_copies() && !settings.distinct_parts()) {
+    return v1::DOUBT_ALTERED_COPIES;
   }
   // All samples after the first quarter may have one label, as after a start-up's scrap.
   const bool one_block =

@@ -1,6 +1,7 @@
 #include "server/verdict/reasons.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "common/statistics.h"
 #include "proto/enums.h"
@@ -8,6 +9,7 @@
 #include "server/forecast/forward_errors.h"
 #include "server/measure/measure.h"
 #include "server/verdict/doubt.h"
+#include "server/verdict/findings.h"
 #include "server/verdict/operating_point.h"
 #include "server/verdict/verdict.h"
 
@@ -19,6 +21,9 @@ constexpr double kRareShare = 0.15;
 
 // A learner that ends up ahead by less would be shown with the same error.
 constexpr double kVisibleLead = 0.001;
+
+// A pair of labels is blamed only for this share of the errors or more.
+constexpr double kLargeErrorShare = 0.5;
 
 // Tells a line that has recovered for good from one that comes and goes.
 double LargestRise(const v1::ForwardErrors& forward) {
@@ -65,6 +70,7 @@ class Reasoner {
         break;
     }
     AddFindings();
+    AddPartCount(measurement_, reasons_);
     if (checkpoint_.beyond_horizon()) {
       Add(v1::REASON_BEYOND_HORIZON).set_count(checkpoint_.horizon());
     }
@@ -139,6 +145,11 @@ class Reasoner {
       case v1::DOUBT_DRIFT:
         AddDrift(v1::REASON_DRIFT);
         return true;
+      case v1::DOUBT_LEAK:
+      case v1::DOUBT_ALTERED_COPIES:
+      case v1::DOUBT_CORRECTIONS:
+        // These are among the findings. They only flatter, so a STOP has another cause.
+        return checkpoint_.verdict() != v1::VERDICT_STOP;
       case v1::DOUBT_NO_BETTER_THAN_GUESS:
       case v1::DOUBT_UNSPECIFIED:
       case FOREWARN_PLACEHOLDERS(v1::Doubt):
@@ -219,7 +230,7 @@ class Reasoner {
   void ExplainStop() {
     if (NothingIsLearned()) {
       Add(DefectsAreRare() ? v1::REASON_DEFECTS_NOT_VISIBLE : v1::REASON_RANDOM_LABELS);
-    } else if (OperatorsExplainGap()) {
+    } else if (OperatorsExplainGap(measurement_, settings_, checkpoint_)) {
       Add(v1::REASON_LABELLING_IS_THE_CAUSE);
     } else if (diagnosis_.limit_status() == v1::LIMIT_STATUS_OUT_OF_REACH) {
       Add(v1::REASON_LIMITS_OUT_OF_REACH);
@@ -236,6 +247,13 @@ class Reasoner {
       Add(DefectsAreRare() ? v1::REASON_NO_LEAD_ON_RARE_DEFECTS : v1::REASON_NO_LEAD_OVER_GUESS)
           .set_count(samples_left_);
       return;
+    }
+    // More labels of the same standard would not help, so the operator comes first.
+    if (checkpoint_.verdict() != v1::VERDICT_ON_TRACK && HasGoal(settings_)) {
+      if (OperatorsExplainGap(measurement_, settings_, checkpoint_)) {
+        Add(v1::REASON_LABELLING_IS_THE_CAUSE);
+      }
+      NameOperator();
     }
     if (review) Add(v1::REASON_PLAN_USED_UP);
     AddNextLabels();
@@ -272,25 +290,20 @@ class Reasoner {
 
   v1::CodedReason& AddWithConfusion(v1::Reason code) {
     v1::CodedReason& reason = Add(code);
-    if (diagnosis_.has_confusion()) {
+    if (diagnosis_.confusion().error_share() >= kLargeErrorShare) {
       reason.set_label(diagnosis_.confusion().label());
       reason.set_other_label(diagnosis_.confusion().other_label());
     }
     return reason;
   }
 
+  void NameOperator() {
+    if (!std::exchange(operator_named_, true)) AddOperator(diagnosis_.review(), reasons_);
+  }
+
   void AddFindings() {
-    // Those who stand out are listed first.
-    if (const auto& people = diagnosis_.review().operators();
-        !people.empty() && people[0].stands_out()) {
-      v1::CodedReason& reason = Add(v1::REASON_OPERATOR_STANDS_OUT);
-      reason.set_operator_(people[0].name());
-      reason.set_rate(people[0].disagreement());
-      reason.set_other_rate(people[0].expected_disagreement());
-    }
-    if (!diagnosis_.giveaway_feature().empty()) {
-      Add(v1::REASON_LEAKING_FEATURE).add_features(diagnosis_.giveaway_feature());
-    }
+    AddFlattery(measurement_, settings_, diagnosis_, reasons_);
+    NameOperator();
     if (const auto& classes = measurement_.classes();
         diagnosis_.guess_meets_target() && !HasRateLimits(settings_) && classes.size() > 1) {
       v1::CodedReason& reason = Add(v1::REASON_GUESS_MEETS_TARGET);
@@ -307,23 +320,12 @@ class Reasoner {
            !LeadsGuess(measurement_.evidence());
   }
 
-  // Whether the operators who stand out, had they erred only as often as the others, would have
-  // brought the error half of the way to the target.
-  bool OperatorsExplainGap() const {
-    double surplus = 0;
-    for (const v1::OperatorSummary& person : diagnosis_.review().operators()) {
-      if (!person.stands_out()) continue;
-      surplus += person.part_count() * (person.disagreement() - person.expected_disagreement());
-    }
-    const double gap = checkpoint_.best_error().predicted() - settings_.target_error();
-    return surplus > 0 && gap > 0 && 2 * surplus >= gap * measurement_.part_count();
-  }
-
   const v1::Measurement& measurement_;
   const v1::Settings& settings_;
   const v1::Checkpoint& checkpoint_;
   const v1::Diagnosis& diagnosis_;
   const int samples_left_;
+  bool operator_named_ = false;
   Reasons reasons_;
 };
 

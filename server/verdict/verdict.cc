@@ -53,9 +53,11 @@ v1::Verdict Judge(const v1::Measurement& measurement, const v1::Settings& settin
   const bool met = limits_met && meets(checkpoint.current_error());
   const bool on_track =
       (limits_met || limits == v1::LIMIT_STATUS_ON_TRACK) && meets(checkpoint.best_error());
-  // More of the same labels would not settle these two, however undecided the bounds are.
+  // More of the same labels would not settle these, however undecided the bounds are.
   const v1::Doubt doubt = checkpoint.diagnosis().doubt();
-  if (HasGoal(settings) && (doubt == v1::DOUBT_DRIFT || doubt == v1::DOUBT_LABEL_BLOCKS)) {
+  if (doubt == v1::DOUBT_LEAK) return v1::VERDICT_NEEDS_REVIEW;
+  if (HasGoal(settings) && (doubt == v1::DOUBT_DRIFT || doubt == v1::DOUBT_LABEL_BLOCKS ||
+                            doubt == v1::DOUBT_ALTERED_COPIES)) {
     return v1::VERDICT_NEEDS_REVIEW;
   }
   // Beating the guess is a reason to go on, but only the user can say what is good enough.

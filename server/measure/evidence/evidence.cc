@@ -108,6 +108,7 @@ absl::Status JudgeLearners(const CrossValidation& validation, const v1::Settings
     learner.set_lead_over_guess(LeadOverGuess(validation, weights, errors, guess));
     for (uint32_t label = 0; label < matrix.size(); ++label) {
       learner.add_recalls(Tally{matrix[label][label], class_parts[label]}.rate());
+      for (const double parts : matrix[label]) learner.add_answers(std::lround(100 * parts));
     }
     NameWorstConfusion(matrix, table.labels().categories(), learner);
     for (const uint8_t good_class : ScoredClasses(table, settings)) {
