@@ -2,6 +2,7 @@
 add_library(forewarn_messages STATIC
   forewarn/v1/calibration.proto
   forewarn/v1/checkpoint.proto
+  forewarn/v1/column_mapping.proto
   forewarn/v1/diagnosis.proto
   forewarn/v1/measurement.proto
   forewarn/v1/reason.proto

@@ -21,6 +21,9 @@ inline constexpr int kMaxNameBytes = 128;
 // Feature names, sample IDs, labels, nominal values, parts, operators, lots and reasons.
 inline constexpr int kMaxTextBytes = 512;
 
+// A station's column mapping, serialised.
+inline constexpr int kMaxMappingBytes = 512 << 10;
+
 // gRPC's default, so that stock clients need no setting.
 inline constexpr int kMaxMessageBytes = 4 << 20;
 // Samples in a batch, and corrections in a call.

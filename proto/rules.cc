@@ -85,6 +85,17 @@ absl::Status CheckFeatures(std::span<const v1::Feature> features) {
   return absl::OkStatus();
 }
 
+absl::Status CheckColumnMapping(const v1::ColumnMapping& mapping) {
+  if (mapping.ByteSizeLong() > kMaxMappingBytes) {
+    return Invalid("the column mapping has {} bytes; the limit is {}", mapping.ByteSizeLong(),
+                   kMaxMappingBytes);
+  }
+  for (const v1::MappedColumn& column : mapping.columns()) {
+    FOREWARN_RETURN_IF_ERROR(CheckText("a column's name", column.name()));
+  }
+  return absl::OkStatus();
+}
+
 Columns Columns::Of(std::span<const v1::Feature> features) {
   Columns columns;
   for (const v1::Feature& feature : features) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "forewarn/v1/column_mapping.pb.h"
 #include "forewarn/v1/sample.pb.h"
 
 // What the API accepts. The server enforces it, and clients can check it before they send. Every
@@ -23,6 +24,8 @@ absl::Status CheckText(std::string_view what, std::string_view text);
 absl::Status CheckName(std::string_view what, std::string_view name);
 
 absl::Status CheckFeatures(std::span<const v1::Feature> features);
+
+absl::Status CheckColumnMapping(const v1::ColumnMapping& mapping);
 
 // Feature names in the order of a sample's numbers and categories.
 struct Columns {

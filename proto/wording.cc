@@ -49,6 +49,14 @@ std::string InseparableText(const v1::CodedReason& reason) {
                      reason.other_label());
 }
 
+std::string LeftOutText(const v1::CodedReason& reason) {
+  const int unnamed = reason.total() - reason.features_size();
+  return fmt::format(
+      "Before you stop, check what was left out as serial numbers or remarks: {} {}{}.",
+      reason.total() == 1 ? "column" : "columns", absl::StrJoin(reason.features(), ", "),
+      unnamed > 0 ? fmt::format(" and {} more", Count(unnamed)) : "");
+}
+
 std::string EnoughText(const v1::CodedReason& reason) {
   return fmt::format("These labels are enough; train {} on them{}.", reason.learner(),
                      reason.has_threshold()
@@ -242,6 +250,8 @@ Sentence Compose(const v1::CodedReason& reason) {
           "Column {} alone gives the label away; leave it out if it is only known after "
           "inspection.",
           absl::StrJoin(reason.features(), ", "));
+    case v1::REASON_COLUMNS_LEFT_OUT:
+      return {kAdvice, LeftOutText(reason)};
     case v1::REASON_GUESS_MEETS_TARGET:
       return {kAdvice, GuessText(reason)};
 

@@ -20,14 +20,24 @@ static_assert(std::endian::native == std::endian::little, "numbers are stored as
 #define SAMPLE_MARKS "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?"
 constexpr int kSampleColumnCount = 11;
 
+constexpr char kReplaceSample[] =
+    "REPLACE INTO samples (station_id, " SAMPLE_COLUMNS ") VALUES (?, " SAMPLE_MARKS ")";
+
+Blob StoredNumbers(const v1::Sample& sample) {
+  return {{reinterpret_cast<const char*>(sample.numbers().data()),
+           sample.numbers_size() * sizeof(double)}};
+}
+
+std::string StoredCategories(const v1::Sample& sample) {
+  return sample.categories().empty() ? "[]" : nlohmann::json(sample.categories()).dump();
+}
+
 // Runs a statement whose parameters are the station, SAMPLE_COLUMNS and then `more`.
 template <typename... Values>
 void WriteSample(Sql& sql, absl::string_view text, int station_id, int position, bool retracted,
                  const v1::Sample& sample, const Values&... more) {
-  const Blob numbers{{reinterpret_cast<const char*>(sample.numbers().data()),
-                      sample.numbers_size() * sizeof(double)}};
-  const std::string categories =
-      sample.categories().empty() ? "[]" : nlohmann::json(sample.categories()).dump();
+  const Blob numbers = StoredNumbers(sample);
+  const std::string categories = StoredCategories(sample);
   const auto run = [&](const auto& time) {
     sql.Run(text, station_id, position, sample.id(), retracted, sample.label(), sample.part(),
             sample.operator_(), sample.lot(), time, numbers, categories, int{sample.origin()},
@@ -128,9 +138,29 @@ void ChangeSample(Sql& sql, int station_id, const v1::SampleChange& change,
               station_id, before.position(), before.retracted(), before.sample(), change.label(),
               change.retracted(), change.revision(), change.author(), change.reason(),
               TimeText(change.time()), change.stored_sample_count());
-  WriteSample(sql,
-              "REPLACE INTO samples (station_id, " SAMPLE_COLUMNS ") VALUES (?, " SAMPLE_MARKS ")",
-              station_id, before.position(), change.retracted(), content);
+  WriteSample(sql, kReplaceSample, station_id, before.position(), change.retracted(), content);
+}
+
+void ReplaceSample(Sql& sql, int station_id, const v1::StoredSample& stored) {
+  WriteSample(sql, kReplaceSample, station_id, stored.position(), stored.retracted(),
+              stored.sample());
+}
+
+void ReshapeSamples(Sql& sql, int station_id, absl::FunctionRef<void(v1::Sample&)> reshape) {
+  for (const char* table : {"samples", "sample_changes"}) {
+    const std::string update =
+        absl::StrCat("UPDATE ", table, " SET numbers = ?, categories = ? WHERE rowid = ?");
+    // The updates change no index, so they cannot disturb the scan.
+    const Sql::Rows rows = sql.Query(
+        absl::StrCat("SELECT " SAMPLE_COLUMNS ", rowid FROM ", table, " WHERE station_id = ?"),
+        station_id);
+    while (rows->executeStep()) {
+      v1::Sample sample = std::move(*ReadSample(*rows).mutable_sample());
+      reshape(sample);
+      sql.Run(update, StoredNumbers(sample), StoredCategories(sample),
+              rows->getColumn(kSampleColumnCount).getInt64());
+    }
+  }
 }
 
 void ScanSampleChanges(Sql& sql, int station_id, const std::string& sample_id, int after,

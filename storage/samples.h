@@ -31,6 +31,12 @@ int CountPickedSamples(Sql& sql, int station_id);
 void ChangeSample(Sql& sql, int station_id, const v1::SampleChange& change,
                   const v1::Sample& content);
 
+// Stores a sample's new content, with no entry in the history.
+void ReplaceSample(Sql& sql, int station_id, const v1::StoredSample& stored);
+
+// Lets `reshape` change the values of every sample, and of every earlier version in the history.
+void ReshapeSamples(Sql& sql, int station_id, absl::FunctionRef<void(v1::Sample&)> reshape);
+
 // Visits the changes numbered above `after`, of one sample or with an empty ID of all, until
 // `visit` gives false.
 void ScanSampleChanges(Sql& sql, int station_id, const std::string& sample_id, int after,

@@ -174,6 +174,11 @@ CREATE TABLE station_changes (
   time TEXT, subject TEXT, old_value TEXT, new_value TEXT, revision INTEGER, author TEXT,
   remainder BLOB,
   PRIMARY KEY (station_id, number));
+
+ALTER TABLE features ADD late INTEGER NOT NULL DEFAULT 0;
+CREATE TABLE column_mappings (
+  station_id INTEGER PRIMARY KEY REFERENCES stations ON DELETE CASCADE,
+  remainder BLOB);
 )sql";
 
 // Entry i takes a file from version i to i + 1. A released entry never changes.

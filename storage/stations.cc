@@ -17,6 +17,12 @@ const MessageTable& SettingsTable() {
   return table;
 }
 
+const MessageTable& MappingTable() {
+  static const MessageTable table(v1::ColumnMapping::descriptor(), "column_mappings",
+                                  {"station_id"}, {});
+  return table;
+}
+
 template <typename... Values>
 std::vector<StationRow> Select(Sql& sql, absl::string_view condition, const Values&... values) {
   const Sql::Rows rows = sql.Query(
@@ -46,11 +52,7 @@ StationRow InsertStation(Sql& sql, const std::string& name,
   sql.Run("INSERT INTO stations (name, create_time) VALUES (?, ?)", name,
           TimeText(google::protobuf::util::TimeUtil::GetCurrentTime()));
   const int id = static_cast<int>(sql.connection().getLastInsertRowid());
-  int position = 0;
-  for (const v1::Feature& feature : features) {
-    sql.Run("INSERT INTO features VALUES (?, ?, ?, ?)", id, ++position, feature.name(),
-            feature.type() == v1::FEATURE_TYPE_NUMERIC ? "numeric" : "nominal");
-  }
+  SaveFeatures(sql, id, features);
   SaveSettings(sql, id, settings);
   return *FindStation(sql, id);
 }
@@ -85,7 +87,7 @@ void SaveStation(Sql& sql, const StationRow& station) {
 
 std::vector<v1::Feature> ReadFeatures(Sql& sql, int station_id) {
   const Sql::Rows rows = sql.Query(
-      "SELECT name, type = 'numeric' FROM features WHERE station_id = ? ORDER BY position",
+      "SELECT name, type = 'numeric', late FROM features WHERE station_id = ? ORDER BY position",
       station_id);
   std::vector<v1::Feature> features;
   while (rows->executeStep()) {
@@ -93,8 +95,29 @@ std::vector<v1::Feature> ReadFeatures(Sql& sql, int station_id) {
     feature.set_name(rows->getColumn(0).getString());
     feature.set_type(rows->getColumn(1).getInt() != 0 ? v1::FEATURE_TYPE_NUMERIC
                                                       : v1::FEATURE_TYPE_NOMINAL);
+    feature.set_late(rows->getColumn(2).getInt() != 0);
   }
   return features;
+}
+
+void SaveFeatures(Sql& sql, int station_id, const std::vector<v1::Feature>& features) {
+  sql.Run("DELETE FROM features WHERE station_id = ?", station_id);
+  int position = 0;
+  for (const v1::Feature& feature : features) {
+    sql.Run("INSERT INTO features VALUES (?, ?, ?, ?, ?)", station_id, ++position, feature.name(),
+            feature.type() == v1::FEATURE_TYPE_NUMERIC ? "numeric" : "nominal", feature.late());
+  }
+}
+
+std::optional<v1::ColumnMapping> FindColumnMapping(Sql& sql, int station_id) {
+  v1::ColumnMapping mapping;
+  if (!MappingTable().Find(sql, {station_id}, mapping)) return std::nullopt;
+  return mapping;
+}
+
+void SaveColumnMapping(Sql& sql, int station_id, const v1::ColumnMapping& mapping) {
+  sql.Run("DELETE FROM column_mappings WHERE station_id = ?", station_id);
+  MappingTable().Insert(sql, {station_id}, mapping);
 }
 
 v1::Settings ReadSettings(Sql& sql, int station_id) {

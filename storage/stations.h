@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "forewarn/v1/column_mapping.pb.h"
 #include "forewarn/v1/sample.pb.h"
 #include "forewarn/v1/settings.pb.h"
 
@@ -41,6 +42,9 @@ int CountStations(Sql& sql);
 void SaveStation(Sql& sql, const StationRow& station);
 
 std::vector<v1::Feature> ReadFeatures(Sql& sql, int station_id);
+void SaveFeatures(Sql& sql, int station_id, const std::vector<v1::Feature>& features);
+std::optional<v1::ColumnMapping> FindColumnMapping(Sql& sql, int station_id);
+void SaveColumnMapping(Sql& sql, int station_id, const v1::ColumnMapping& mapping);
 v1::Settings ReadSettings(Sql& sql, int station_id);
 void SaveSettings(Sql& sql, int station_id, const v1::Settings& settings);
 

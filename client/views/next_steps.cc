@@ -54,6 +54,10 @@ class StepChooser {
       case v1::REASON_RESTS_ON_CORRECTIONS:
         return NextStep{"To test it on a file of fresh samples, run",
                         Command("validate", {"FILE"})};
+      case v1::REASON_COLUMNS_LEFT_OUT:
+        return NextStep{fmt::format("If it holds measurements, write them as plain numbers and {}",
+                                    line_of_ ? "add" : "send the file again with"),
+                        "--numeric=" + ShellWord(reason.features(0))};
       case v1::REASON_DRIFT:
       case v1::REASON_EARLIER_SAMPLES_DIFFER:
         return Restart(reason.sample_id());

@@ -11,6 +11,7 @@
 #include "server/stations/api/backend.h"
 #include "server/stations/api/page.h"
 #include "server/stations/ingest/distinct_values.h"
+#include "server/stations/ingest/late_features.h"
 #include "storage/checkpoints.h"
 #include "storage/samples.h"
 
@@ -61,7 +62,9 @@ absl::Status CorrectSamples(Backend& backend, const v1::CorrectSamplesRequest& r
   int first_changed = INT_MAX;
   const auto correct = [&](Sql& sql) -> absl::Status {
     FOREWARN_ASSIGN_OR_RETURN(row, FindStation(sql, request.station()));
-    const Columns columns = Columns::Of(ReadFeatures(sql, row.id));
+    const std::vector<v1::Feature> features = ReadFeatures(sql, row.id);
+    const Columns columns = Columns::Of(features);
+    const LateFeatures late(features);
     DistinctValues distinct_values(sql, row);
     change.set_revision(row.revision + 1);
     change.set_stored_sample_count(row.stored_sample_count);
@@ -70,7 +73,8 @@ absl::Status CorrectSamples(Backend& backend, const v1::CorrectSamplesRequest& r
       const std::string& id = correction.sample_id();
       v1::StoredSample& before = *change.mutable_before();
       FOREWARN_ASSIGN_OR_RETURN(before, RequireSample(sql, row, id));
-      FOREWARN_ASSIGN_OR_RETURN(const v1::StoredSample after, Corrected(before, correction));
+      FOREWARN_ASSIGN_OR_RETURN(v1::StoredSample after, Corrected(before, correction));
+      late.Pad(*after.mutable_sample());
       FOREWARN_RETURN_IF_ERROR(About(id, CheckSample(columns, after.sample())));
       if (before.retracted() == after.retracted() && SameContent(before.sample(), after.sample())) {
         continue;

@@ -9,6 +9,8 @@
 #include "proto/limits.h"
 #include "proto/rules.h"
 #include "proto/settings.h"
+#include "proto/wording.h"
+#include "server/stations/api/added_features.h"
 #include "server/stations/api/backend.h"
 #include "server/stations/api/page.h"
 #include "server/stations/api/progress.h"
@@ -68,6 +70,7 @@ absl::Status CreateStation(Backend& backend, const v1::CreateStationRequest& req
   FOREWARN_RETURN_IF_ERROR(CheckName("the station's name", request.station()));
   const std::vector<v1::Feature> features(request.features().begin(), request.features().end());
   FOREWARN_RETURN_IF_ERROR(CheckFeatures(features));
+  FOREWARN_RETURN_IF_ERROR(CheckColumnMapping(request.column_mapping()));
   v1::Settings settings;
   MergeSettings(request.settings(), settings);
   FOREWARN_RETURN_IF_ERROR(CheckSettings(settings));
@@ -80,7 +83,8 @@ absl::Status CreateStation(Backend& backend, const v1::CreateStationRequest& req
       return absl::ResourceExhaustedError(absl::StrCat(
           "the server has ", kMaxStations, " stations, which is the limit; delete a finished one"));
     }
-    InsertStation(sql, request.station(), features, settings);
+    const StationRow row = InsertStation(sql, request.station(), features, settings);
+    if (request.has_column_mapping()) SaveColumnMapping(sql, row.id, request.column_mapping());
     return absl::OkStatus();
   }));
   return GetStation(backend, request.station(), *response.mutable_station());
@@ -88,6 +92,7 @@ absl::Status CreateStation(Backend& backend, const v1::CreateStationRequest& req
 
 absl::Status UpdateStation(Backend& backend, const v1::UpdateStationRequest& request,
                            v1::UpdateStationResponse& response, const std::string& author) {
+  FOREWARN_RETURN_IF_ERROR(CheckColumnMapping(request.column_mapping()));
   StationRow row;
   bool changed = false;
   bool restart = false;
@@ -95,16 +100,20 @@ absl::Status UpdateStation(Backend& backend, const v1::UpdateStationRequest& req
   const v1::Checkpoint empty_checkpoint = EmptyCheckpoint();
   const auto update = [&](Sql& sql) -> absl::Status {
     FOREWARN_ASSIGN_OR_RETURN(row, FindStation(sql, request.station()));
+    if (request.has_column_mapping()) SaveColumnMapping(sql, row.id, request.column_mapping());
+    FOREWARN_ASSIGN_OR_RETURN(const std::vector<std::string> added, AddFeatures(sql, row, request));
     const v1::Settings before = ReadSettings(sql, row.id);
     FOREWARN_ASSIGN_OR_RETURN(const v1::Settings settings, UpdatedSettings(before, request));
     FOREWARN_RETURN_IF_ERROR(CheckNamedFeatures(settings, ReadFeatures(sql, row.id)));
     FOREWARN_ASSIGN_OR_RETURN(const int baseline, UpdatedBaseline(sql, row, request));
     restart = baseline != row.baseline_position;
-    changed = restart || !google::protobuf::util::MessageDifferencer::Equals(before, settings);
+    changed = restart || !added.empty() ||
+              !google::protobuf::util::MessageDifferencer::Equals(before, settings);
     if (!changed) return absl::OkStatus();
-    measure_again = restart || !MeasuresAlike(before, settings);
+    measure_again = restart || !added.empty() || !MeasuresAlike(before, settings);
     ++row.revision;
     LogSettings(sql, row, author, before, settings);
+    if (!added.empty()) LogStationChange(sql, row, author, "features", "", Abridged(added));
     if (restart) {
       LogStationChange(sql, row, author, "baseline",
                        absl::StrCat("position ", row.baseline_position),
@@ -192,6 +201,9 @@ absl::Status GetStation(Backend& backend, const std::string& name, v1::Station& 
     station = Summarize(backend, sql, row);
     for (v1::Feature& feature : ReadFeatures(sql, row.id)) {
       *station.add_features() = std::move(feature);
+    }
+    if (std::optional<v1::ColumnMapping> mapping = FindColumnMapping(sql, row.id)) {
+      *station.mutable_column_mapping() = *std::move(mapping);
     }
     station.set_picked_sample_count(CountPickedSamples(sql, row.id));
     for (std::string& label : ReadLabels(sql, row.id)) station.add_labels(std::move(label));

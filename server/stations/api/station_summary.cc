@@ -41,6 +41,19 @@ void AddVerdictReasons(const v1::IssuedVerdict& verdict, v1::Station& station) {
   }
 }
 
+// The signal that a STOP misses may be in a column that the learners never saw.
+void AddLeftOutColumns(const v1::ColumnMapping& mapping, v1::Station& station) {
+  constexpr int kMostNamed = 5;
+  v1::CodedReason* reason = nullptr;
+  for (const v1::MappedColumn& column : mapping.columns()) {
+    if (column.role() != v1::COLUMN_ROLE_DOUBTFUL) continue;
+    if (reason == nullptr)
+      reason = &AddReason(*station.mutable_reasons(), v1::REASON_COLUMNS_LEFT_OUT);
+    reason->set_total(reason->total() + 1);
+    if (reason->total() <= kMostNamed) reason->add_features(column.name());
+  }
+}
+
 }  // namespace
 
 v1::Station Summarize(Backend& backend, Sql& sql, const StationRow& row) {
@@ -80,6 +93,9 @@ v1::Station Summarize(Backend& backend, Sql& sql, const StationRow& row) {
 
   AddStaleness(station);
   AddVerdictReasons(verdict, station);
+  if (station.verdict() == v1::VERDICT_STOP) {
+    AddLeftOutColumns(FindColumnMapping(sql, row.id).value_or(v1::ColumnMapping()), station);
+  }
   station.set_message(VerdictMessage(station.verdict(), station.reasons()));
   return station;
 }

@@ -1,6 +1,7 @@
 #include "server/stations/ingest/batch.h"
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 
 #include "absl/strings/str_cat.h"
@@ -10,14 +11,20 @@
 #include "proto/rules.h"
 #include "server/stations/checkpoints/checkpoint_sizes.h"
 #include "server/stations/ingest/distinct_values.h"
+#include "server/stations/ingest/late_features.h"
 #include "server/stations/ingest/rejection.h"
+#include "storage/checkpoints.h"
 #include "storage/samples.h"
 
 namespace forewarn {
 namespace {
 
-// For each of the station's columns of one type, its place in the batch. Empty if they agree.
+constexpr int kLeftOut = -1;
+
+// For each of the station's columns of one type, its place in the batch or kLeftOut. Empty if they
+// agree.
 absl::StatusOr<std::vector<int>> MatchColumns(const std::vector<std::string>& expected,
+                                              const std::vector<bool>& late,
                                               const std::vector<std::string>& given,
                                               const char* type) {
   if (given == expected) return std::vector<int>();
@@ -25,10 +32,8 @@ absl::StatusOr<std::vector<int>> MatchColumns(const std::vector<std::string>& ex
   absl::flat_hash_map<absl::string_view, int> places;
   for (const std::string& name : given) {
     if (!known.contains(name)) {
-      return Invalid(
-          "the station has no {} feature {}; its columns and their types were fixed when it was "
-          "created",
-          type, Quoted(name));
+      return Invalid("the station has no {} feature {}; UpdateStation can add features", type,
+                     Quoted(name));
     }
     if (!places.try_emplace(name, places.size()).second) {
       return Invalid("the batch names {} twice", Quoted(name));
@@ -37,28 +42,38 @@ absl::StatusOr<std::vector<int>> MatchColumns(const std::vector<std::string>& ex
   std::vector<int> order;
   for (const std::string& name : expected) {
     const auto place = places.find(name);
-    if (place == places.end()) {
+    if (place == places.end() && !late[order.size()]) {
       return Invalid("the batch lacks the station's {} feature {}", type, Quoted(name));
     }
-    order.push_back(place->second);
+    order.push_back(place == places.end() ? kLeftOut : place->second);
   }
   return order;
 }
 
 template <typename Values>
-void Reorder(const std::vector<int>& order, Values& values) {
+void Reorder(const std::vector<int>& order, const typename Values::value_type& missing,
+             Values& values) {
   if (order.empty()) return;
   Values reordered;
   reordered.Reserve(values.size());
-  for (const int place : order) *reordered.Add() = std::move(values[place]);
+  for (const int place : order) {
+    if (place == kLeftOut) {
+      *reordered.Add() = missing;
+    } else {
+      *reordered.Add() = std::move(values[place]);
+    }
+  }
   values.Swap(&reordered);
 }
 
 // Whether the stored sample of this ID had this content before a correction.
-bool MatchesEarlierVersion(Sql& sql, int station_id, const v1::Sample& sample) {
+bool MatchesEarlierVersion(Sql& sql, int station_id, const LateFeatures& late,
+                           const v1::Sample& sample) {
   bool same = false;
   ScanSampleChanges(sql, station_id, sample.id(), 0, [&](int, v1::SampleChange& change) {
-    same = SameContent(change.before().sample(), sample);
+    v1::Sample& earlier = *change.mutable_before()->mutable_sample();
+    late.Fill(sample, earlier);
+    same = SameContent(earlier, sample);
     return !same;
   });
   return same;
@@ -67,16 +82,17 @@ bool MatchesEarlierVersion(Sql& sql, int station_id, const v1::Sample& sample) {
 // Stores one batch's samples and builds its ack.
 class BatchWriter {
  public:
-  BatchWriter(Sql& sql, StationRow& station, int feature_count)
+  BatchWriter(Sql& sql, StationRow& station, int feature_count, const LateFeatures& late)
       : sql_(sql),
         station_(station),
         capacity_(StationCapacity(feature_count)),
+        late_(late),
         distinct_values_(sql, station) {}
 
   // The sample must be valid. `index` is its place in the batch.
-  void Add(int index, const v1::Sample& sample) {
-    if (const std::optional<v1::StoredSample> stored = FindSample(sql_, station_.id, sample.id())) {
-      AddAgain(index, sample, stored->sample());
+  void Add(int index, v1::Sample& sample) {
+    if (std::optional<v1::StoredSample> stored = FindSample(sql_, station_.id, sample.id())) {
+      AddAgain(index, sample, *stored);
     } else if (station_.stored_sample_count >= capacity_) {
       Reject(
           index, sample,
@@ -100,34 +116,57 @@ class BatchWriter {
     *ack_.add_rejections() = std::move(rejection);
   }
 
-  v1::Ack Finish() {
-    if (ack_.accepted_count() > 0) {
+  StoredBatch Finish() {
+    StoredBatch stored;
+    stored.station_id = station_.id;
+    if (ack_.filled_count() > 0) ++station_.revision;
+    if (ack_.accepted_count() > 0 || ack_.filled_count() > 0) {
       distinct_values_.Save();
       SaveStation(sql_, station_);
     }
+    if (first_filled_ != INT_MAX) {
+      stored.first_changed = CountUsedBefore(sql_, station_, first_filled_) + 1;
+      DeleteCheckpointsFrom(sql_, station_.id, *stored.first_changed);
+    }
     ack_.set_sample_count(station_.sample_count);
-    return std::move(ack_);
+    stored.ack = std::move(ack_);
+    return stored;
   }
 
  private:
   // Sending a file again must not be an error, nor undo the corrections made since.
-  void AddAgain(int index, const v1::Sample& sample, const v1::Sample& stored) {
-    if (!SameContent(stored, sample)) {
-      if (!MatchesEarlierVersion(sql_, station_.id, sample)) {
-        return Reject(
-            index, sample,
-            MakeRejection(v1::REJECTION_CODE_CONFLICT,
-                          "this ID is stored with other content; send a correction to change it"));
-      }
-      ack_.add_superseded_indexes(index);
+  void AddAgain(int index, v1::Sample& sample, v1::StoredSample& stored) {
+    late_.Fill(stored.sample(), sample);
+    const bool fills = late_.Fill(sample, *stored.mutable_sample());
+    const bool superseded = !SameContent(stored.sample(), sample);
+    if (superseded && !MatchesEarlierVersion(sql_, station_.id, late_, sample)) {
+      return Reject(
+          index, sample,
+          MakeRejection(v1::REJECTION_CODE_CONFLICT,
+                        "this ID is stored with other content; send a correction to change it"));
     }
+    if (fills) {
+      if (std::optional<v1::Rejection> rejection = distinct_values_.Admit(stored.sample())) {
+        return Reject(index, sample, *std::move(rejection));
+      }
+      distinct_values_.Release(stored.sample().label());
+      ReplaceSample(sql_, station_.id, stored);
+      ack_.set_filled_count(ack_.filled_count() + 1);
+      if (stored.position() >= station_.baseline_position) {
+        first_filled_ = std::min(first_filled_, stored.position());
+      }
+    }
+    if (superseded) ack_.add_superseded_indexes(index);
     ack_.set_duplicate_count(ack_.duplicate_count() + 1);
   }
 
   Sql& sql_;
   StationRow& station_;
   const int capacity_;
+  const LateFeatures& late_;
   DistinctValues distinct_values_;
+  // The position of the first sample that was filled in, from the baseline on.
+  int first_filled_ = INT_MAX;
   v1::Ack ack_;
   size_t reason_bytes_ = 0;
 };
@@ -155,16 +194,21 @@ absl::StatusOr<StoredBatch> StoreBatch(Sql& sql, const CheckpointPolicy& policy,
   const Columns expected = Columns::Of(features);
   const Columns named{{batch.numeric_features().begin(), batch.numeric_features().end()},
                       {batch.nominal_features().begin(), batch.nominal_features().end()}};
-  const Columns& given = named.numeric.empty() && named.nominal.empty() ? expected : named;
-  FOREWARN_ASSIGN_OR_RETURN(const std::vector<int> number_order,
-                            MatchColumns(expected.numeric, given.numeric, "numeric"));
-  FOREWARN_ASSIGN_OR_RETURN(const std::vector<int> category_order,
-                            MatchColumns(expected.nominal, given.nominal, "nominal"));
+  const bool by_position = named.numeric.empty() && named.nominal.empty();
+  const Columns& given = by_position ? expected : named;
+  const LateFeatures late(features);
+  FOREWARN_ASSIGN_OR_RETURN(
+      const std::vector<int> number_order,
+      MatchColumns(expected.numeric, late.numbers(), given.numeric, "numeric"));
+  FOREWARN_ASSIGN_OR_RETURN(
+      const std::vector<int> category_order,
+      MatchColumns(expected.nominal, late.categories(), given.nominal, "nominal"));
 
   const int count_before = station.sample_count;
-  BatchWriter writer(sql, station, static_cast<int>(features.size()));
+  BatchWriter writer(sql, station, static_cast<int>(features.size()), late);
   for (int i = 0; i < batch.samples_size(); ++i) {
     v1::Sample& sample = *batch.mutable_samples(i);
+    if (by_position) late.Pad(sample);
     if (std::ranges::binary_search(decoded.undecodable, i)) {
       writer.Reject(i, sample,
                     MakeRejection(v1::REJECTION_CODE_UNDECODABLE,
@@ -173,16 +217,15 @@ absl::StatusOr<StoredBatch> StoreBatch(Sql& sql, const CheckpointPolicy& policy,
       writer.Reject(i, sample,
                     MakeRejection(v1::REJECTION_CODE_INVALID_SAMPLE, std::string{valid.message()}));
     } else {
-      Reorder(number_order, *sample.mutable_numbers());
-      Reorder(category_order, *sample.mutable_categories());
+      Reorder(number_order, NAN, *sample.mutable_numbers());
+      Reorder(category_order, "", *sample.mutable_categories());
       writer.Add(i, sample);
     }
   }
-  return StoredBatch{
-      .station_id = station.id,
-      .ack = writer.Finish(),
-      .checkpoint_due =
-          policy.SizesOf(sql, station.id).Newest(station.sample_count) > count_before};
+  StoredBatch stored = writer.Finish();
+  stored.checkpoint_due =
+      policy.SizesOf(sql, station.id).Newest(station.sample_count) > count_before;
+  return stored;
 }
 
 }  // namespace forewarn

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -22,6 +23,8 @@ struct StoredBatch {
   v1::Ack ack;
   // Whether the new samples have brought the station to a checkpoint.
   bool checkpoint_due = false;
+  // The first sample that was filled in, counted from 1 among those that checkpoints use.
+  std::optional<int> first_changed;
 };
 
 // Stores the samples that are valid and new, putting their values in the station's order. A fault

@@ -89,13 +89,20 @@ std::vector<Ingest::Job> Ingest::TakeJobsLocked() {
 
 void Ingest::Store(std::vector<Job>& jobs) {
   std::vector<absl::StatusOr<StoredBatch>> results;
-  const absl::Status written = database_.Write([&](Sql& sql) {
+  const auto store = [&](Sql& sql) {
     for (Job& job : jobs) {
       const bool broken = job.stream_status != nullptr && !job.stream_status->ok();
       results.push_back(broken ? *job.stream_status : StoreBatch(sql, policy_, job.decoded));
       if (job.stream_status != nullptr) job.stream_status->Update(results.back().status());
     }
     return absl::OkStatus();
+  };
+  const absl::Status written = database_.Write(store, [&] {
+    for (const absl::StatusOr<StoredBatch>& result : results) {
+      if (result.ok() && result->first_changed) {
+        checkpointer_.Invalidate(result->station_id, *result->first_changed);
+      }
+    }
   });
   if (!written.ok()) {
     ++counters_.write_failures;
