@@ -11,6 +11,8 @@ namespace {
 
 constexpr double kRisk = 0.05;
 
+constexpr double kMostParts = 1e9;
+
 // Below this, a count is rounding residue.
 constexpr double kNoCount = 1e-3;
 
@@ -49,8 +51,21 @@ double LargestCountWithin(double (*bound)(double, double), double total, double 
   return Bisect(0, total, [&](double count) { return bound(count, total) <= limit; });
 }
 
+double TotalToProve(double rate, double limit) {
+  if (limit >= 1) return 0;
+  // The same as comparing UpperBound with the limit, and far quicker.
+  const auto unproven = [&](double total) {
+    return boost::math::ibeta(rate * total + 1, total - rate * total, limit, Doubles()) < 1 - kRisk;
+  };
+  if (rate >= limit) return INFINITY;
+  double enough = 1;
+  while (unproven(enough)) {
+    if ((enough *= 2) > kMostParts) return INFINITY;
+  }
+  return Bisect(enough / 2, enough, unproven);
+}
+
 int PartsToProve(Tally tally, double limit) {
-  constexpr double kMostParts = 1e9;
   const auto unproven = [&](double more) {
     return UpperBound(tally.count, tally.total + more) > limit;
   };

@@ -30,6 +30,10 @@ double LargestCountWithin(double (*bound)(double, double), double total, double 
 // billion.
 int PartsToProve(Tally tally, double limit);
 
+// How many parts in all bring the upper bound down to the limit, if this share of them are
+// mistakes. Infinite if a billion do not.
+double TotalToProve(double rate, double limit);
+
 // The ratio of a count's variance to what counting alone explains, at least 1. One more on each
 // side keeps a single stray mistake from deciding it.
 inline double Inflation(double variance, double counting_variance) {

@@ -18,7 +18,8 @@ protobuf_generate(TARGET forewarn_messages LANGUAGE cpp)
 add_library(forewarn_api STATIC
   forewarn/v1/admin.proto
   forewarn/v1/ingest.proto
-  forewarn/v1/station.proto)
+  forewarn/v1/station.proto
+  forewarn/v1/suggestion.proto)
 target_link_libraries(forewarn_api PUBLIC forewarn_messages)
 protobuf_generate(TARGET forewarn_api LANGUAGE cpp)
 

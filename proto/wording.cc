@@ -69,6 +69,27 @@ const char* HowToSettle(const v1::CodedReason& reason) {
   return reason.count() > 0 ? "more labels will settle it" : "a larger plan would settle it";
 }
 
+std::string BudgetText(const v1::CodedReason& reason) {
+  std::string range;
+  if (!reason.has_most()) {
+    range = fmt::format(" (from {}, and perhaps never)", Roughly(reason.least()));
+  } else if (Roughly(reason.least()) != Roughly(reason.most())) {
+    range = fmt::format(" ({} to {})", Roughly(reason.least()), Roughly(reason.most()));
+  }
+  return fmt::format(
+      "At the rates seen, proving the limits takes about {} labels in all{}{}.",
+      Roughly(reason.total()), range,
+      reason.total() > reason.count() ? ", but the plan is " + Count(reason.count()) : "");
+}
+
+std::string RelaxText(const v1::CodedReason& reason) {
+  std::vector<std::string> choices;
+  if (reason.has_rate()) choices.push_back("escapes to " + ExactPercent(reason.rate()));
+  if (reason.has_other_rate())
+    choices.push_back("overkill to " + ExactPercent(reason.other_rate()));
+  return fmt::format("The plan should be enough if you relax {}.", absl::StrJoin(choices, ", or "));
+}
+
 std::string GuessText(const v1::CodedReason& reason) {
   const bool passes = !reason.has_other_label() || reason.other_label() == reason.label();
   return fmt::format(
@@ -125,6 +146,11 @@ Sentence Compose(const v1::CodedReason& reason) {
                     Counted(reason.count(), "more part"));
     case v1::REASON_COLLECT_DEFECTS:
       return Advice("Collect more defects: further samples of the commonest label add little.");
+    case v1::REASON_MOSTLY_PICKED:
+      return Advice(
+          "Picked samples only train, which leaves {} of {} to test on; label more parts as the "
+          "line makes them.",
+          Count(reason.count()), Count(reason.total()));
     case v1::REASON_MOSTLY_COPIES:
       return Advice(
           "Repeated shots and copies count once, which leaves {} of {} samples; label more "
@@ -209,12 +235,19 @@ Sentence Compose(const v1::CodedReason& reason) {
       return Advice("The plan is used up undecided.");
     case v1::REASON_NO_GOAL:
       return Advice("No target is set; set one to learn whether that error is good enough.");
-    case v1::REASON_DEFECTS_NEEDED:
-      return Advice("Collect more defects: proving {} escapes takes {} more with no miss.",
-                    ExactPercent(reason.goal()), Count(reason.count()));
-    case v1::REASON_GOOD_PARTS_NEEDED:
-      return Advice("Label more good parts: proving {} overkill takes {} more with no reject.",
-                    ExactPercent(reason.goal()), Count(reason.count()));
+    case v1::REASON_SAMPLES_TO_PROVE:
+      return {kAdvice, BudgetText(reason)};
+    case v1::REASON_FAIR_DEFECTS_TO_PROVE:
+      return Advice("About {} more defects would do instead, if drawn at random from all defects.",
+                    Roughly(reason.count()));
+    case v1::REASON_LIMITS_UNLIKELY:
+      return Advice(
+          "The rates seen so far miss the limits, though more training may lower them; {}.",
+          HowToSettle(reason));
+    case v1::REASON_RELAX_A_LIMIT:
+      return {kAdvice, RelaxText(reason)};
+    case v1::REASON_LABELS_SAVED:
+      return Advice("Stopping now saves {}.", Counted(reason.count(), "label"));
     case v1::REASON_PLAN_TOO_SMALL:
       return Advice(
           "More labels will help, but the target takes about {} more, beyond the plan; raise the "
@@ -282,6 +315,10 @@ Sentence Compose(const v1::CodedReason& reason) {
               fmt::format("The label hardly changes within a lot, so the learners are tested "
                           "across lots, and the {} samples count as {}.",
                           Count(reason.total()), Counted(reason.count(), "distinct part"))};
+    case v1::REASON_PICKED:
+      return {kNote, fmt::format("{} of the {} samples were picked, so they train the learners "
+                                 "and the error is measured on the others.",
+                                 Count(reason.count()), Count(reason.total()))};
     case v1::REASON_BEING_UPDATED:
       return {kStaleness, UpdatingText(reason)};
     case v1::REASON_CHECKPOINT_OVERDUE:

@@ -45,10 +45,6 @@ std::vector<int> Sizes(const Sql::Rows& rows) {
   return sizes;
 }
 
-int LastVerdictNumber(Sql& sql, int station_id) {
-  return sql.Number("SELECT max(number) FROM verdicts WHERE station_id = ?", station_id);
-}
-
 void OutdateVerdictFrom(Sql& sql, int station_id, int sample_count) {
   sql.Run(
       "UPDATE verdicts SET outdated = 1 WHERE station_id = ? AND number = ? AND sample_count >= ?",
@@ -56,6 +52,10 @@ void OutdateVerdictFrom(Sql& sql, int station_id, int sample_count) {
 }
 
 }  // namespace
+
+int LastVerdictNumber(Sql& sql, int station_id) {
+  return sql.Number("SELECT max(number) FROM verdicts WHERE station_id = ?", station_id);
+}
 
 void InsertMeasurement(Sql& sql, int station_id, const v1::Measurement& measurement) {
   Measurements().Insert(sql, {station_id, measurement.sample_count()}, measurement);

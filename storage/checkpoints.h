@@ -33,6 +33,8 @@ void DeleteForecasts(Sql& sql, int station_id);
 
 void AppendVerdict(Sql& sql, int station_id, const v1::IssuedVerdict& verdict);
 std::optional<v1::IssuedVerdict> FindLastVerdict(Sql& sql, int station_id);
+// The verdicts are numbered from 1 to this.
+int LastVerdictNumber(Sql& sql, int station_id);
 // Visits the verdicts numbered above `after` until `visit` gives false.
 void ScanVerdicts(Sql& sql, int station_id, int after,
                   absl::FunctionRef<bool(int number, v1::IssuedVerdict&)> visit);

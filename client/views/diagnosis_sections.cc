@@ -49,16 +49,6 @@ Section Mistakes(const v1::Settings& settings, const v1::Diagnosis& diagnosis) {
                                           Quoted(settings.good_label()))
                             : "labels " + Quoted(settings.good_label()),
       LimitSentence(diagnosis.limit_status())));
-  if (point.defective_parts_needed() > 0) {
-    section.sentences.push_back(
-        fmt::format("Proving the escape limit takes {}, with no escape among them.",
-                    Counted(point.defective_parts_needed(), "more defective part")));
-  }
-  if (point.good_parts_needed() > 0) {
-    section.sentences.push_back(
-        fmt::format("Proving the overkill limit takes {}, with none rejected.",
-                    Counted(point.good_parts_needed(), "more good part")));
-  }
   section.listing.rows = {
       MistakeRow("Escapes (defects passed)", point.escape(), settings.max_escape()),
       MistakeRow("Overkill (good rejected)", point.overkill(), settings.max_overkill())};

@@ -9,6 +9,7 @@
 #include "common/number_format.h"
 #include "common/shell_word.h"
 #include "proto/enums.h"
+#include "proto/settings.h"
 
 namespace forewarn::views {
 namespace {
@@ -38,6 +39,17 @@ class StepChooser {
       case v1::REASON_PLAN_USED_UP:
       case v1::REASON_PLAN_TOO_SMALL:
         return Set("To raise the plan", "--planned-samples N");
+      case v1::REASON_SAMPLES_TO_PROVE:
+        if (reason.total() <= reason.count()) break;
+        return Set("To raise the plan", fmt::format("--planned-samples {}", reason.total()));
+      case v1::REASON_RELAX_A_LIMIT:
+        return Set("To relax a limit", reason.has_other_rate()
+                                           ? "--max-overkill " + ExactPercent(reason.other_rate())
+                                           : "--max-escape " + ExactPercent(reason.rate()));
+      case v1::REASON_COLLECT_DEFECTS:
+      case v1::REASON_NO_LEAD_ON_RARE_DEFECTS:
+      case v1::REASON_FAIR_DEFECTS_TO_PROVE:
+        return SendDefects();
       case v1::REASON_GUESS_MEETS_TARGET:
         return Set("To set limits",
                    fmt::format("{}--max-escape RATE --max-overkill RATE",
@@ -76,10 +88,8 @@ class StepChooser {
       case v1::REASON_FIRST_CHECKPOINT_UNDER_WAY:
       case v1::REASON_FRESH_START:
       case v1::REASON_TOO_FEW_DEFECTS:
-      case v1::REASON_COLLECT_DEFECTS:
       case v1::REASON_MOSTLY_COPIES:
       case v1::REASON_NO_LEAD_OVER_GUESS:
-      case v1::REASON_NO_LEAD_ON_RARE_DEFECTS:
       case v1::REASON_FAILS_ON_LATER_SAMPLES:
       case v1::REASON_CANNOT_FORECAST:
       case v1::REASON_RANDOM_LABELS:
@@ -88,8 +98,10 @@ class StepChooser {
       case v1::REASON_LIMITS_OUT_OF_REACH:
       case v1::REASON_ENOUGH_LABELS:
       case v1::REASON_WILL_BE_OVERTAKEN:
-      case v1::REASON_DEFECTS_NEEDED:
-      case v1::REASON_GOOD_PARTS_NEEDED:
+      case v1::REASON_LIMITS_UNLIKELY:
+      case v1::REASON_LABELS_SAVED:
+      case v1::REASON_MOSTLY_PICKED:
+      case v1::REASON_PICKED:
       case v1::REASON_MORE_TO_REACH:
       case v1::REASON_MORE_TO_PROVE:
       case v1::REASON_KEEP_GOING:
@@ -136,6 +148,17 @@ class StepChooser {
 
   NextStep ReadAgain(const std::string& purpose, const std::string& options) const {
     return {purpose + (line_of_ ? ", add" : ", send the file to a new station with"), options};
+  }
+
+  // Only under limits do defects that were drawn count towards a verdict.
+  std::optional<NextStep> SendDefects() const {
+    if (line_of_) return std::nullopt;
+    if (HasRateLimits(station_.settings())) {
+      return NextStep{"To add defects that were drawn at random from all defects, run",
+                      Command("send --fair-defects", {"FILE"})};
+    }
+    return NextStep{"To add defects that were chosen by hand, which train but do not test, run",
+                    Command("send --picked", {"FILE"})};
   }
 
   NextStep Restart(const std::string& sample_id) const {

@@ -169,6 +169,15 @@ bool IsSmallEnoughForOptIn(const DataSet& data_set) {
 }
 
 absl::StatusOr<v1::DataSetRecord> MeasureDataSet(const DataSet& data_set, const Effort& effort) {
+  const auto is_picked = [](const v1::Sample& sample) {
+    return sample.origin() != v1::ORIGIN_UNSPECIFIED;
+  };
+  if (std::ranges::any_of(data_set.samples, is_picked)) {
+    // The calibration is of samples as the line made them.
+    DataSet fair = data_set;
+    std::erase_if(fair.samples, is_picked);
+    return MeasureDataSet(fair, effort);
+  }
   if (data_set.samples.size() < kLeastSamples) {
     return Invalid("{} has {} samples; calibrating needs at least {}", data_set.name,
                    data_set.samples.size(), kLeastSamples);

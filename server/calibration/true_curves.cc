@@ -50,6 +50,15 @@ void AddPoints(int size, std::span<const double> errors, Curves& curves) {
   }
 }
 
+absl::StatusOr<std::vector<double>> MeasureErrors(const Table& table, std::span<const Row> group_of,
+                                                  std::span<const Split> splits,
+                                                  std::span<const LearnerKind> learners,
+                                                  uint64_t seed, const Effort& effort) {
+  FOREWARN_ASSIGN_OR_RETURN(const std::vector<Trials> trials,
+                            RunTrials(table, splits, learners, {seed, {}}, effort));
+  return ErrorsOf(table, group_of, splits, trials);
+}
+
 }  // namespace
 
 std::vector<int> TrueCurveSizes(int sample_count) {

@@ -24,6 +24,11 @@ double Growth::LowestShare() const {
   return std::min(std::pow(plan_ratio / kValidationShare, -kFastestDecay), lowest_error_ratio);
 }
 
+double UsualFinalRate(double rate, Side side, const Growth& growth) {
+  const double decay = side == Side::kDefective ? kUsualEscapeDecay : kUsualOverkillDecay;
+  return ScaleOdds(rate, std::pow(growth.plan_ratio / kValidationShare, -decay));
+}
+
 v1::MistakeRate ForecastRate(const MeasuredRate& measured, Side side, const Growth& growth) {
   const Tally& tally = measured.tally;
   const double total = tally.total / measured.inflation;
@@ -43,9 +48,7 @@ v1::MistakeRate ForecastRate(const MeasuredRate& measured, Side side, const Grow
     factor = growth.plan_ratio > 1 ? std::clamp(growth.highest_error_ratio, 1e-3, 1.0) : 1;
   }
   rate.set_final_upper(UpperBound(total * ScaleOdds(Tally{most, total}.rate(), factor), total));
-  const double decay = side == Side::kDefective ? kUsualEscapeDecay : kUsualOverkillDecay;
-  const double predicted =
-      ScaleOdds(tally.rate(), std::pow(growth.plan_ratio / kValidationShare, -decay));
+  const double predicted = UsualFinalRate(tally.rate(), side, growth);
   rate.set_final_predicted(std::min(std::max(predicted, rate.final_lower()), rate.final_upper()));
   return rate;
 }

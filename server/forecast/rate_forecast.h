@@ -32,6 +32,9 @@ struct MeasuredRate {
 // fixed threshold, more training mostly helps the first.
 enum class Side { kDefective, kGood };
 
+// What a measured rate usually comes to after training on the planned samples.
+double UsualFinalRate(double rate, Side side, const Growth& growth);
+
 // The rate with its bounds, now and for the plan.
 v1::MistakeRate ForecastRate(const MeasuredRate& measured, Side side, const Growth& growth);
 

@@ -6,20 +6,24 @@
 #include "server/estimation/splits.h"
 #include "server/estimation/trials.h"
 #include "server/learners/learner.h"
+#include "server/measure/fair_samples.h"
 #include "server/table/table.h"
 
 namespace forewarn {
 
 // A checkpoint's finished cross-validation, or its forward tests, by reference.
 struct CrossValidation {
+  const FairSamples& samples;
+  // Those samples' table and groups.
   const Table& table;
-  // FindGroups' result.
   std::span<const Row> group_of;
   // Each row that they test is tested equally often.
   std::span<const Split> splits;
   std::span<const LearnerKind> learners;
   // One for each learner, run with ScoredClasses. A slow learner has only the first repeats.
   std::span<const Trials> trials;
+  // Whether the trials also predict each split's fair defects.
+  bool tests_fair_defects = true;
 };
 
 // Each row's share of a part: the rows of one group and label weigh 1 together.

@@ -55,28 +55,25 @@ absl::Status AddFinalPoints(const CrossValidation& validation, uint64_t seed, co
                             v1::Measurement& measurement) {
   const Table& table = validation.table;
   const std::vector<Split> splits = FinalSplits(validation.group_of, seed);
-  FOREWARN_ASSIGN_OR_RETURN(const std::vector<Trials> trials,
-                            RunTrials(table, splits, validation.learners, {seed, {}}, effort));
+  FOREWARN_ASSIGN_OR_RETURN(
+      const std::vector<Trials> trials,
+      validation.samples.RunTrials(splits, validation.learners, {seed, {}}, effort));
   const std::vector<double> weights = RowWeights(table, validation.group_of);
   for (size_t l = 0; l < trials.size(); ++l) {
     RowErrors changes = CountRowErrors(table, splits, trials[l]);
     std::ranges::transform(changes, CountRowErrors(table, validation.splits, validation.trials[l]),
                            changes.begin(), std::minus());
     v1::LearnerMeasurement& learner = *measurement.mutable_learners(l);
-    AddPoint(kFinalShare * table.row_count(), learner.error() + SumErrors(changes, weights).rate(),
-             learner);
+    AddPoint(kFinalShare * validation.samples.all_count(),
+             learner.error() + SumErrors(changes, weights).rate(), learner);
   }
   return absl::OkStatus();
 }
 
 }  // namespace
 
-absl::StatusOr<std::vector<double>> MeasureErrors(const Table& table, std::span<const Row> group_of,
-                                                  std::span<const Split> splits,
-                                                  std::span<const LearnerKind> learners,
-                                                  uint64_t seed, const Effort& effort) {
-  FOREWARN_ASSIGN_OR_RETURN(const std::vector<Trials> trials,
-                            RunTrials(table, splits, learners, {seed, {}}, effort));
+std::vector<double> ErrorsOf(const Table& table, std::span<const Row> group_of,
+                             std::span<const Split> splits, std::span<const Trials> trials) {
   const std::vector<double> weights = RowWeights(table, group_of);
   std::vector<double> errors;
   errors.reserve(trials.size());
@@ -89,13 +86,17 @@ absl::StatusOr<std::vector<double>> MeasureErrors(const Table& table, std::span<
 absl::Status AddCurves(const CrossValidation& validation, uint64_t seed, const Effort& effort,
                        v1::Measurement& measurement) {
   if (validation.splits.empty()) return absl::OkStatus();
-  const int row_count = validation.table.row_count();
+  const int row_count = validation.samples.all_count();
   for (const int size : EarlySizes(row_count)) {
     const uint64_t own_seed = DeriveSeed(seed, size);
-    FOREWARN_ASSIGN_OR_RETURN(const std::vector<double> errors,
-                              MeasureErrors(validation.table, validation.group_of,
-                                            EarlySplits(validation.group_of, size, own_seed),
-                                            validation.learners, own_seed, effort));
+    const int fair_size =
+        std::max<int>(1, int64_t{size} * validation.table.row_count() / row_count);
+    const std::vector<Split> splits = EarlySplits(validation.group_of, fair_size, own_seed);
+    FOREWARN_ASSIGN_OR_RETURN(
+        const std::vector<Trials> trials,
+        validation.samples.RunTrials(splits, validation.learners, {own_seed, {}}, effort));
+    const std::vector<double> errors =
+        ErrorsOf(validation.table, validation.group_of, splits, trials);
     for (size_t l = 0; l < errors.size(); ++l) {
       AddPoint(size, errors[l], *measurement.mutable_learners(l));
     }

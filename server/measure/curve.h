@@ -19,10 +19,8 @@ inline constexpr double kFinalShare = 0.9;
 inline constexpr int kFinalFolds = 10;
 
 // Each learner's error over all the splits' test rows; 0 if there are none.
-absl::StatusOr<std::vector<double>> MeasureErrors(const Table& table, std::span<const Row> group_of,
-                                                  std::span<const Split> splits,
-                                                  std::span<const LearnerKind> learners,
-                                                  uint64_t seed, const Effort& effort);
+std::vector<double> ErrorsOf(const Table& table, std::span<const Row> group_of,
+                             std::span<const Split> splits, std::span<const Trials> trials);
 
 // Gives each learner of the measurement its curve, unless there was nothing to cross-validate.
 // Fails only by being cancelled.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/status_macros.h"
+#include "forewarn/v1/sample.pb.h"
 #include "proto/limits.h"
 #include "server/measure/forward_tests.h"
 #include "server/measure/learner_choice.h"
@@ -53,7 +54,9 @@ absl::StatusOr<std::optional<v1::Measurement>> Extend(v1::Measurement base, cons
   const int base_size = base.sample_count();
   const std::vector<Row> group_of = FindGroups(table);
   const Split split = SplitAt(group_of, base_size);
-  if (base.forward_tests().empty() ||
+  const auto is_picked = [](v1::Origin origin) { return origin != v1::ORIGIN_UNSPECIFIED; };
+  if (std::ranges::any_of(table.origins().subspan(base_size), is_picked) ||
+      base.forward_tests().empty() ||
       base.classes_size() != static_cast<int>(table.class_count()) || split.test.empty()) {
     return std::nullopt;
   }
@@ -64,7 +67,10 @@ absl::StatusOr<std::optional<v1::Measurement>> Extend(v1::Measurement base, cons
       const std::vector<Trials> trials,
       RunTrials(table, {&split, 1}, {kind, 1}, {settings.seed(), {}}, effort));
   const RowErrors errors = CountRowErrors(table, {&split, 1}, trials.front());
-  const std::vector<double> weights = RowWeights(table, group_of);
+  std::vector<double> weights = RowWeights(table, group_of);
+  for (Row row = 0; row < weights.size(); ++row) {
+    if (is_picked(table.origins()[row])) weights[row] = 0;
+  }
 
   // The label counts must be as expected too, or defects that were sent to settle a verdict would
   // go unheeded. The last block is tested by itself, to catch a sudden change at once.

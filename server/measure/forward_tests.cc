@@ -47,8 +47,9 @@ absl::StatusOr<ForwardTests> RunForwardTests(const CrossValidation& validation,
     Split split = SplitAt(validation.group_of, BlockStart(validation.group_of.size(), block));
     if (!split.train.empty() && !split.test.empty()) forward.splits.push_back(std::move(split));
   }
-  FOREWARN_ASSIGN_OR_RETURN(forward.trials, RunTrials(validation.table, forward.splits,
-                                                      validation.learners, options, effort));
+  FOREWARN_ASSIGN_OR_RETURN(
+      forward.trials, validation.samples.RunTrials(forward.splits, validation.learners, options,
+                                                   effort, FairSamples::Picks::kEarlier));
   return forward;
 }
 
@@ -67,7 +68,7 @@ void AddBlockErrors(const CrossValidation& validation, const ForwardTests& forwa
   for (size_t fit = 0; fit < forward.splits.size(); ++fit) {
     v1::ForwardTest& test = *measurement.add_forward_tests();
     const Row start = forward.splits[fit].train.size();
-    test.set_training_size(start);
+    test.set_training_size(validation.samples.CountBefore(start));
     for (const Tally& block :
          ErrorsByBlock(forward.Errors(validation.table, 0, fit), part_weights, start)) {
       test.add_part_counts(block.total);

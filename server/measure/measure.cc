@@ -23,7 +23,8 @@ constexpr int kLadderStart = 1000;
 
 void CountSamples(const CrossValidation& validation, v1::Measurement& measurement) {
   const Table& table = validation.table;
-  measurement.set_sample_count(table.row_count());
+  measurement.set_sample_count(validation.samples.all_count());
+  measurement.set_picked_count(validation.samples.picked_count());
   for (uint32_t label = 0; label < table.class_count(); ++label) {
     measurement.add_classes()->set_label(table.labels().categories().text(label));
   }
@@ -46,7 +47,8 @@ int RepeatsFor(LearnerRole role, int row_count) {
 }
 
 // Learners of one role are adjacent, and take the same splits.
-absl::StatusOr<std::vector<Trials>> CrossValidate(const Table& table, std::span<const Split> splits,
+absl::StatusOr<std::vector<Trials>> CrossValidate(const FairSamples& samples,
+                                                  std::span<const Split> splits,
                                                   std::span<const LearnerKind> learners,
                                                   const TrialOptions& options,
                                                   const Effort& effort) {
@@ -54,10 +56,10 @@ absl::StatusOr<std::vector<Trials>> CrossValidate(const Table& table, std::span<
   for (auto first = learners.begin(); first != learners.end();) {
     const auto end = std::find_if(
         first, learners.end(), [&](const LearnerKind& other) { return other.role != first->role; });
-    const size_t fits = 2 * RepeatsFor(first->role, table.row_count());
+    const size_t fits = 2 * RepeatsFor(first->role, samples.all_count());
     FOREWARN_ASSIGN_OR_RETURN(std::vector<Trials> trials,
-                              RunTrials(table, splits.first(std::min(fits, splits.size())),
-                                        {first, end}, options, effort));
+                              samples.RunTrials(splits.first(std::min(fits, splits.size())),
+                                                {first, end}, options, effort));
     std::ranges::move(trials, std::back_inserter(all));
     first = end;
   }
@@ -102,14 +104,16 @@ bool IsNeverSkipped(int sample_count) {
 
 absl::StatusOr<v1::Measurement> Measure(const Table& table, const v1::Settings& settings,
                                         const Effort& effort) {
-  const std::vector<Row> group_of = FindGroups(table);
+  const FairSamples samples(table, table.labels().categories().Find(settings.good_label()),
+                            settings.seed());
+  const std::span<const Row> group_of = samples.group_of();
   const std::vector<Split> splits =
       BlockSplits(group_of, settings.seed(), RepeatsFor(LearnerRole::kClassic, table.row_count()));
   const std::vector<LearnerKind> learners = LearnersFor(settings);
   const TrialOptions options = {settings.seed(), ScoredClasses(table, settings)};
   FOREWARN_ASSIGN_OR_RETURN(const std::vector<Trials> trials,
-                            CrossValidate(table, splits, learners, options, effort));
-  const CrossValidation validation{table, group_of, splits, learners, trials};
+                            CrossValidate(samples, splits, learners, options, effort));
+  const CrossValidation validation{samples, samples.table(), group_of, splits, learners, trials};
   FOREWARN_ASSIGN_OR_RETURN(const ForwardTests forward,
                             RunForwardTests(validation, options, effort));
 
@@ -122,6 +126,7 @@ absl::StatusOr<v1::Measurement> Measure(const Table& table, const v1::Settings& 
 
   v1::Drift drift = FindDrift(validation, forward);
   measurement.set_unsteady(IsUnsteady(validation, measurement, drift));
+  if (!measurement.unsteady()) measurement.set_fair_defect_parts(samples.fair_defect_parts());
   FOREWARN_ASSIGN_OR_RETURN(*measurement.mutable_evidence(),
                             GatherEvidence(validation, measurement.unsteady() ? &forward : nullptr,
                                            settings, effort.stop));

@@ -67,8 +67,9 @@ absl::Status AddSignals(const CrossValidation& validation, uint64_t seed, const 
                        &LearnerKind::has_training_error);
   const Split split = TestOnTrainingRows(table.row_count());
   FOREWARN_ASSIGN_OR_RETURN(
-      const std::vector<double> errors,
-      MeasureErrors(table, validation.group_of, {&split, 1}, forgetful, seed, effort));
+      const std::vector<Trials> trials,
+      validation.samples.RunTrials({&split, 1}, forgetful, {seed, {}}, effort));
+  const std::vector<double> errors = ErrorsOf(table, validation.group_of, {&split, 1}, trials);
   for (size_t l = 0; l < forgetful.size(); ++l) {
     const auto learner = std::ranges::find(*measurement.mutable_learners(), forgetful[l].name,
                                            &v1::LearnerMeasurement::learner);

@@ -58,6 +58,22 @@ void Column::AppendCategory(const std::string& category) {
   has_missing_ |= category.empty();
 }
 
+Column Column::Select(std::span<const Row> rows, bool keep_codes) const {
+  Column selected(name_, numeric_);
+  if (keep_codes) selected.categories_ = categories_;
+  std::vector<double> numbers;
+  for (const Row row : rows) {
+    const uint32_t code = codes_[row];
+    if (numeric_) {
+      numbers.push_back(code == kMissing ? NAN : numbers_[code]);
+    } else {
+      selected.AppendCategory(code == kMissing ? "" : categories_.text(code));
+    }
+  }
+  if (numeric_) selected.AppendNumbers(numbers);
+  return selected;
+}
+
 size_t Column::MemoryBytes() const {
   // A dictionary entry is two strings and a hash node.
   constexpr size_t kBytesPerCategory = 128;

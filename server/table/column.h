@@ -32,6 +32,9 @@ class Column {
   // Adds a row to a nominal column. The empty text is missing.
   void AppendCategory(const std::string& category);
 
+  // A column of only these rows. Codes are numbered afresh, unless a nominal column keeps them.
+  Column Select(std::span<const Row> rows, bool keep_codes = false) const;
+
   const std::string& name() const { return name_; }
   bool numeric() const { return numeric_; }
   bool has_missing() const { return has_missing_; }

@@ -29,11 +29,26 @@ void Table::Append(std::span<const v1::Sample> samples) {
   }
   for (const v1::Sample& sample : samples) {
     ids_.push_back(sample.id());
+    origins_.push_back(sample.origin());
     labels_.AppendCategory(sample.label());
     parts_.AppendCategory(sample.part());
     operators_.AppendCategory(sample.operator_());
     lots_.AppendCategory(sample.lot());
   }
+}
+
+Table Table::Select(std::span<const Row> rows) const {
+  Table selected(std::span<const v1::Feature>{});
+  for (const Column& column : features_) selected.features_.push_back(column.Select(rows));
+  for (const Row row : rows) {
+    selected.ids_.push_back(ids_[row]);
+    selected.origins_.push_back(origins_[row]);
+  }
+  selected.labels_ = labels_.Select(rows, /*keep_codes=*/true);
+  selected.parts_ = parts_.Select(rows);
+  selected.operators_ = operators_.Select(rows);
+  selected.lots_ = lots_.Select(rows);
+  return selected;
 }
 
 size_t Table::MemoryBytes() const {

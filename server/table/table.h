@@ -12,6 +12,7 @@ namespace forewarn {
 namespace v1 {
 class Feature;
 class Sample;
+enum Origin : int;
 }  // namespace v1
 
 // Learners keep a class in a byte.
@@ -27,11 +28,15 @@ class Table {
   // kMaxClasses labels in the whole table.
   void Append(std::span<const v1::Sample> samples);
 
+  // A table of only these rows, with the same classes.
+  Table Select(std::span<const Row> rows) const;
+
   uint32_t row_count() const { return ids_.size(); }
   uint32_t class_count() const { return labels_.cardinality(); }
 
   std::span<const Column> features() const { return features_; }
   std::span<const std::string> ids() const { return ids_; }
+  std::span<const v1::Origin> origins() const { return origins_; }
 
   // Nominal columns. A label's code is its class.
   const Column& labels() const { return labels_; }
@@ -45,6 +50,7 @@ class Table {
  private:
   std::vector<Column> features_;
   std::vector<std::string> ids_;
+  std::vector<v1::Origin> origins_;
   Column labels_{"label", /*numeric=*/false};
   Column parts_{"part", /*numeric=*/false};
   Column operators_{"operator", /*numeric=*/false};

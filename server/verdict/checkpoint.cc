@@ -8,6 +8,7 @@
 #include "proto/wording.h"
 #include "server/forecast/forecaster.h"
 #include "server/forecast/outlook.h"
+#include "server/verdict/budget.h"
 #include "server/verdict/diagnosis.h"
 #include "server/verdict/doubt.h"
 #include "server/verdict/reasons.h"
@@ -74,7 +75,7 @@ absl::StatusOr<v1::Checkpoint> MakeCheckpoint(const v1::Measurement& measurement
           ? RecommendAtThreshold(checkpoint)
           : RecommendLearner(learner, forecaster, measurement, planned);
   AddOutlook(forecaster, measurement, planned, checkpoint);
-  if (settings.has_target_error() && MissingParts(measurement) == 0) {
+  if (settings.has_target_error() && MissingParts(measurement, settings) == 0) {
     *checkpoint.mutable_samples_needed() =
         CountSamplesNeeded(forecaster, measurement, planned, settings.target_error());
   }
@@ -86,6 +87,8 @@ absl::StatusOr<v1::Checkpoint> MakeCheckpoint(const v1::Measurement& measurement
     checkpoint.mutable_diagnosis()->set_doubt(v1::DOUBT_CORRECTIONS);
     checkpoint.set_verdict(v1::VERDICT_NEEDS_REVIEW);
   }
+  checkpoint.set_picked_count(measurement.picked_count());
+  CountSamplesLeft(planned, checkpoint);
   *checkpoint.mutable_reasons() = GiveReasons(measurement, settings, checkpoint);
   checkpoint.set_message(VerdictMessage(checkpoint.verdict(), checkpoint.reasons()));
   for (const v1::CodedReason& reason : checkpoint.reasons()) {

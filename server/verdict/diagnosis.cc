@@ -7,6 +7,7 @@
 #include "server/forecast/forward_errors.h"
 #include "server/measure/forward_tests.h"
 #include "server/measure/measure.h"
+#include "server/verdict/budget.h"
 #include "server/verdict/doubt.h"
 #include "server/verdict/operating_point.h"
 #include "server/verdict/verdict.h"
@@ -67,6 +68,18 @@ v1::OperatingPoint OwnOperatingPoint(const v1::Evidence& evidence,
   return point;
 }
 
+void AddTradeOff(const v1::LearnerEvidence& learner, const Growth& growth,
+                 v1::Diagnosis& diagnosis) {
+  for (const Candidate& candidate : ListCandidates(learner)) {
+    v1::TradeOffPoint& point = *diagnosis.add_trade_off();
+    point.set_threshold(candidate.threshold);
+    point.set_escape(candidate.all[kEscape].rate());
+    point.set_overkill(candidate.all[kOverkill].rate());
+    point.set_final_escape(UsualFinalRate(point.escape(), Side::kDefective, growth));
+    point.set_final_overkill(UsualFinalRate(point.overkill(), Side::kGood, growth));
+  }
+}
+
 v1::ForwardErrors DescribeForward(const v1::Measurement& measurement, int learner) {
   v1::ForwardErrors forward;
   forward.set_unsteady(measurement.unsteady());
@@ -102,6 +115,12 @@ v1::Diagnosis Diagnose(const v1::Measurement& measurement, const v1::Settings& s
       evidence.tested_parts(good - classes.begin()) > 0) {
     *diagnosis.mutable_operating_point() =
         OwnOperatingPoint(evidence, chosen, good - classes.begin(), growth_of(chosen.learner()));
+  }
+  AddTradeOff(chosen, growth_of(chosen.learner()), diagnosis);
+  if (diagnosis.operating_point().has_threshold() &&
+      diagnosis.limit_status() != v1::LIMIT_STATUS_MET) {
+    *diagnosis.mutable_budget() =
+        BudgetLimits(measurement, settings, chosen, diagnosis.operating_point());
   }
   for (int label = 0; label < classes.size(); ++label) {
     v1::ClassRecall& recall = *diagnosis.add_recalls();

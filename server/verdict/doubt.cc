@@ -88,8 +88,9 @@ v1::Doubt FindDoubt(const v1::Measurement& measurement, const v1::Settings& sett
     return v1::DOUBT_ALTERED_COPIES;
   }
   // All samples after the first quarter may have one label, as after a start-up's scrap.
-  const bool one_block =
-      measurement.classes_size() > 1 && TestedLabelCount(measurement.evidence()) == 1;
+  const auto is_seen = [](const v1::ClassCount& count) { return count.sample_count() > 0; };
+  const bool one_block = std::ranges::count_if(measurement.classes(), is_seen) > 1 &&
+                         TestedLabelCount(measurement.evidence()) == 1;
   if (measurement.evidence().label_blocks() || one_block) return v1::DOUBT_LABEL_BLOCKS;
   if (DriftMatters(measurement, settings)) return v1::DOUBT_DRIFT;
   if (!BeatsGuess(measurement.evidence(), point)) return v1::DOUBT_NO_BETTER_THAN_GUESS;

@@ -5,52 +5,10 @@
 #include <cmath>
 #include <vector>
 
-#include "server/measure/evidence/thresholds.h"
+#include "server/verdict/candidates.h"
 
 namespace forewarn {
 namespace {
-
-enum Kind { kEscape, kOverkill, kError };
-constexpr std::array kKinds = {kEscape, kOverkill, kError};
-
-template <typename Value>
-using ByKind = std::array<Value, kKinds.size()>;
-
-// One learner at one threshold.
-struct Candidate {
-  const v1::LearnerEvidence* learner = nullptr;
-  float threshold = 0;
-  std::vector<ByKind<Tally>> slices;
-  ByKind<Tally> all;
-  ByKind<double> inflations = {};
-};
-
-std::vector<Candidate> ListCandidates(const v1::Evidence& evidence) {
-  std::vector<Candidate> candidates;
-  for (const v1::LearnerEvidence& learner : evidence.learners()) {
-    for (int i = 0; i < learner.thresholds_size(); ++i) {
-      Candidate& candidate = candidates.emplace_back();
-      candidate.learner = &learner;
-      candidate.threshold = learner.thresholds(i);
-      const auto [escape, overkill] =
-          std::pair(learner.escape_inflations(i), learner.overkill_inflations(i));
-      candidate.inflations = {escape, overkill, std::max(escape, overkill)};
-      for (const v1::ThresholdCounts& counts : learner.slices()) {
-        const auto parts = [](double count, double total) {
-          return Tally{count / kCountsPerPart, total / kCountsPerPart};
-        };
-        const Tally escapes = parts(counts.escapes(i), counts.defective_parts());
-        const Tally overkills = parts(counts.overkills(i), counts.good_parts());
-        const Tally mistypes = parts(counts.mistypes().empty() ? 0 : counts.mistypes(i), 0);
-        candidate.slices.push_back({escapes, overkills, escapes + overkills + mistypes});
-        for (const Kind kind : kKinds) {
-          candidate.all[kind] = candidate.all[kind] + candidate.slices.back()[kind];
-        }
-      }
-    }
-  }
-  return candidates;
-}
 
 // A rate plus about what its inflation adds to its upper bound.
 double Handicapped(Tally tally, double inflation) {
@@ -63,9 +21,9 @@ double Handicapped(Tally tally, double inflation) {
 // Ranks candidates by their worst rate relative to its limit.
 class Chooser {
  public:
-  Chooser(std::span<const Candidate> candidates, const ByKind<double>& limits)
+  Chooser(std::span<const Candidate> candidates, const ByMistake<double>& limits)
       : candidates_(candidates), limits_(limits) {
-    for (const Kind kind : kKinds) {
+    for (const Mistake kind : kMistakes) {
       const double total = candidates.front().all[kind].total;
       provable_[kind] = LargestCountWithin(UpperBound, total, limits[kind]) / total;
     }
@@ -73,7 +31,7 @@ class Chooser {
 
   const Candidate& Best() const {
     return *std::ranges::min_element(candidates_, {}, [&](const Candidate& candidate) {
-      return Cost(candidate, ByKind<Tally>());
+      return Cost(candidate, ByMistake<Tally>());
     });
   }
 
@@ -89,12 +47,12 @@ class Chooser {
   static constexpr double kEnoughRoom = 0.6;
   static constexpr double kTiny = 1e-9;
 
-  std::array<double, 3> Cost(const Candidate& candidate, const ByKind<Tally>& left_out) const {
+  std::array<double, 3> Cost(const Candidate& candidate, const ByMistake<Tally>& left_out) const {
     bool proven = true;
     double of_provable = kEnoughRoom;
     double of_limit = kEnoughRoom;
     double rates = 0;
-    for (const Kind kind : kKinds) {
+    for (const Mistake kind : kMistakes) {
       const double rate =
           Handicapped(candidate.all[kind] - left_out[kind], candidate.inflations[kind]);
       proven = proven && rate <= provable_[kind] + kTiny;
@@ -106,26 +64,32 @@ class Chooser {
   }
 
   std::span<const Candidate> candidates_;
-  ByKind<double> limits_;
+  ByMistake<double> limits_;
   // The highest rates whose upper bounds meet the limits; negative while parts are too few.
-  ByKind<double> provable_;
+  ByMistake<double> provable_;
 };
 
 // Whether any candidate's lower bounds for the plan meet all the limits.
-bool WithinReach(std::span<const Candidate> candidates, const ByKind<double>& limits,
+bool WithinReach(std::span<const Candidate> candidates, const ByMistake<double>& limits,
                  const Growth& growth) {
-  ByKind<double> most;
-  for (const Kind kind : kKinds) {
+  ByMistake<double> most;
+  for (const Mistake kind : kMistakes) {
     most[kind] = LargestCountWithin(LowerBound, candidates.front().all[kind].total,
                                     limits[kind] / std::max(growth.LowestShare(), 1e-9));
   }
   return std::ranges::any_of(candidates, [&](const Candidate& candidate) {
-    return std::ranges::all_of(kKinds,
-                               [&](Kind kind) { return candidate.all[kind].count <= most[kind]; });
+    return std::ranges::all_of(
+        kMistakes, [&](Mistake kind) { return candidate.all[kind].count <= most[kind]; });
   });
 }
 
 }  // namespace
+
+ByMistake<double> LimitsOf(const v1::Settings& settings) {
+  return {settings.has_max_escape() ? settings.max_escape() : kImpliedLimit,
+          settings.has_max_overkill() ? settings.max_overkill() : kImpliedLimit,
+          settings.has_target_error() ? settings.target_error() : 1};
+}
 
 void JudgeLimits(const v1::Evidence& evidence, const v1::Settings& settings,
                  const std::function<Growth(const std::string& learner)>& growth_of,
@@ -133,25 +97,23 @@ void JudgeLimits(const v1::Evidence& evidence, const v1::Settings& settings,
   diagnosis.set_limit_status(v1::LIMIT_STATUS_UNDECIDED);
   const std::vector<Candidate> candidates = ListCandidates(evidence);
   if (candidates.empty()) return;
-  const ByKind<double> limits = {
-      settings.has_max_escape() ? settings.max_escape() : kImpliedLimit,
-      settings.has_max_overkill() ? settings.max_overkill() : kImpliedLimit,
-      settings.has_target_error() ? settings.target_error() : 1};
+  const ByMistake<double> limits = LimitsOf(settings);
   const Chooser chooser(candidates, limits);
   const Candidate& best = chooser.Best();
-  ByKind<Tally> held_out;
+  ByMistake<Tally> held_out;
   for (size_t slice = 0; slice < best.slices.size(); ++slice) {
     const Candidate& chosen = chooser.BestWithout(slice);
-    for (const Kind kind : kKinds) held_out[kind] = held_out[kind] + chosen.slices[slice][kind];
+    for (const Mistake kind : kMistakes)
+      held_out[kind] = held_out[kind] + chosen.slices[slice][kind];
   }
 
   // The slices may have chosen other points, so the bounds also cover the best one's own counts.
   const Growth growth = growth_of(best.learner->learner());
-  ByKind<v1::MistakeRate> rates;
-  ByKind<int> needed = {};
+  ByMistake<v1::MistakeRate> rates;
+  ByMistake<int> needed = {};
   bool met = true;
   bool on_track = true;
-  for (const Kind kind : kKinds) {
+  for (const Mistake kind : kMistakes) {
     const auto [fewest, most] = std::minmax(held_out[kind].count, best.all[kind].count);
     const double inflation = best.inflations[kind];
     rates[kind] = ForecastRate({held_out[kind], fewest, most, inflation},

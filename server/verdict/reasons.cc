@@ -5,9 +5,11 @@
 
 #include "common/statistics.h"
 #include "proto/enums.h"
+#include "proto/limits.h"
 #include "proto/settings.h"
 #include "server/forecast/forward_errors.h"
 #include "server/measure/measure.h"
+#include "server/verdict/budget_reasons.h"
 #include "server/verdict/doubt.h"
 #include "server/verdict/findings.h"
 #include "server/verdict/operating_point.h"
@@ -71,6 +73,12 @@ class Reasoner {
     }
     AddFindings();
     AddPartCount(measurement_, reasons_);
+    if (checkpoint_.samples_saved() > 0) {
+      Add(v1::REASON_LABELS_SAVED).set_count(checkpoint_.samples_saved());
+    }
+    if (measurement_.picked_count() > 0) {
+      AddShare(v1::REASON_PICKED, measurement_.picked_count(), MeasuredSize(measurement_));
+    }
     if (checkpoint_.beyond_horizon()) {
       Add(v1::REASON_BEYOND_HORIZON).set_count(checkpoint_.horizon());
     }
@@ -81,16 +89,20 @@ class Reasoner {
     }
     if (checkpoint_.unfamiliar()) Add(v1::REASON_UNFAMILIAR);
     if (MeasuredSize(measurement_) < measurement_.sample_count()) {
-      v1::CodedReason& reason =
-          Add(measurement_.has_base_size() ? v1::REASON_EXTENDED : v1::REASON_SUBSAMPLED);
-      reason.set_count(MeasuredSize(measurement_));
-      reason.set_total(measurement_.sample_count());
+      AddShare(measurement_.has_base_size() ? v1::REASON_EXTENDED : v1::REASON_SUBSAMPLED,
+               MeasuredSize(measurement_), measurement_.sample_count());
     }
     return std::move(reasons_);
   }
 
  private:
   v1::CodedReason& Add(v1::Reason code) { return AddReason(reasons_, code); }
+
+  void AddShare(v1::Reason code, int count, int total) {
+    v1::CodedReason& reason = Add(code);
+    reason.set_count(count);
+    reason.set_total(total);
+  }
 
   // Under rate limits the error matters only if it has a target too.
   void AddFigures() {
@@ -123,14 +135,16 @@ class Reasoner {
   }
 
   void ExplainTooEarly() {
-    Add(v1::REASON_TOO_FEW_DEFECTS).set_count(MissingParts(measurement_));
-    if (2 * measurement_.part_count() > MeasuredSize(measurement_)) {
+    Add(v1::REASON_TOO_FEW_DEFECTS).set_count(MissingParts(measurement_, settings_));
+    const int measured = MeasuredSize(measurement_);
+    const int fair = measured - measurement_.picked_count();
+    if (fair < measured && (fair < kCheckpointStep || measurement_.fair_defect_parts() == 0)) {
+      AddShare(v1::REASON_MOSTLY_PICKED, fair, measured);
+    } else if (2 * measurement_.part_count() > fair) {
       Add(v1::REASON_COLLECT_DEFECTS);
-      return;
+    } else {
+      AddShare(v1::REASON_MOSTLY_COPIES, measurement_.part_count(), fair);
     }
-    v1::CodedReason& reason = Add(v1::REASON_MOSTLY_COPIES);
-    reason.set_count(measurement_.part_count());
-    reason.set_total(MeasuredSize(measurement_));
   }
 
   // Whether there is a doubt that comes before any other explanation.
@@ -234,6 +248,7 @@ class Reasoner {
       Add(v1::REASON_LABELLING_IS_THE_CAUSE);
     } else if (diagnosis_.limit_status() == v1::LIMIT_STATUS_OUT_OF_REACH) {
       Add(v1::REASON_LIMITS_OUT_OF_REACH);
+      AddProvableLimits(diagnosis_.budget(), reasons_);
     } else if (checkpoint_.samples_needed().likely() > samples_left_) {
       Add(v1::REASON_PLAN_TOO_SMALL).set_count(checkpoint_.samples_needed().likely());
     } else {
@@ -260,14 +275,11 @@ class Reasoner {
   }
 
   void AddNextLabels() {
-    const v1::OperatingPoint& point = diagnosis_.operating_point();
     const v1::SamplesNeeded& needed = checkpoint_.samples_needed();
     if (!HasGoal(settings_)) {
       Add(v1::REASON_NO_GOAL);
-    } else if (point.defective_parts_needed() > 0) {
-      AddProof(v1::REASON_DEFECTS_NEEDED, point.defective_parts_needed(), settings_.max_escape());
-    } else if (point.good_parts_needed() > 0) {
-      AddProof(v1::REASON_GOOD_PARTS_NEEDED, point.good_parts_needed(), settings_.max_overkill());
+    } else if (diagnosis_.has_budget()) {
+      AddBudget(checkpoint_, PlanSize(measurement_, settings_), reasons_);
     } else if (needed.likely() > 0) {
       Add(needed.likely() > samples_left_ ? v1::REASON_PLAN_TOO_SMALL : v1::REASON_MORE_TO_REACH)
           .set_count(needed.likely());
@@ -280,12 +292,6 @@ class Reasoner {
     } else {
       Add(v1::REASON_UNDECIDED).set_count(samples_left_);
     }
-  }
-
-  void AddProof(v1::Reason code, int parts, double limit) {
-    v1::CodedReason& reason = Add(code);
-    reason.set_count(parts);
-    reason.set_goal(limit);
   }
 
   v1::CodedReason& AddWithConfusion(v1::Reason code) {

@@ -28,8 +28,8 @@ int PlanSize(const v1::Measurement& measurement, const v1::Settings& settings) {
   return std::max(measurement.sample_count(), PlannedSamples(settings));
 }
 
-int MissingParts(const v1::Measurement& measurement) {
-  int all = 0;
+int MissingParts(const v1::Measurement& measurement, const v1::Settings& settings) {
+  int all = HasRateLimits(settings) ? measurement.fair_defect_parts() : 0;
   int commonest = 0;
   for (const v1::ClassCount& count : measurement.classes()) {
     all += count.part_count();
@@ -41,7 +41,7 @@ int MissingParts(const v1::Measurement& measurement) {
 
 v1::Verdict Judge(const v1::Measurement& measurement, const v1::Settings& settings,
                   const v1::Checkpoint& checkpoint) {
-  if (MissingParts(measurement) > 0) return v1::VERDICT_TOO_EARLY;
+  if (MissingParts(measurement, settings) > 0) return v1::VERDICT_TOO_EARLY;
   const std::optional<double> target = ErrorTarget(settings, checkpoint);
   const v1::LimitStatus limits = checkpoint.diagnosis().limit_status();
   if (limits == v1::LIMIT_STATUS_OUT_OF_REACH ||

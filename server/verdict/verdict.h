@@ -9,8 +9,9 @@ namespace forewarn {
 // The planned samples, or those at hand once there are more.
 int PlanSize(const v1::Measurement& measurement, const v1::Settings& settings);
 
-// How many more parts outside the commonest label a verdict needs.
-int MissingParts(const v1::Measurement& measurement);
+// How many more parts outside the commonest label a verdict needs. Fair defects count only under
+// rate limits, since they say nothing of the error.
+int MissingParts(const v1::Measurement& measurement, const v1::Settings& settings = {});
 
 // The verdict on a checkpoint that has its forecasts and its diagnosis.
 v1::Verdict Judge(const v1::Measurement& measurement, const v1::Settings& settings,

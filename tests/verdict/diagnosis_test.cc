@@ -65,7 +65,7 @@ TEST(LimitsTest, OnePercentEscapesIsProvenByThe299thDefect) {
     EXPECT_EQ(point.defective_parts_needed(), 299 - point.escape().part_count());
     EXPECT_EQ(checkpoint.verdict() == v1::VERDICT_TARGET_MET, point.escape().part_count() == 299);
   }
-  EXPECT_THAT(checkpoints[2].message(), HasSubstr("proving 1% escapes takes"));
+  EXPECT_THAT(checkpoints[2].message(), HasSubstr("proving the limits takes about"));
   EXPECT_EQ(checkpoints.back().verdict(), v1::VERDICT_TARGET_MET);
 }
 

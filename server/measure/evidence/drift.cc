@@ -74,10 +74,10 @@ std::vector<RowErrors> BestLearnersErrors(const CrossValidation& validation,
   return best;
 }
 
-v1::Drift DescribeChange(const Table& table, Row onset, Tally before, Tally latest) {
+v1::Drift DescribeChange(const FairSamples& samples, Row onset, Tally before, Tally latest) {
   v1::Drift drift;
-  drift.set_latest_sample_count(table.row_count() - onset);
-  drift.set_first_sample_id(table.ids()[onset]);
+  drift.set_latest_sample_count(samples.all_count() - samples.CountBefore(onset));
+  drift.set_first_sample_id(samples.table().ids()[onset]);
   drift.set_latest_error(latest.rate());
   drift.set_earlier_error(before.rate());
   return drift;
@@ -109,7 +109,7 @@ v1::Drift FindDrift(const CrossValidation& validation, const ForwardTests& forwa
       continue;
     }
 
-    v1::Drift drift = DescribeChange(table, onset, before, latest);
+    v1::Drift drift = DescribeChange(validation.samples, onset, before, latest);
     for (std::string& name : FindMovedFeatures(table, weights, onset)) {
       drift.add_moved_features(std::move(name));
     }
@@ -121,7 +121,7 @@ v1::Drift FindDrift(const CrossValidation& validation, const ForwardTests& forwa
     return drift;
   }
   const Row start = forward.splits.back().train.size();
-  return DescribeChange(table, start, SumErrors(series.back(), weights, 0, start),
+  return DescribeChange(validation.samples, start, SumErrors(series.back(), weights, 0, start),
                         SumErrors(latest_fit, weights));
 }
 

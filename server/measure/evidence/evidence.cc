@@ -140,6 +140,8 @@ absl::StatusOr<v1::Evidence> GatherEvidence(const CrossValidation& validation,
   if (forward != nullptr) {
     judged.splits = in_order = forward->WithoutOverlap();
     judged.trials = forward->trials;
+    // They have no place in the order of the line.
+    judged.tests_fair_defects = false;
   }
   FOREWARN_RETURN_IF_ERROR(JudgeLearners(judged, settings, stop, evidence));
 

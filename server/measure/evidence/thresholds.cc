@@ -56,11 +56,15 @@ std::vector<uint8_t> SliceRows(const CrossValidation& validation, uint32_t good_
 // Parts by how many thresholds their score reaches.
 struct Histograms {
   explicit Histograms(size_t threshold_count)
-      : defective(threshold_count + 1), good(defective), misnamed(defective) {}
+      : defective(threshold_count + 1),
+        good(defective),
+        misnamed(defective),
+        fair_defects(defective) {}
 
   std::vector<double> defective;
   std::vector<double> good;
   std::vector<double> misnamed;
+  std::vector<double> fair_defects;
 };
 
 // Adds the parts that each threshold rejects to `counts`, and returns all parts.
@@ -71,6 +75,14 @@ int CountRejected(std::span<const double> histogram,
     counts.Add(std::lround(kCountsPerPart * (sum += parts)));
   }
   return std::lround(kCountsPerPart * (sum + histogram.back()));
+}
+
+// The same for the parts that each threshold passes.
+int CountPassed(std::span<const double> histogram,
+                google::protobuf::RepeatedField<int32_t>& counts) {
+  const int parts = CountRejected(histogram, counts);
+  for (int32_t& count : counts) count = parts - count;
+  return parts;
 }
 
 // How much more the rate of one side's rejections varies between fits than counting explains, at
@@ -110,26 +122,44 @@ void CountAtThresholds(const CrossValidation& validation, std::span<const double
       }
     }
   };
+  const auto for_each_fair_defect = [&](auto visit) {
+    for (size_t fit = 0; validation.tests_fair_defects && fit < trials.size(); ++fit) {
+      size_t place = validation.splits[fit].test.size();
+      for (const auto& defect : validation.samples.FairDefectsOf(validation.splits[fit])) {
+        visit(fit, defect, std::clamp(trials[fit].scores[place++], 0.0F, 1.0F));
+      }
+    }
+  };
   std::vector<float> defective;
   std::vector<float> good;
   for_each_answer([&](size_t, Row row, float score, uint32_t) {
     (labels[row] == good_class ? good : defective).push_back(score);
   });
+  const double repeats = static_cast<double>(defective.size() + good.size()) /
+                         std::ranges::count_if(weights, [](double weight) { return weight > 0; });
+  for_each_fair_defect([&](size_t, const auto&, float score) { defective.push_back(score); });
   if (defective.empty() || good.empty()) return;
   std::ranges::sort(defective);
   std::ranges::sort(good);
   const std::vector<float> thresholds = ChooseThresholds(defective, good);
   evidence.mutable_thresholds()->Assign(thresholds.begin(), thresholds.end());
 
-  const double repeats = static_cast<double>(defective.size() + good.size()) /
-                         std::ranges::count_if(weights, [](double weight) { return weight > 0; });
   const std::vector<uint8_t> slice_of_row = SliceRows(validation, good_class);
   std::vector<Histograms> slices(kSliceCount, Histograms(thresholds.size()));
   std::vector<Histograms> fits(trials.size(), Histograms(thresholds.size()));
   std::array<double, 2> parts = {};
+  const auto count_reached = [&](float score) {
+    return std::ranges::upper_bound(thresholds, score) - thresholds.begin();
+  };
+  for_each_fair_defect([&](size_t fit, const FairSamples::FairDefect& defect, float score) {
+    const double weight = defect.weight / repeats;
+    parts[0] += weight;
+    slices[defect.part % kSliceCount].fair_defects[count_reached(score)] += weight;
+    fits[fit].defective[count_reached(score)] += weight;
+  });
   for_each_answer([&](size_t fit, Row row, float score, uint32_t answer) {
     Histograms& slice = slices[slice_of_row[row]];
-    const size_t reached = std::ranges::upper_bound(thresholds, score) - thresholds.begin();
+    const size_t reached = count_reached(score);
     const bool is_good = labels[row] == good_class;
     const double weight = weights[row] / repeats;
     parts[is_good] += weight;
@@ -142,8 +172,11 @@ void CountAtThresholds(const CrossValidation& validation, std::span<const double
   for (const Histograms& slice : slices) {
     v1::ThresholdCounts& counts = *evidence.add_slices();
     counts.set_good_parts(CountRejected(slice.good, *counts.mutable_overkills()));
-    counts.set_defective_parts(CountRejected(slice.defective, *counts.mutable_escapes()));
-    for (int32_t& caught : *counts.mutable_escapes()) caught = counts.defective_parts() - caught;
+    counts.set_defective_parts(CountPassed(slice.defective, *counts.mutable_escapes()));
+    if (validation.tests_fair_defects && validation.samples.fair_defect_parts() > 0) {
+      counts.set_fair_defect_parts(
+          CountPassed(slice.fair_defects, *counts.mutable_fair_defect_escapes()));
+    }
     if (validation.table.class_count() > 2)
       CountRejected(slice.misnamed, *counts.mutable_mistypes());
   }

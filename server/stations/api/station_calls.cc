@@ -12,6 +12,7 @@
 #include "proto/wording.h"
 #include "server/stations/api/added_features.h"
 #include "server/stations/api/backend.h"
+#include "server/stations/api/pace.h"
 #include "server/stations/api/page.h"
 #include "server/stations/api/progress.h"
 #include "server/stations/api/station_summary.h"
@@ -211,6 +212,7 @@ absl::Status GetStation(Backend& backend, const std::string& name, v1::Station& 
             sql, row.id, station.calibration_version(), station.verdict_sample_count())) {
       *station.add_checkpoints() = *std::move(checkpoint);
     }
+    AddPace(sql, row, station);
     return absl::OkStatus();
   });
 }
