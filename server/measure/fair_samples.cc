@@ -33,7 +33,8 @@ Predictions SelectPredictions(const Predictions& all, std::span<const Row> teste
 
 FairSamples::FairSamples(const Table& all, uint32_t good_class, uint64_t seed) : all_(all) {
   const std::vector<Row> whole_group_of = FindGroups(all);
-  const bool any_fair = std::ranges::count(all.origins(), v1::ORIGIN_UNSPECIFIED) > 0;
+  picked_count_ = all.row_count() - std::ranges::count(all.origins(), v1::ORIGIN_UNSPECIFIED);
+  const bool any_fair = picked_count_ < all.row_count();
   std::vector<Row> picked_rows;
   // Each group's first fair sample.
   std::vector<Row> fair_member(all.row_count(), kMissing);

@@ -42,7 +42,7 @@ class FairSamples {
   std::span<const Row> group_of() const { return group_of_; }
 
   uint32_t all_count() const { return all_.row_count(); }
-  uint32_t picked_count() const { return picked_.size(); }
+  uint32_t picked_count() const { return picked_count_; }
   uint32_t fair_defect_parts() const { return fair_defect_parts_; }
 
   // How many samples, picked ones too, come before a fair one.
@@ -76,6 +76,7 @@ class FairSamples {
   std::vector<Row> rows_;
   std::vector<Row> group_of_;
   std::vector<Picked> picked_;
+  uint32_t picked_count_ = 0;
   uint32_t fair_defect_parts_ = 0;
 };
 

@@ -38,15 +38,15 @@ class Budgeter {
     yields_[kEscape] = std::max(0.0, yields_[kError] - yields_[kOverkill]);
   }
 
-  // The samples in all that prove the limits, if the rates turn out this many standard errors
-  // above those seen.
+  // The samples in all that prove the limits, if the rates and the share of defects turn out this
+  // many standard errors worse than those seen.
   std::optional<int> SamplesToProve(double shift) const {
     double fewest = INFINITY;
     for (const Candidate& candidate : candidates_) {
       double more = 0;
       for (const Mistake kind : kMistakes) {
         const double missing = more < fewest ? MissingParts(candidate, kind, shift) : 0;
-        if (missing > 0) more = std::max(more, missing / yields_[kind]);
+        if (missing > 0) more = std::max(more, missing / Yield(kind, shift));
       }
       fewest = std::min(fewest, more);
     }
@@ -90,6 +90,12 @@ class Budgeter {
     if (shift == 0) return rate;
     const double noise = 0.5 * std::sqrt(candidate.inflations[kind] / candidate.all[kind].total);
     return Unstabilize(Stabilize(rate) + shift * noise);
+  }
+
+  double Yield(Mistake kind, double shift) const {
+    if (yields_[kind] == 0) return 0;
+    return Unstabilize(Stabilize(std::min(1.0, yields_[kind])) -
+                       shift * 0.5 / std::sqrt(measured_));
   }
 
   double MissingParts(const Candidate& candidate, Mistake kind, double shift = 0) const {

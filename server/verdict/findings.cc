@@ -93,7 +93,7 @@ void AddOperator(const v1::LabelReview& review, Reasons& reasons) {
 }
 
 void AddPartCount(const v1::Measurement& measurement, Reasons& reasons) {
-  const int samples = MeasuredSize(measurement);
+  const int samples = MeasuredSize(measurement) - measurement.picked_count();
   if (measurement.part_count() > kNotableShareOfParts * samples) return;
   v1::CodedReason& reason =
       AddReason(reasons, measurement.evidence().labelled_by_lot() ? v1::REASON_LABELLED_BY_LOT

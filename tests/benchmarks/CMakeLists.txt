@@ -1,4 +1,5 @@
-forewarn_program(learner_benchmark SOURCES against_weka.cc learner_benchmark.cc scaling.cc
+forewarn_program(learner_benchmark SOURCES against_weka.cc learner_benchmark.cc live_campaign.cc
+    scaling.cc
   DEPS forewarn_calibration forewarn_estimation forewarn_learners forewarn_measure
     forewarn_common forewarn_random_table forewarn_simulator forewarn_table forewarn_verdict
     forewarn_weka ${ABSEIL} fmt::fmt)

@@ -57,12 +57,13 @@ int main(int argc, char** argv) {
       {"weka", forewarn::CompareWithWeka},         {"threads", forewarn::CompareThreads},
       {"classes", forewarn::CompareClassCounts},   {"checkpoints", forewarn::CompareCheckpoints},
       {"append", forewarn::CompareAppending},      {"rows", forewarn::CompareRowCounts},
-      {"missing", forewarn::CompareMissingShares}, {"wide", forewarn::TimeEmbeddings}};
+      {"missing", forewarn::CompareMissingShares}, {"wide", forewarn::TimeEmbeddings},
+      {"live", forewarn::CompareLiveCampaigns}};
   if (argc < 4 || !parts.contains(argv[1])) {
-    fmt::print(
-        stderr,
-        "usage: learner_benchmark PART CORPUS_FOLDER WORK_FOLDER [SET...]\n"
-        "The parts are weka, threads, classes, checkpoints, append, rows, missing and wide.\n");
+    fmt::print(stderr,
+               "usage: learner_benchmark PART CORPUS_FOLDER WORK_FOLDER [SET...]\n"
+               "The parts are weka, live, threads, classes, checkpoints, append, rows, missing and "
+               "wide.\n");
     return 2;
   }
   Benchmark benchmark{argv[2], argv[3], {argv + 4, argv + argc}};

@@ -25,6 +25,7 @@ struct Benchmark {
 };
 
 void CompareWithWeka(const Benchmark& benchmark);
+void CompareLiveCampaigns(const Benchmark& benchmark);
 void CompareThreads(const Benchmark& benchmark);
 void CompareClassCounts(const Benchmark& benchmark);
 void CompareCheckpoints(const Benchmark& benchmark);

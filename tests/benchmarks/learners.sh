@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # usage: learners.sh CORPUS_FOLDER [PART...]
-# Prints the learner benchmarks as Markdown. The parts are weka, peers (after weka), threads,
-# classes, checkpoints, append, rows, missing and wide; the default is all. Run it on an idle
-# machine.
+# Prints the learner benchmarks as Markdown. The parts are weka, peers (after weka), live,
+# threads, classes, checkpoints, append, rows, missing and wide; the default is all. Run it on an
+# idle machine.
 #
 #   BUILD  a Release build with the target learner_benchmark (default: build)
 #   PEERS  a conda environment for the peers, made by micromamba if absent (default: BUILD/peers)
@@ -13,7 +13,7 @@ set -euo pipefail
 here=$(dirname "$(realpath "$0")")
 corpus=${1:?usage: learners.sh CORPUS_FOLDER [PART...]}
 shift
-(($#)) || set -- weka peers threads classes checkpoints append rows missing wide
+(($#)) || set -- weka peers live threads classes checkpoints append rows missing wide
 build=${BUILD:-$here/../../build}
 peers=${PEERS:-$build/peers}
 read -ra sets <<<"${SETS-}"

@@ -24,6 +24,7 @@ from tests.cli.programs import Cli, Server, Word
 from tests.compatibility.released_api import Api, v1
 
 LARGE = 20_000
+BATCH = 800
 
 
 @dataclass
@@ -82,8 +83,8 @@ class Service:
         self.add(station, data.samples[:rows])
 
     def add(self, station: str, samples: list[Any]) -> None:
-        for start in range(0, len(samples), 1000):
-            batch = {"station": station, "samples": samples[start:start + 1000]}
+        for start in range(0, len(samples), BATCH):
+            batch = {"station": station, "samples": samples[start:start + BATCH]}
             ack = self.api.call("AddSamples", batch=batch).ack
             assert not ack.rejections, ack.rejections[0].reason
 
@@ -144,6 +145,26 @@ def time_relabel(data: Data, _: Path) -> None:
         with service.timed("From one early relabel in them to a current verdict"):
             service.relabel("large", data, 10)
             service.await_verdict("large")
+
+
+def time_embeddings(_: Data, __: Path) -> None:
+    """Three classes in 16 hidden dimensions, spread over 512 values with noise."""
+    draw = random.Random(0)
+    rows, width, depth = 10_000, 512, 16
+    centres = [[draw.gauss(0, 0.6) for _ in range(depth)] for _ in range(3)]
+    mix = [(draw.randrange(depth), draw.randrange(depth), draw.gauss(0, 1)) for _ in range(width)]
+    samples = []
+    for row in range(rows):
+        label = draw.randrange(len(centres))
+        hidden = [draw.gauss(mean, 1) for mean in centres[label]]
+        samples.append(v1.Sample(id=str(row), label=f"class {label}", numbers=[
+            hidden[a] + weight * hidden[b] + draw.gauss(0, 0.5) for a, b, weight in mix]))
+    data = Data([{"name": f"e{column}", "type": v1.FEATURE_TYPE_NUMERIC}
+                 for column in range(width)], samples)
+    with closing(Service()) as service:
+        with service.timed(f"From sending {rows:,} embeddings to a current verdict"):
+            service.create("embeddings", data, rows)
+            service.await_verdict("embeddings")
 
 
 def time_analyze(_: Data, file: Path) -> None:
@@ -234,7 +255,7 @@ def time_start(_: Data, __: Path) -> None:
 CASES: dict[str, Callable[[Data, Path], None]] = {
     "live": time_live, "relabel": time_relabel, "analyze": time_analyze,
     "corrections": time_corrections, "neighbours": time_neighbours, "acks": time_acks,
-    "start": time_start,
+    "embeddings": time_embeddings, "start": time_start,
 }
 
 
