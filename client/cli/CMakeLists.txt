@@ -1,5 +1,6 @@
 include(GNUInstallDirs)
 find_package(CLI11 CONFIG REQUIRED)
+find_package(OpenSSL REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
@@ -25,7 +26,8 @@ file(GLOB offline_sources CONFIGURE_DEPENDS offline/*.cc)
 # What the commands share. Shuffling keeps a part's rows together, for which it needs the table.
 forewarn_library(forewarn_cli SOURCES ${shared_sources}
   DEPS forewarn_api forewarn_channel forewarn_cli_results forewarn_common forewarn_files
-    forewarn_grpc forewarn_messages forewarn_rules forewarn_table forewarn_views ${ABSEIL} fmt::fmt)
+    forewarn_grpc forewarn_messages forewarn_rules forewarn_table forewarn_views ${ABSEIL} fmt::fmt
+    OpenSSL::Crypto)
 
 # All that includes CLI11, which is slow to compile and so is compiled once.
 forewarn_library(forewarn_cli_program SOURCES ${help_sources}

@@ -31,42 +31,43 @@ LabelCounts CountLabels(const std::vector<v1::Sample>& samples) {
   return ordered;
 }
 
-void TellReading(const std::string& path, const DataFile& file, const LabelCounts& labels) {
-  Tell(fmt::format("Read {} from {} ({}).",
-                   Counted(file.samples.size() + file.waiting.size(), "row"), DescribePath(path),
-                   file.format));
+// The first line names the file, and the others give details.
+std::vector<std::string> DescribeReading(const std::string& path, const DataFile& file,
+                                         const LabelCounts& labels) {
+  std::vector<std::string> lines;
+  lines.push_back(fmt::format("Read {} from {} ({}).",
+                              Counted(file.samples.size() + file.waiting.size(), "row"),
+                              DescribePath(path), file.format));
   std::vector<std::string> classes;
   classes.reserve(labels.size());
   for (const auto& [label, count] : labels) {
     classes.push_back(fmt::format("{} ({})", label, Count(count)));
   }
-  Tell(fmt::format("Label: column {}, {}{}{}", Quoted(file.label_column),
-                   Counted(classes.size(), "class", "classes"), classes.empty() ? "" : ": ",
-                   Abridged(classes)),
-       kDetailIndent);
+  lines.push_back(fmt::format("Label: column {}, {}{}{}", Quoted(file.label_column),
+                              Counted(classes.size(), "class", "classes"),
+                              classes.empty() ? "" : ": ", Abridged(classes)));
   if (!file.waiting.empty()) {
-    Tell(fmt::format("Waiting for a label: {}", Counted(file.waiting.size(), "row")),
-         kDetailIndent);
+    lines.push_back(fmt::format("Waiting for a label: {}", Counted(file.waiting.size(), "row")));
   }
   const Columns columns = Columns::Of(file.features);
-  Tell(fmt::format("Features: {} numeric, {} nominal{}", Count(columns.numeric.size()),
-                   Count(columns.nominal.size()),
-                   columns.nominal.empty() ? "" : fmt::format(" ({})", Abridged(columns.nominal))),
-       kDetailIndent);
+  lines.push_back(
+      fmt::format("Features: {} numeric, {} nominal{}", Count(columns.numeric.size()),
+                  Count(columns.nominal.size()),
+                  columns.nominal.empty() ? "" : fmt::format(" ({})", Abridged(columns.nominal))));
   std::vector<std::string> set_aside;
   set_aside.reserve(file.set_aside.size());
   for (const SetAsideColumn& column : file.set_aside) {
     set_aside.push_back(fmt::format("{} ({})", column.name, column.reason));
   }
-  if (!set_aside.empty()) Tell("Not learned from: " + Abridged(set_aside), kDetailIndent);
+  if (!set_aside.empty()) lines.push_back("Not learned from: " + Abridged(set_aside));
   constexpr size_t kMostNotes = 10;
   for (size_t i = 0; i < std::min(file.notes.size(), kMostNotes); ++i) {
-    Tell(file.notes[i], kDetailIndent);
+    lines.push_back(file.notes[i]);
   }
   if (file.notes.size() > kMostNotes) {
-    Tell(fmt::format("And {}.", Counted(file.notes.size() - kMostNotes, "more note")),
-         kDetailIndent);
+    lines.push_back(fmt::format("And {}.", Counted(file.notes.size() - kMostNotes, "more note")));
   }
+  return lines;
 }
 
 absl::StatusOr<DataFile> ReadForStation(const FileOptions& file, const v1::Station* station) {
@@ -118,7 +119,11 @@ absl::StatusOr<Input> LoadInput(const FileOptions& options, uint64_t seed,
   Input input;
   input.lines = KeepValidSamples(file);
   const LabelCounts labels = CountLabels(file.samples);
-  TellReading(path, file, labels);
+  const auto tell = [&input](const std::string& line) {
+    Tell(line, input.reading.empty() ? 0 : kDetailIndent);
+    input.reading.push_back(line);
+  };
+  std::ranges::for_each(DescribeReading(path, file, labels), tell);
   TellRejected(file.rejected);
   if (file.samples.empty() && file.waiting.empty()) {
     return Invalid("{}: no row can be used", DescribePath(path));
@@ -130,10 +135,11 @@ absl::StatusOr<Input> LoadInput(const FileOptions& options, uint64_t seed,
         DescribePath(path), Quoted(file.label_column));
   }
 
-  OrderRows(options.shuffle, seed, file);
+  if (const std::string remark = OrderRows(options.shuffle, seed, file); !remark.empty())
+    tell(remark);
   if (options.first && *options.first < std::ssize(file.samples)) {
     file.samples.resize(*options.first);
-    Tell(fmt::format("Using the first {}.", Count(*options.first)), kDetailIndent);
+    tell(fmt::format("Using the first {}.", Count(*options.first)));
   }
   input.features = std::move(file.features);
   input.samples = std::move(file.samples);

@@ -37,6 +37,14 @@ struct Input {
   LinesById lines;
   std::vector<RejectedRow> rejected;
   std::vector<std::string> labels;
+  // What the user was told about how the file was read, line by line.
+  std::vector<std::string> reading;
+
+  // 0 if the file has no such sample.
+  int LineOf(const std::string& id) const {
+    const auto found = lines.find(id);
+    return found == lines.end() ? 0 : found->second;
+  }
 };
 
 // Reads a file and tells the user how it was read. `seed` is for --shuffle. `station` is the one

@@ -13,6 +13,7 @@
 #include "client/cli/output.h"
 #include "client/cli/results.pb.h"
 #include "common/file.h"
+#include "common/invalid.h"
 #include "common/status_macros.h"
 
 namespace forewarn::cli {
@@ -96,6 +97,13 @@ void OutputFile::Announce(const Context& context, std::string_view content) cons
   written.set_path(views::Printable(path_));
   written.set_bytes(size_);
   PrintResult(context, written, "");
+}
+
+absl::Status CheckNotInput(std::string_view option, const std::string& output,
+                           const std::string& input) {
+  std::error_code ignored;
+  if (!std::filesystem::equivalent(output, input, ignored)) return absl::OkStatus();
+  return Invalid("{} would overwrite the samples; give the output a name of its own", option);
 }
 
 absl::Status WriteWithFolders(const std::filesystem::path& path, std::string_view bytes) {

@@ -42,6 +42,10 @@ class OutputFile {
   size_t size_ = 0;
 };
 
+// Fails if the path that `option` gives for output is that of the samples.
+absl::Status CheckNotInput(std::string_view option, const std::string& output,
+                           const std::string& input);
+
 // Writes a whole OutputFile, after creating the folders that lead to it.
 absl::Status WriteWithFolders(const std::filesystem::path& path, std::string_view bytes);
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "client/cli/output.h"
 #include "server/table/label_order.h"
 
 namespace forewarn::cli {
@@ -30,20 +29,21 @@ bool HasLabelBlocks(const std::vector<v1::Sample>& samples) {
 
 }  // namespace
 
-void OrderRows(std::optional<bool> shuffle, uint64_t seed, DataFile& file) {
-  if (file.samples.empty()) return;
+std::string OrderRows(std::optional<bool> shuffle, uint64_t seed, DataFile& file) {
+  if (file.samples.empty()) return "";
   if (shuffle == true) {
     ShuffleParts(file.features, seed, file.samples);
-    return Tell("The rows are taken in shuffled order.", kDetailIndent);
+    return "The rows are taken in shuffled order.";
   }
-  if (file.exported || InTimeOrder(file.samples)) return;
+  if (file.exported || InTimeOrder(file.samples)) return "";
   if (IsSortedByLabel(file.samples)) {
     ShuffleParts(file.features, 0, file.samples);
-    Tell("The rows are sorted by label, so they are taken in shuffled order.", kDetailIndent);
-  } else if (shuffle.has_value() && HasLabelBlocks(file.samples)) {
-    Tell("The labels come in blocks. Unless the line makes them so, pass --shuffle.",
-         kDetailIndent);
+    return "The rows are sorted by label, so they are taken in shuffled order.";
   }
+  if (shuffle.has_value() && HasLabelBlocks(file.samples)) {
+    return "The labels come in blocks. Unless the line makes them so, pass --shuffle.";
+  }
+  return "";
 }
 
 }  // namespace forewarn::cli

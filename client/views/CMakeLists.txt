@@ -6,7 +6,7 @@ configure_file(html/assets.h.in ${PROJECT_BINARY_DIR}/generated/client/views/htm
 
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 forewarn_library(forewarn_views
-  DEPS forewarn_api forewarn_common forewarn_messages forewarn_rules ${ABSEIL} fmt::fmt
+  DEPS forewarn_api forewarn_common forewarn_files forewarn_messages forewarn_rules ${ABSEIL} fmt::fmt
     ${UTF8PROC_LIBRARY})
 target_include_directories(forewarn_views SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_compile_definitions(forewarn_views PUBLIC FOREWARN_VERSION="${PROJECT_VERSION}")

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <span>
 #include <string>
 #include <utility>
@@ -36,16 +35,8 @@ struct Section {
   Listing listing;
 };
 
-struct Fact {
-  std::string name;
-  std::string value;
-};
-
 // A line for each station.
 Listing ListStations(std::span<const v1::Station* const> stations);
-
-// The key figures. The station must have its verdict's checkpoint, if there is one.
-std::vector<Fact> KeyFacts(const v1::Station& station);
 
 // Best first.
 std::vector<const v1::LearnerForecast*> RankedLearners(const v1::Checkpoint& checkpoint);
@@ -57,12 +48,5 @@ Section LearnersSection(const v1::Checkpoint& checkpoint);
 // Each issued verdict that differs from the one before, and the last. Where none was issued, as on
 // a file, the checkpoints stand in for them.
 Section VerdictSection(const v1::Station& station);
-
-Listing ListSuspects(const v1::LabelReview& review, size_t limit);
-
-// Escapes and overkill, recall, drift, operators, disputed parts and suspects, each only if there
-// is something to say, and with at most `row_limit` rows.
-std::vector<Section> DiagnosisSections(const v1::Station& station, const v1::Diagnosis& diagnosis,
-                                       size_t row_limit);
 
 }  // namespace forewarn::views

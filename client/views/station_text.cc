@@ -6,7 +6,9 @@
 #include <cmath>
 
 #include "client/views/curve_chart.h"
+#include "client/views/diagnosis_sections.h"
 #include "client/views/explanation.h"
+#include "client/views/key_facts.h"
 #include "proto/wording.h"
 
 namespace forewarn::views {
@@ -93,29 +95,34 @@ std::string VerdictLine(const v1::Station& station, const Terminal& terminal) {
 std::string StationText(const v1::Station& station, const Terminal& terminal,
                         const LineOfSample& line_of) {
   const Badge badge = BadgeOf(station);
+  const std::string age =
+      station.verdict_sample_count() == 0
+          ? ""
+          : fmt::format("  at {} samples, {} ago", Count(station.verdict_sample_count()),
+                        Age(station.verdict_age_seconds()));
+  const bool fits = terminal.Fits(station.name() + "  " + badge.word + age);
   std::string text =
-      fmt::format("{}  {}", terminal.Bold(station.name()), terminal.Paint(badge.word, badge.tone));
-  if (station.verdict_sample_count() > 0) {
-    text +=
-        terminal.Dim(fmt::format("  at {} samples, {} ago", Count(station.verdict_sample_count()),
-                                 Age(station.verdict_age_seconds())));
-  }
+      fmt::format("{}{}{}{}", terminal.Bold(station.name()), fits ? "  " : "\n",
+                  terminal.Paint(badge.word, badge.tone), age.empty() ? "" : terminal.Dim(age));
   text += '\n' + terminal.Paragraph(Explanation(station), kIndent);
   for (const NextStep& step : NextSteps(station, line_of)) {
     text += terminal.Paragraph(StepText(step), kIndent);
   }
   text += '\n';
   for (const Fact& fact : KeyFacts(station)) {
-    text += fmt::format("  {:<21}{}\n", fact.name, Printable(fact.value));
+    constexpr int kValueIndent = 23;
+    text +=
+        terminal.Paragraph(fact.value, kValueIndent).replace(kIndent, fact.name.size(), fact.name);
   }
   const v1::Checkpoint* checkpoint = VerdictCheckpoint(station);
-  if (checkpoint == nullptr) return text;
+  if (checkpoint == nullptr || !HasFigures(station)) return text;
 
   text += SectionText(NotesSection(*checkpoint), terminal);
   if (const auto chart = CurveChart::Of(station)) text += ChartText(*chart, terminal);
   text += SectionText(LearnersSection(*checkpoint), terminal);
   constexpr size_t kRowLimit = 8;
-  for (const Section& section : DiagnosisSections(station, checkpoint->diagnosis(), kRowLimit)) {
+  for (const Section& section :
+       DiagnosisSections(station, checkpoint->diagnosis(), kRowLimit, line_of)) {
     text += SectionText(section, terminal);
   }
   return text + SectionText(VerdictSection(station), terminal);

@@ -93,6 +93,10 @@ std::string Terminal::Bold(std::string_view text) const { return Styled(*this, "
 
 std::string Terminal::Dim(std::string_view text) const { return Styled(*this, "2", text); }
 
+bool Terminal::Fits(std::string_view line) const {
+  return columns == 0 || Width(Printable(line)) <= columns;
+}
+
 std::string Terminal::Paragraph(std::string_view text, int indent) const {
   std::string paragraph(indent, ' ');
   int used = indent;

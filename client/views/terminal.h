@@ -20,6 +20,8 @@ struct Terminal {
   std::string Bold(std::string_view text) const;
   std::string Dim(std::string_view text) const;
 
+  bool Fits(std::string_view line) const;
+
   // A line, broken between words to fit.
   std::string Paragraph(std::string_view text, int indent = 0) const;
 

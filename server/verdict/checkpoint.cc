@@ -87,6 +87,7 @@ absl::StatusOr<v1::Checkpoint> MakeCheckpoint(const v1::Measurement& measurement
     checkpoint.mutable_diagnosis()->set_doubt(v1::DOUBT_CORRECTIONS);
     checkpoint.set_verdict(v1::VERDICT_NEEDS_REVIEW);
   }
+  checkpoint.set_part_count(measurement.part_count());
   checkpoint.set_picked_count(measurement.picked_count());
   CountSamplesLeft(planned, checkpoint);
   *checkpoint.mutable_reasons() = GiveReasons(measurement, settings, checkpoint);

@@ -5,7 +5,7 @@ import signal
 import unittest
 from urllib.parse import urlsplit
 
-from browser import MARKUP, SCREENS, BrowserTest
+from browser import MARKUP, BrowserTest
 from programs import HOPELESS, parts_csv, wait_until
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
@@ -107,11 +107,12 @@ class BoardTest(BrowserTest):
     def test_a_stations_page_keeps_its_place_and_tells_of_a_deletion(self):
         self.browser.get(self.address + "?name=line3")
         self.find(".tile").click()
-        self.resize(*SCREENS["phone"])
-        self.evaluate("scrollTo(0, 50)")
+        self.check_screens("station")
+        table = "document.querySelector('.scroll')"
+        self.evaluate(f"{table}.scrollTop = 50")
         self.cli.run("send", "line3", "-", "--id", "id", stdin="id,width,depth,label\nn,1,1,ok\n")
         self.wait_for_text("main", "301 of")
-        self.assertEqual(self.evaluate("scrollY"), 50)
+        self.assertEqual(self.evaluate(f"{table}.scrollTop"), 50)
 
         self.cli.run("delete", "line3", "--yes")
         self.addCleanup(self.cli.copy_stations, {"line3": "line1"})

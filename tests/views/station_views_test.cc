@@ -1,9 +1,12 @@
 #include <gmock/gmock.h>
 
+#include "absl/strings/str_split.h"
 #include "client/views/curve_chart.h"
+#include "client/views/diagnosis_sections.h"
 #include "client/views/explanation.h"
 #include "client/views/html/report.h"
 #include "client/views/html/tile.h"
+#include "client/views/key_facts.h"
 #include "client/views/next_steps.h"
 #include "client/views/sections.h"
 #include "client/views/station_text.h"
@@ -48,7 +51,7 @@ std::vector<std::string> EveryView(const v1::Station& station) {
   Terminal narrow;
   narrow.columns = 80;
   return {VerdictLine(station, {}), StationText(station, {}), narrow.Table(ListStations(stations)),
-          ReportPage(station), TileHtml(station)};
+          ReportPage(station, {}), TileHtml(station)};
 }
 
 TEST(StationViewsTest, HeadlineFiguresAndCurveDescribeTheRecommendedLearner) {
@@ -64,13 +67,14 @@ TEST(StationViewsTest, HeadlineFiguresAndCurveDescribeTheRecommendedLearner) {
               WithBounds(station.recommendation().current_error()));
     EXPECT_EQ(CurveChart::Of(station)->learner, learner);
     EXPECT_THAT(StationText(station, {}), HasSubstr(learner + " (recommended)"));
-    EXPECT_THAT(ReportPage(station), Not(HasSubstr("another")));
+    EXPECT_THAT(ReportPage(station, {}), Not(HasSubstr("another")));
     EXPECT_EQ(FactNamed(station, "Threshold") != "none such", settings.has_max_escape());
   }
 }
 
 TEST(StationViewsTest, SamplesNeededAgreeWithTheReason) {
   v1::Station station = JudgedStation(ErrorTarget(0.1));
+  station.mutable_checkpoints(0)->set_verdict(v1::VERDICT_ON_TRACK);
   v1::SamplesNeeded& needed = *station.mutable_checkpoints(0)->mutable_samples_needed();
   needed.set_at_least(0);
   needed.set_likely(0);
@@ -96,6 +100,51 @@ TEST(StationViewsTest, EveryViewSaysThatAVerdictLagsAndFromHowManySamples) {
 TEST(StationViewsTest, EveryViewKeepsATargetsDigits) {
   const v1::Station station = JudgedStation(ErrorTarget(0.125));
   EXPECT_THAT(EveryView(station), testing::Each(HasSubstr("12.5%")));
+}
+
+TEST(StationViewsTest, ACutListSaysOfHowMany) {
+  v1::LabelReview review;
+  for (int i = 0; i < 10; ++i) {
+    review.add_suspects();
+    review.add_operators();
+    review.add_disputed_parts();
+  }
+  review.set_suspect_count(2500);
+  review.set_operator_count(2500);
+  review.set_disputed_part_count(2500);
+  for (const Section& section :
+       {SuspectsSection(review, 8, {}), OperatorsSection(review, 8), DisputesSection(review, 8)}) {
+    EXPECT_EQ(section.listing.rows.size(), 8);
+    EXPECT_EQ(section.sentences.back(), "These are the first 8 of 2,500.");
+  }
+}
+
+TEST(StationViewsTest, ManyLabelsAreListedWorstFirstWithTheirCommonestMistakes) {
+  v1::Diagnosis diagnosis;
+  for (int label = 0; label < 6; ++label) {
+    v1::ClassRecall& recall = *diagnosis.add_recalls();
+    recall.set_label(std::string(1, 'a' + label));
+    recall.set_recall(label == 5 ? 0.3 : 1);
+    for (int answer = 0; answer < 6; ++answer) {
+      recall.add_answers(label == 5 || answer == label ? answer : 0);
+    }
+  }
+  const Listing listing = ConfusionSection(diagnosis).listing;
+  EXPECT_EQ(listing.rows[0].front().text, "f");
+  EXPECT_EQ(listing.rows[0].back().text, "e (4), d (3), c (2), 1 more");
+  EXPECT_EQ(listing.rows[1].back().text, "");
+}
+
+TEST(StationViewsTest, ANarrowTerminalWrapsAllButTheTables) {
+  v1::Station station = JudgedStation(Limits("class0", 0.0125, 0.0125));
+  station.set_name("the final inspection of door seals");
+  Terminal narrow;
+  narrow.columns = 44;
+  const std::string text = StationText(station, narrow);
+  const std::string head = text.substr(0, text.find("Error by"));
+  for (const absl::string_view line : absl::StrSplit(head, '\n')) {
+    EXPECT_LE(line.size(), narrow.columns) << line;
+  }
 }
 
 TEST(StationViewsTest, AStalledStationGivesNoAdvice) {
@@ -132,7 +181,7 @@ TEST(NextStepsTest, CommandsSuitAStationOrAFileAndQuoteUsersText) {
                                               "forewarn set --target-error RATE -- '-line 1'"));
   EXPECT_THAT(steps([](const std::string&) { return 2001; }),
               testing::ElementsAre(HasSubstr("from line 2,001 on"), "--target-error RATE"));
-  EXPECT_THAT(ReportPage(station), Not(HasSubstr("<it")));
+  EXPECT_THAT(ReportPage(station, {}), Not(HasSubstr("<it")));
 }
 
 }  // namespace

@@ -1,7 +1,4 @@
-#include <algorithm>
 #include <string>
-#include <utility>
-#include <vector>
 
 #include "absl/status/status.h"
 #include "client/cli/client.h"
@@ -9,7 +6,7 @@
 #include "client/cli/output.h"
 #include "client/cli/results.pb.h"
 #include "client/cli/shared_options.h"
-#include "client/views/sections.h"
+#include "client/views/audit_record.h"
 #include "common/status_macros.h"
 
 namespace forewarn::cli {
@@ -25,30 +22,6 @@ struct HistoryOptions {
   std::string sample_id;
 };
 
-views::Listing ListHistory(const History& history) {
-  using Entry = std::pair<int, std::vector<views::Cell>>;
-  std::vector<Entry> by_revision;
-  for (const v1::SampleChange& change : history.changes()) {
-    const v1::StoredSample& before = change.before();
-    by_revision.push_back(
-        {change.revision(),
-         {views::Moment(change.time().seconds()), before.sample().id(),
-          before.retracted() ? "(retracted)" : before.sample().label(),
-          change.retracted() ? "(retracted)" : change.label(), change.author(), change.reason()}});
-  }
-  const auto shown = [](const std::string& value) { return value.empty() ? "-" : value; };
-  for (const v1::StationChange& change : history.station_changes()) {
-    by_revision.push_back(
-        {change.revision(),
-         {views::Moment(change.time().seconds()), "(" + change.subject() + ")",
-          shown(change.old_value()), shown(change.new_value()), change.author(), std::string()}});
-  }
-  std::ranges::stable_sort(by_revision, {}, &Entry::first);
-  views::Listing listing = {{"When", "What", "Before", "After", "By", "Reason"}, "llllll", {}};
-  for (Entry& entry : by_revision) listing.rows.push_back(std::move(entry.second));
-  return listing;
-}
-
 absl::Status ShowHistory(const Context& context, const HistoryOptions& options) {
   FOREWARN_ASSIGN_OR_RETURN(const Client client, Client::Connect(context.connection));
   auto request = About<v1::ListSampleChangesRequest>(options.station);
@@ -61,7 +34,8 @@ absl::Status ShowHistory(const Context& context, const HistoryOptions& options) 
                               client.List(About<v1::ListStationChangesRequest>(options.station)));
     history.mutable_station_changes()->Swap(others.mutable_changes());
   }
-  PrintListing(context, history, ListHistory(history), "Nothing has been changed.");
+  PrintListing(context, history, views::ListHistory(history.changes(), history.station_changes()),
+               "Nothing has been changed.");
   return absl::OkStatus();
 }
 

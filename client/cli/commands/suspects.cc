@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -10,7 +11,7 @@
 #include "client/cli/output.h"
 #include "client/cli/shared_options.h"
 #include "client/files/export_writer.h"
-#include "client/views/sections.h"
+#include "client/views/diagnosis_sections.h"
 #include "common/number_format.h"
 #include "common/status_macros.h"
 
@@ -32,18 +33,14 @@ struct SuspectsOptions {
   FileOptions file;
 };
 
-std::string LineOf(const LinesById& lines, const std::string& id) {
-  const auto found = lines.find(id);
-  return found == lines.end() ? "" : std::to_string(found->second);
-}
-
-std::string SuspectsCsv(const v1::LabelReview& review, const LinesById& lines) {
+std::string SuspectsCsv(const v1::LabelReview& review, const Input& input) {
   std::string csv = "sample_id,label,suggested_label,wrong_share,operator,part,line\n";
   for (const v1::Suspect& suspect : review.suspects()) {
+    const int line = input.LineOf(suspect.sample_id());
     csv += fmt::format("{},{},{},{:.3f},{},{},{}\n", CsvText(suspect.sample_id()),
                        CsvText(suspect.label()), CsvText(suspect.suggested_label()),
                        suspect.wrong_share(), CsvText(suspect.operator_()), CsvText(suspect.part()),
-                       LineOf(lines, suspect.sample_id()));
+                       line == 0 ? "" : std::to_string(line));
   }
   return csv;
 }
@@ -72,17 +69,12 @@ absl::Status ListSuspects(const Context& context, const SuspectsOptions& options
                              : "",
                          station.verdict_outdated() ? " The list predates the last change." : ""));
   if (options.csv) {
-    Print(SuspectsCsv(review, input.lines));
+    Print(SuspectsCsv(review, input));
     return absl::OkStatus();
   }
-  views::Listing listing = views::ListSuspects(review, suspects.size());
-  if (!options.file.path.empty()) {
-    listing.headings.emplace_back("Line");
-    listing.alignment += 'r';
-    for (int i = 0; i < suspects.size(); ++i) {
-      listing.rows[i].emplace_back(LineOf(input.lines, suspects[i].sample_id()));
-    }
-  }
+  views::LineOfSample line_of;
+  if (!options.file.path.empty()) line_of = std::bind_front(&Input::LineOf, &input);
+  const views::Listing listing = views::ListSuspects(review, suspects.size(), line_of);
   PrintResult(context, review, suspects.empty() ? "" : StandardOutput().Table(listing));
   return absl::OkStatus();
 }

@@ -2,13 +2,13 @@
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
-#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "client/cli/audit.h"
 #include "client/cli/client.h"
 #include "client/cli/input.h"
 #include "client/cli/offline/commands.h"
@@ -20,7 +20,6 @@
 #include "client/cli/upload.h"
 #include "client/views/html/report.h"
 #include "client/views/station_text.h"
-#include "common/invalid.h"
 #include "common/status_macros.h"
 #include "proto/settings.h"
 #include "server/rpc/server.h"
@@ -68,10 +67,7 @@ absl::Status Analyze(const Context& context, const AnalyzeOptions& options) {
   FOREWARN_RETURN_IF_ERROR(CheckSettings(options.settings));
   std::unique_ptr<OutputFile> page;
   if (!options.report.empty()) {
-    std::error_code ignored;
-    if (std::filesystem::equivalent(options.report, options.file.path, ignored)) {
-      return Invalid("--report would overwrite the samples; give the page a name of its own");
-    }
+    FOREWARN_RETURN_IF_ERROR(CheckNotInput("--report", options.report, options.file.path));
     FOREWARN_ASSIGN_OR_RETURN(page, OutputFile::Open(options.report));
   }
   const v1::Station empty;
@@ -85,7 +81,7 @@ absl::Status Analyze(const Context& context, const AnalyzeOptions& options) {
   const std::string name = NameAfterFile(options.file.path);
   FOREWARN_ASSIGN_OR_RETURN(const Client client, StartLocalService(options.threads));
   FOREWARN_RETURN_IF_ERROR(CreateStation(client, name, input, settings));
-  FOREWARN_RETURN_IF_ERROR(Upload(client, name, /*correct=*/false, input).status());
+  FOREWARN_ASSIGN_OR_RETURN(const SendResult sent, Upload(client, name, /*correct=*/false, input));
   FOREWARN_RETURN_IF_ERROR(client.WaitForCheckpoints(name).status());
   FOREWARN_ASSIGN_OR_RETURN(v1::Station station, client.GetFullStation(name));
   // Nobody was told these verdicts, so the checkpoints are shown in their place.
@@ -99,7 +95,12 @@ absl::Status Analyze(const Context& context, const AnalyzeOptions& options) {
     Print(views::StationText(station, StandardOutput(), line_of));
   }
   if (page == nullptr) return absl::OkStatus();
-  FOREWARN_RETURN_IF_ERROR(page->Finish(views::ReportPage(station, line_of)));
+  FOREWARN_ASSIGN_OR_RETURN(views::AuditRecord record, FetchAuditRecord(client, station));
+  record.reading = input.reading;
+  for (const RowRejection& row : sent.rejections()) {
+    record.rejected_rows.push_back({row.line(), row.sample_id(), row.reason()});
+  }
+  FOREWARN_RETURN_IF_ERROR(page->Finish(views::ReportPage(station, record, line_of)));
   if (!page_only) Tell(fmt::format("Wrote the report to {}.", options.report));
   return absl::OkStatus();
 }

@@ -2,124 +2,148 @@
 
 #include <fmt/core.h>
 
+#include <cstdint>
 #include <ctime>
 
+#include "client/views/diagnosis_sections.h"
 #include "client/views/explanation.h"
 #include "client/views/html/assets.h"
+#include "client/views/html/charts.h"
+#include "client/views/html/elements.h"
 #include "client/views/html/page.h"
-#include "client/views/html/svg_charts.h"
-#include "client/views/sections.h"
+#include "client/views/key_facts.h"
 
 namespace forewarn::views {
 namespace {
 
-std::string NextStepsHtml(const v1::Station& station, const LineOfSample& line_of) {
-  std::string html;
+std::string VerdictHtml(const v1::Station& station, const LineOfSample& line_of) {
+  const Badge badge = BadgeOf(station);
+  std::string html = fmt::format(R"(<header class="verdict {}"><h1>{}</h1><strong>{}</strong>)",
+                                 ToneClass(badge.tone), EscapeHtml(station.name()), Spaced(badge));
+  if (const std::string notice = UpdatingNotice(station); !notice.empty()) {
+    html += fmt::format(R"(<p class="notice">This verdict is {}.</p>)", notice);
+  }
+  html += "<p>" + EscapeHtml(AdviceOf(station)) + "</p>";
   for (const NextStep& step : NextSteps(station, line_of)) {
     html +=
-        fmt::format(R"(<p class="step">{}{}.</p>)", EscapeHtml(step.text),
-                    step.command.empty() ? "" : " <code>" + EscapeHtml(step.command) + "</code>");
+        fmt::format(R"(<p class="step">{}{}</p>)", EscapeHtml(step.text),
+                    step.command.empty() ? "." : " <code>" + EscapeHtml(step.command) + "</code>");
   }
-  return html;
-}
-
-std::string TableHtml(const Listing& listing) {
-  if (listing.rows.empty()) return "";
-  std::string html = R"(<div class="scroll"><table><thead><tr>)";
-  for (size_t i = 0; i < listing.headings.size(); ++i) {
-    html += fmt::format(R"(<th class="{}">{}</th>)", listing.alignment[i], listing.headings[i]);
-  }
-  html += "</tr></thead><tbody>";
-  for (const std::vector<Cell>& row : listing.rows) {
-    html += "<tr>";
-    for (size_t i = 0; i < row.size(); ++i) {
-      html += fmt::format(R"(<td class="{} {}">{}</td>)", listing.alignment[i],
-                          ToneClass(row[i].tone), EscapeHtml(row[i].text));
-    }
-    html += "</tr>\n";
-  }
-  return html + "</tbody></table></div>";
-}
-
-// `figure` is HTML. A section with a wide table or figure takes the whole width.
-std::string SectionHtml(const Section& section, std::string_view figure = "", bool wide = false) {
-  if (section.empty() && figure.empty()) return "";
-  std::string html =
-      fmt::format(R"(<section class="card{}"><h2>{}</h2>)",
-                  wide || section.listing.headings.size() > 4 ? " wide" : "", section.title);
-  for (const std::string& text : section.sentences) html += "<p>" + EscapeHtml(text) + "</p>";
-  return html.append(figure) + TableHtml(section.listing) + "</section>\n";
-}
-
-std::string Key(std::string_view style, std::string_view text) {
-  return fmt::format(R"(<span class="key"><i class="{}"></i>{}</span>)", style, EscapeHtml(text));
-}
-
-std::string ChartsHtml(const v1::Station& station, const v1::Checkpoint& checkpoint) {
-  std::string html;
-  if (const auto chart = CurveChart::Of(station)) {
+  if (station.verdict_sample_count() > 0) {
     html +=
-        SectionHtml({"Learning curve", {}, {}},
-                    Key("measured", chart->learner + " so far") + Key("forecast", "its forecast") +
-                        Key("band", "bounds, each at 95%") + CurveSvg(*chart),
-                    /*wide=*/true);
+        fmt::format("<small>Judged on {} samples, {}.{}</small>",
+                    Count(station.verdict_sample_count()), Moment(station.verdict_time().seconds()),
+                    HasFigures(station)
+                        ? " After a rate, brackets give its lower and upper bound, each 95% sure."
+                        : "");
   }
-  html +=
-      SectionHtml({"Bias and variance",
-                   {"Bias is the error that a learner repeats whatever it trains on. Variance is "
-                    "the part that changes with the training samples."},
-                   {}},
-                  Key("bias", "bias") + Key("variance", "variance") + DecompositionSvg(checkpoint));
+  return html + "</header>";
+}
+
+// A chart with the words that explain it.
+std::string ChartHtml(const Section& words, const std::string& chart) {
+  return chart.empty() ? "" : SectionHtml(words, chart);
+}
+
+std::string TradeOffSectionHtml(const v1::Settings& settings, const v1::Diagnosis& diagnosis) {
+  return ChartHtml(
+      {"Escapes against overkill",
+       {fmt::format(
+           "A stricter threshold lets fewer defects escape, and rejects more good parts.{}",
+           HasRateLimits(settings) ? " Only the green area meets the limits." : "")},
+       {}},
+      TradeOffHtml(diagnosis, settings));
+}
+
+std::string SummaryHtml(const v1::Station& station, const v1::Checkpoint& checkpoint) {
+  const bool limited = checkpoint.recommendation().has_threshold();
+  const auto curve = CurveChart::Of(station);
+  return PairHtml(limited ? TradeOffSectionHtml(station.settings(), checkpoint.diagnosis()) : "",
+                  ChartHtml({"Learning curve",
+                             {limited ? "How more samples change the error without a threshold, "
+                                        "when the likeliest label is taken."
+                                      : "How more samples change the error. The dots are measured, "
+                                        "and the rest is forecast."},
+                             {}},
+                            curve ? CurveHtml(*curve) : "")) +
+         SectionHtml(NotesSection(checkpoint));
+}
+
+std::string MistakesHtml(const v1::Settings& settings, const v1::Checkpoint& checkpoint) {
+  const v1::Diagnosis& diagnosis = checkpoint.diagnosis();
+  return SectionHtml(MistakesSection(settings, diagnosis)) +
+         (checkpoint.recommendation().has_threshold() ? ""
+                                                      : TradeOffSectionHtml(settings, diagnosis)) +
+         SectionHtml(ConfusionSection(diagnosis));
+}
+
+std::string CausesHtml(const v1::Checkpoint& checkpoint, const LineOfSample& line_of) {
+  const v1::Diagnosis& diagnosis = checkpoint.diagnosis();
+  const std::string chart = ForwardErrorsHtml(checkpoint);
+  Section over_time = DriftSection(diagnosis.drift());
+  over_time.title = "Error over time";
+  if (!chart.empty()) {
+    over_time.sentences.push_back(fmt::format(
+        "Each bar is the error on a stretch of samples, after training on earlier ones only, so "
+        "the first quarter has none. The bars differ by {} than chance explains.",
+        diagnosis.forward().swings() ? "more" : "no more"));
+  }
+  return SectionHtml(over_time, chart) +
+         SectionHtml(OperatorsSection(diagnosis.review(), SIZE_MAX)) +
+         SectionHtml(DisputesSection(diagnosis.review(), SIZE_MAX)) +
+         SectionHtml(SuspectsSection(diagnosis.review(), SIZE_MAX, line_of));
+}
+
+std::string LearnersHtml(const v1::Checkpoint& checkpoint) {
   const v1::BiasLine& line = checkpoint.line();
-  return html +
-         SectionHtml(
-             {"Final error from bias",
-              {fmt::format("On the calibration's data sets, final error = {:.3f} + {:.2f} "
-                           "× bias (R² {:.2f}). The verdict also weighs other signs.",
-                           line.intercept(), line.slope(), line.r_squared())},
-              {}},
-             Key("forecast", "recommended") + Key("other", "the others") + BiasLineSvg(checkpoint));
+  return SectionHtml(LearnersSection(checkpoint)) +
+         PairHtml(
+             ChartHtml({"Bias and variance",
+                        {"Bias is the error that a learner repeats whatever it trains on. Variance "
+                         "is the part that changes with the training samples."},
+                        {}},
+                       DecompositionHtml(checkpoint)),
+             ChartHtml(
+                 {"The bias line",
+                  {fmt::format("On the calibration's data sets, the error at the end was about "
+                               "{:.3f} + {:.2f} × bias (R² {:.2f}).",
+                               line.intercept(), line.slope(), line.r_squared())},
+                  {}},
+                 BiasLineHtml(checkpoint)));
+}
+
+std::string ArticleHtml(const v1::Station& station, const AuditRecord* record,
+                        const LineOfSample& line_of) {
+  const v1::Checkpoint* checkpoint = HasFigures(station) ? VerdictCheckpoint(station) : nullptr;
+  const bool on_file = record != nullptr && record->on_file();
+  std::string html = "<article>" + VerdictHtml(station, on_file ? line_of : nullptr) +
+                     FactsHtml(KeyFacts(station));
+  if (checkpoint != nullptr) {
+    html += SummaryHtml(station, *checkpoint) +
+            ChapterHtml("Mistakes", MistakesHtml(station.settings(), *checkpoint)) +
+            ChapterHtml("Causes", CausesHtml(*checkpoint, line_of));
+  }
+  std::string audit;
+  if (record != nullptr) {
+    for (const Section& section : AuditSections(station, *record)) audit += SectionHtml(section);
+  }
+  html += ChapterHtml("Record", audit + SectionHtml(VerdictSection(station)));
+  if (checkpoint != nullptr) html += ChapterHtml("All learners", LearnersHtml(*checkpoint));
+  if (record != nullptr) {
+    html += fmt::format(R"(<p class="colophon">Written {}.</p>)", Moment(std::time(nullptr)));
+  }
+  return html + "</article>";
 }
 
 }  // namespace
 
-std::string StationHtml(const v1::Station& station, const LineOfSample& line_of) {
-  const Badge badge = BadgeOf(station);
-  std::string html = fmt::format(
-      R"(<article><header class="verdict {}"><h1>{}</h1><strong>{}</strong><p>{}</p>{})"
-      R"(<small>{}</small></header><dl class="facts">)",
-      ToneClass(badge.tone), EscapeHtml(station.name()), Spaced(badge),
-      EscapeHtml(Explanation(station)), NextStepsHtml(station, line_of),
-      station.verdict_sample_count() == 0
-          ? "No checkpoint yet"
-          : fmt::format("From the first {} samples, {}", Count(station.verdict_sample_count()),
-                        Moment(station.verdict_time().seconds())));
-  for (const Fact& fact : KeyFacts(station)) {
-    html += fmt::format("<div><dt>{}</dt><dd>{}</dd></div>", fact.name, EscapeHtml(fact.value));
-  }
-  html += "</dl>\n<div class=\"cards\">";
-  if (const v1::Checkpoint* checkpoint = VerdictCheckpoint(station)) {
-    html += SectionHtml(NotesSection(*checkpoint), "",
-                        /*wide=*/true);
-    html += ChartsHtml(station, *checkpoint);
-    html += SectionHtml(LearnersSection(*checkpoint));
-    constexpr size_t kRowLimit = 15;
-    for (const Section& section : DiagnosisSections(station, checkpoint->diagnosis(), kRowLimit)) {
-      html += SectionHtml(section);
-    }
-    html += SectionHtml(VerdictSection(station));
-  }
-  return html + "</div></article>";
-}
+std::string StationHtml(const v1::Station& station) { return ArticleHtml(station, nullptr, {}); }
 
-std::string ReportPage(const v1::Station& station, const LineOfSample& line_of) {
-  return Page{
-      .title = StationTitle(station),
-      .style = std::string(kReportStyle),
-      .body = fmt::format(R"(<body><main>{}</main><p class="colophon">Forewarn {}, calibration )"
-                          "{}. Written {}.</p></body>",
-                          StationHtml(station, line_of), FOREWARN_VERSION,
-                          station.calibration_version(), Moment(std::time(nullptr)))}
+std::string ReportPage(const v1::Station& station, const AuditRecord& record,
+                       const LineOfSample& line_of) {
+  return Page{.title = StationTitle(station),
+              .style = std::string(kReportStyle),
+              .body = "<body><main>" + ArticleHtml(station, &record, line_of) + "</main></body>"}
       .Html();
 }
 

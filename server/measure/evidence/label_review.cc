@@ -88,6 +88,7 @@ v1::LabelReview ReviewLabels(const Table& table, std::span<const Row> group_of,
   std::ranges::stable_sort(operators, std::greater(), [](const v1::OperatorSummary& summary) {
     return std::pair(summary.stands_out(), summary.disagreement());
   });
+  review.set_operator_count(operators.size());
   operators.resize(std::min(operators.size(), kMostOperators));
   review.mutable_operators()->Assign(operators.begin(), operators.end());
   return review;
