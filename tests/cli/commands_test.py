@@ -123,11 +123,11 @@ class CommandsTest(unittest.TestCase):
     def test_status_fits_the_terminal(self):
         cli = self.serve()
         cli.environment["NO_COLOR"] = "1"
-        for name in ("W" * 70, *(f"line{number}" for number in range(1, 12))):
+        for name in ("A" * 70, *(f"line{number}" for number in range(1, 12))):
             self.send(name, parts_csv(10))
         lines = cli.start_on_terminal("status", columns=80).read().splitlines()
         self.assertLessEqual(max(map(len, lines)), 80)
-        self.assertEqual([line.split()[0] for line in lines[1:5:2]], ["W" * 70, "line1"])
+        self.assertEqual([line.split()[0] for line in lines[1:5:2]], ["A" * 70, "line1"])
         self.assertRegex(lines[4], "^line2 +TOO_EARLY")
         terminal = cli.start_on_terminal("status", "--watch", "--interval", 99, rows=10, columns=80)
         self.addCleanup(terminal.read)
