@@ -18,9 +18,9 @@ forewarn_library(forewarn_server_flags SOURCES flags.cc
 # Parsing runs once, and CLI11 is slow to optimise.
 target_compile_options(forewarn_server_flags PRIVATE -O0)
 target_compile_definitions(forewarn_server_flags PRIVATE FOREWARN_VERSION="${PROJECT_VERSION}")
-# It only starts and stops the rest.
+# It stays optimised, although it only starts and stops the rest: its copies of templates, such as
+# fmt's, come first in the link and so serve the whole program.
 forewarn_program(forewarn-server
   SOURCES health_probe.cc logging.cc main.cc
   DEPS forewarn_common forewarn_health forewarn_messages forewarn_rpc forewarn_server_flags
     forewarn_stations ${ABSEIL} nlohmann_json::nlohmann_json spdlog::spdlog)
-target_compile_options(forewarn-server PRIVATE -O0)
