@@ -90,9 +90,6 @@ absl::Status CheckColumnMapping(const v1::ColumnMapping& mapping) {
     return Invalid("the column mapping has {} bytes; the limit is {}", mapping.ByteSizeLong(),
                    kMaxMappingBytes);
   }
-  for (const v1::MappedColumn& column : mapping.columns()) {
-    FOREWARN_RETURN_IF_ERROR(CheckText("a column's name", column.name()));
-  }
   return absl::OkStatus();
 }
 

@@ -23,6 +23,7 @@ FOLDERS = [
 # The beginning of a library's headers, and a part of its name on a link line.
 LIBRARIES = {
     "absl/": "absl::", "boost/": "Boost", "CLI/": "CLI11", "csv.h": "csv", "Eigen/": "Eigen",
+    "expat.h": "EXPAT", "zip.h": "zip",
     "fmt/": "fmt", "gmock/": "GTest", "gtest/": "GTest", "httplib.h": "httplib", "hwy/": "hwy",
     "libsvm/": "svm", "nlohmann/": "nlohmann", "openssl/": "OpenSSL", "prometheus/": "prometheus",
     "re2/": "re2", "spdlog/": "spdlog", "SQLiteCpp/": "SQLiteCpp", "sqlite3.h": "SQLite3",

@@ -30,7 +30,7 @@ absl::StatusOr<std::string> ReadToken(const ConnectionOptions& options) {
     const char* token = std::getenv("FOREWARN_TOKEN");
     return token == nullptr ? "" : token;
   }
-  absl::StatusOr<std::string> token = ReadText(options.token_file, "UTF-8");
+  absl::StatusOr<std::string> token = ReadBytes(options.token_file);
   if (token.ok()) return std::string(Trim(*token));
   return Invalid("--token-file {}: {}", options.token_file, std::string{token.status().message()});
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <span>
 #include <utility>
 
 #include "client/cli/output.h"
@@ -54,6 +55,10 @@ std::vector<std::string> DescribeReading(const std::string& path, const DataFile
       fmt::format("Features: {} numeric, {} nominal{}", Count(columns.numeric.size()),
                   Count(columns.nominal.size()),
                   columns.nominal.empty() ? "" : fmt::format(" ({})", Abridged(columns.nominal))));
+  std::vector<std::string> added;
+  for (const v1::Feature& feature : std::span(file.features).last(file.added_feature_count))
+    added.push_back(feature.name());
+  if (!added.empty()) lines.push_back("New to the station: " + Abridged(added));
   std::vector<std::string> set_aside;
   set_aside.reserve(file.set_aside.size());
   for (const SetAsideColumn& column : file.set_aside) {
@@ -75,10 +80,27 @@ absl::StatusOr<DataFile> ReadForStation(const FileOptions& file, const v1::Stati
   if (station != nullptr) {
     options.station_features.assign(station->features().begin(), station->features().end());
     options.station_labels.assign(station->labels().begin(), station->labels().end());
+    options.station_mapping = station->column_mapping();
+    if (options.good_label.empty()) options.good_label = station->settings().good_label();
     if (!file.first) options.max_rows = kMaxSamples;
   }
   const Progress progress("Reading " + DescribePath(file.path));
   return ReadDataFile(file.path, options);
+}
+
+absl::Status SetOrigins(const FileOptions& options, DataFile& file) {
+  if (options.origin == v1::ORIGIN_UNSPECIFIED && !options.picked_from) return absl::OkStatus();
+  const size_t first =
+      std::ranges::lower_bound(file.lines, options.picked_from.value_or(0)) - file.lines.begin();
+  if (options.picked_from && first == file.samples.size()) {
+    return Invalid("--picked-from {}: no labelled row is on that line or after it",
+                   *options.picked_from);
+  }
+  for (size_t i = first; i < file.samples.size(); ++i) {
+    file.samples[i].set_origin(options.origin == v1::ORIGIN_UNSPECIFIED ? v1::ORIGIN_PICKED
+                                                                        : options.origin);
+  }
+  return absl::OkStatus();
 }
 
 // Rejects the rows that the server would, and returns the others' lines.
@@ -94,9 +116,11 @@ LinesById KeepValidSamples(DataFile& file) {
       continue;
     }
     lines.emplace(sample.id(), file.lines[i]);
+    file.lines[kept] = file.lines[i];
     file.samples[kept++].Swap(&sample);
   }
   file.samples.resize(kept);
+  file.lines.resize(kept);
   for (size_t i = 0; i < file.waiting.size(); ++i) {
     lines.emplace(file.waiting[i].id(), file.waiting_lines[i]);
   }
@@ -113,9 +137,7 @@ absl::StatusOr<Input> LoadInput(const FileOptions& options, uint64_t seed,
     return Invalid("{}: {}. --ignore leaves columns out", DescribePath(path),
                    std::string{valid.message()});
   }
-  if (options.origin != v1::ORIGIN_UNSPECIFIED) {
-    for (v1::Sample& sample : file.samples) sample.set_origin(options.origin);
-  }
+  FOREWARN_RETURN_IF_ERROR(SetOrigins(options, file));
   Input input;
   input.lines = KeepValidSamples(file);
   const LabelCounts labels = CountLabels(file.samples);
@@ -135,18 +157,30 @@ absl::StatusOr<Input> LoadInput(const FileOptions& options, uint64_t seed,
         DescribePath(path), Quoted(file.label_column));
   }
 
-  if (const std::string remark = OrderRows(options.shuffle, seed, file); !remark.empty())
-    tell(remark);
+  // A running station must get its labels, not least when the line has begun to fail.
+  const bool may_ask =
+      options.reading.adds_features && station != nullptr && station->stored_sample_count() == 0;
+  FOREWARN_ASSIGN_OR_RETURN(const std::string remark, OrderRows(options, seed, may_ask, file));
+  if (!remark.empty()) tell(remark);
   if (options.first && *options.first < std::ssize(file.samples)) {
     file.samples.resize(*options.first);
     tell(fmt::format("Using the first {}.", Count(*options.first)));
   }
   input.features = std::move(file.features);
+  input.added_feature_count = file.added_feature_count;
+  input.mapping = std::move(file.mapping);
   input.samples = std::move(file.samples);
   input.waiting = std::move(file.waiting);
   input.rejected = std::move(file.rejected);
   for (const auto& [label, count] : labels) input.labels.push_back(label);
   return input;
+}
+
+absl::StatusOr<Input> LoadInputToStore(FileOptions options, const v1::Settings& settings,
+                                       const v1::Station& station) {
+  options.reading.adds_features = true;
+  options.reading.good_label = settings.good_label();
+  return LoadInput(options, settings.seed(), &station);
 }
 
 absl::Status SpellGoodLabel(const v1::Station& station, std::vector<std::string> labels,

@@ -24,11 +24,18 @@ struct FileOptions {
   std::optional<int> first = std::nullopt;
   // If set, every row has it.
   v1::Origin origin = v1::ORIGIN_UNSPECIFIED;
+  // If set, only the rows from this line on have the origin, which defaults to picked.
+  std::optional<int> picked_from = std::nullopt;
+  // The rows are as the line made them, whatever their labels look like.
+  bool keep_order = false;
 };
 
 // A file's samples, ready for a station or a Table.
 struct Input {
   std::vector<v1::Feature> features;
+  // As in DataFile.
+  size_t added_feature_count = 0;
+  v1::ColumnMapping mapping;
   // In the order that OrderRows gives, cut to --first.
   std::vector<v1::Sample> samples;
   // The rows that have no label yet, in the file's order.
@@ -51,6 +58,11 @@ struct Input {
 // that the file is for, if any; it is an empty message if that station does not exist yet.
 absl::StatusOr<Input> LoadInput(const FileOptions& options, uint64_t seed = 0,
                                 const v1::Station* station = nullptr);
+
+// The same for a file that is to be stored, with these settings, at a station that may not exist
+// yet.
+absl::StatusOr<Input> LoadInputToStore(FileOptions options, const v1::Settings& settings,
+                                       const v1::Station& station);
 
 // Lists rows on standard error, or the first few of many.
 void TellRejected(const std::vector<RejectedRow>& rows);

@@ -32,6 +32,10 @@ void AddColumnOptions(OptionList& list, ReadOptions& reading) {
   list.AddTexts("--label", reading.label,
                 "The label, or one-hot columns such as 28-34 (default: the last)")
       .ValueName("COL");
+  list.AddTexts("--defect-counts", reading.defect_counts,
+                "Instead of a label: a part is good if all these columns are 0")
+      .ValueName("A,B")
+      .Excludes({"--label"});
   add_column("--id", reading.id, "The sample's ID (default: derived from the row)");
   add_column("--part", reading.part, "The part, when several rows show the same one");
   add_column("--operator", reading.operator_name, "Who gave the label");
@@ -43,8 +47,23 @@ void AddColumnOptions(OptionList& list, ReadOptions& reading) {
       .ValueName("A,B");
 }
 
+void AddLabelOptions(OptionList& list, ReadOptions& reading) {
+  list.StartGroup("Labels, where the file leaves doubt");
+  list.AddTexts("--unlabelled", reading.unlabelled,
+                R"(A label that means "not labelled yet", or the word blank; may be repeated)")
+      .ValueName("TEXT");
+  list.AddTexts("--class", reading.classes,
+                "A label that is a class, though it looks like none; may be repeated")
+      .ValueName("TEXT");
+  list.AddText("--blank-label", Into(reading.blank_label),
+               "The label of rows whose label is empty or N/A")
+      .ValueName("LABEL");
+}
+
 void AddFormatOptions(OptionList& list, ReadOptions& reading) {
   list.StartGroup("File format, where the file leaves doubt");
+  list.AddText("--sheet", Into(reading.sheet), "A workbook's sheet, by name or by number from 1")
+      .ValueName("NAME");
   list.AddPath("--encoding", reading.encoding, "Such as windows-1252 (default: UTF-8)")
       .ValueName("NAME");
   const auto parse_delimiter = [&reading](const std::string& text) -> absl::Status {
@@ -90,7 +109,7 @@ void AddStation(OptionList& list, std::string& station) {
 }
 
 void AddSampleFile(OptionList& list, FileOptions& file) {
-  list.AddPath("FILE", file.path, "CSV, TSV or ARFF, gzipped or not; - is standard input")
+  list.AddPath("FILE", file.path, "CSV, TSV, .xlsx or ARFF, gzipped or not; - is standard input")
       .Required();
   list.AddFlag("--shuffle", file.shuffle.emplace(false),
                "Take the rows in the random order that --seed gives");
@@ -104,6 +123,12 @@ void AddOrigin(OptionList& list, FileOptions& file) {
           "--fair-defects", [&file] { file.origin = v1::ORIGIN_FAIR_DEFECT; },
           "The rows were drawn at random from all defective parts, so they also test escapes")
       .Excludes({"--picked"});
+  list.AddCount("--picked-from", Into(file.picked_from),
+                "Only the rows from this line on were picked")
+      .ValueName("LINE");
+  list.AddFlag("--keep-order", file.keep_order,
+               "The rows are in the order of production, even if they look sorted")
+      .Excludes({"--shuffle"});
 }
 
 void AddFirst(OptionList& list, FileOptions& file) {
@@ -112,6 +137,7 @@ void AddFirst(OptionList& list, FileOptions& file) {
 
 void AddReadingOptions(OptionList& list, ReadOptions& reading) {
   AddColumnOptions(list, reading);
+  AddLabelOptions(list, reading);
   AddFormatOptions(list, reading);
 }
 

@@ -71,6 +71,7 @@ class Uploader {
     const v1::Ack& ack = response.ack();
     result_.set_accepted_count(result_.accepted_count() + ack.accepted_count());
     result_.set_duplicate_count(result_.duplicate_count() + ack.duplicate_count());
+    result_.set_filled_count(result_.filled_count() + ack.filled_count());
     std::vector<int> differing;
     for (const v1::Rejection& rejection : ack.rejections()) {
       if (correct_ && rejection.code() == v1::REJECTION_CODE_CONFLICT) {
@@ -147,6 +148,7 @@ absl::Status CreateStation(const Client& client, const std::string& name, const 
   auto request = About<v1::CreateStationRequest>(name);
   request.mutable_features()->Add(input.features.begin(), input.features.end());
   *request.mutable_settings() = settings;
+  if (!input.mapping.columns().empty()) *request.mutable_column_mapping() = input.mapping;
   return client.Call(request).status();
 }
 

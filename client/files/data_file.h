@@ -21,6 +21,8 @@ struct SetAsideColumn {
 
 struct DataFile {
   std::vector<v1::Feature> features;
+  // How many of the last features are new to the station, or have a new type.
+  size_t added_feature_count = 0;
   // In the file's order: each has an ID, a label, a value for each feature and none infinite.
   std::vector<v1::Sample> samples;
   // The line that each sample starts on, from 1.
@@ -31,6 +33,10 @@ struct DataFile {
   std::vector<RejectedRow> rejected;
   // Written by `forewarn export`, so its order is the one in which the samples arrived.
   bool exported = false;
+  // A column of times shows that the samples are in the order of time.
+  bool in_time_order = false;
+  // For the station to store. It has no columns if nothing is known.
+  v1::ColumnMapping mapping;
 
   // How the file was read, for the user to check.
   std::string format;
@@ -39,8 +45,9 @@ struct DataFile {
   std::vector<std::string> notes;
 };
 
-// Reads CSV, TSV or ARFF, gzipped or not; the path "-" is standard input. Whatever is ambiguous or
-// broken fails the whole file, with the line, the column and the option that settles it.
+// Reads delimited text, ARFF or an .xlsx workbook, gzipped or not; the path "-" is standard input.
+// Whatever is ambiguous or broken fails the whole file, with the line, the column and the option
+// that settles it.
 absl::StatusOr<DataFile> ReadDataFile(const std::string& path, const ReadOptions& options = {});
 
 // Whether the ID has the form of those that rows get in a file with no ID column.

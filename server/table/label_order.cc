@@ -24,21 +24,6 @@ bool ChangesRarely(std::span<const uint32_t> labels, double share) {
   return expected >= kFewestExpected && changes <= share * expected;
 }
 
-// Allows for two sorted files joined into one, and for stray labels corrected after sorting.
-bool IsSorted(std::span<const uint32_t> labels, uint32_t class_count) {
-  constexpr size_t kShortestBlock = 3;
-  uint32_t blocks = 0;
-  uint32_t block_label = kMissing;
-  size_t run = 0;
-  for (size_t i = 0; i < labels.size(); ++i) {
-    run = i > 0 && labels[i] == labels[i - 1] ? run + 1 : 1;
-    if (run != kShortestBlock || labels[i] == block_label) continue;
-    block_label = labels[i];
-    ++blocks;
-  }
-  return blocks <= 2 * class_count && ChangesRarely(labels, 0.25);
-}
-
 }  // namespace
 
 bool IsSortedByLabel(std::span<const v1::Sample> samples) {
@@ -46,7 +31,9 @@ bool IsSortedByLabel(std::span<const v1::Sample> samples) {
   std::vector<uint32_t> labels;
   labels.reserve(samples.size());
   for (const v1::Sample& sample : samples) labels.push_back(classes.Add(sample.label()));
-  return classes.size() <= kMaxClasses && IsSorted(labels, classes.size());
+  // Labels are numbered as they first appear, so the numbers rise only if none comes back.
+  return classes.size() <= kMaxClasses && std::ranges::is_sorted(labels) &&
+         ChangesRarely(labels, 0.25);
 }
 
 void ShuffleParts(std::span<const v1::Feature> features, uint64_t seed,

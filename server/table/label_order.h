@@ -9,8 +9,8 @@
 
 namespace forewarn {
 
-// Whether a file's samples are sorted by label. Those in time order are not, however long their
-// runs of one label.
+// Whether each label comes in a single block. A label that comes back, if only once, may be that of
+// a line which failed for a spell.
 bool IsSortedByLabel(std::span<const v1::Sample> samples);
 
 // Repeated shots stay side by side, since only that shows them to be such. The samples must be

@@ -73,25 +73,6 @@ class CommandsTest(unittest.TestCase):
         again = self.send("b", grouped_csv(), "--shuffle", "--seed=1")
         self.assertEqual(again["sample_count"], 400)
 
-    def test_a_forgotten_option_stores_nothing(self):
-        cli = self.serve()
-        header, *rows = parts_csv(60).splitlines()
-        text = "\n".join([f"who,{header}", *(f"{'ab'[i % 2]},{row}" for i, row in enumerate(rows))])
-        for station, first, second, advice in (
-            ("a", ["--id", "id"], [], "with --id"),
-            ("b", [], ["--id", "id"], "without --id"),
-            ("c", ["--operator", "who"], ["--ignore", "who"], "with --operator"),
-            ("d", ["--label", "who", "--ignore", "label"], [], "--label"),
-            ("e", ["--id", "id", "--lot", "who"], ["--id", "id", "--ignore", "who"], "with --lot"),
-            ("f", ["--ignore", "who"], ["--lot", "who"], "the lot under --ignore"),
-        ):
-            self.send(station, text, *first)
-            self.assertIn(advice, cli.run("send", station, "parts.csv", *second, code=1).stderr)
-            self.assertEqual(self.send(station, text, *first)["sample_count"], 60)
-        renamed = cli.run("send", "b", cli.write("copy.csv", text))
-        self.assertIn("added again", renamed.stderr)
-        self.assertIn("60 new", renamed.stdout)
-
     def test_operands_arrive_as_typed(self):
         cli = self.serve()
         texts = ["[1,2]", "[ok]", "[]", "++", "%%", "{}", "show", "a=", "-5", "-h", "--", "--json"]

@@ -1,5 +1,6 @@
 forewarn_test(files_test
-  SOURCES arff_test.cc columns_test.cc files_fuzzer.cc round_trip_test.cc saved_forms_test.cc
+  SOURCES arff_test.cc columns_test.cc files_fuzzer.cc labels_test.cc mapping_test.cc
+    round_trip_test.cc saved_forms_test.cc
   DEPS forewarn_common forewarn_files forewarn_rules forewarn_views ${ABSEIL} fmt::fmt ZLIB::ZLIB)
 
 if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")

@@ -39,6 +39,31 @@ TEST(Arff, FaultsNameTheirLine) {
   ExpectRefusal("@relation r\n@attribute x real\n", {"@data"});
 }
 
+TEST(Arff, DeclaredClassesStayApart) {
+  const std::string start = "@relation r\n@attribute a real\n@attribute glyph {s,S}\n@data\n";
+  EXPECT_EQ(Contents(Read(start + "1,s\n5,S\n2,s\n")),
+            (std::vector<std::string>{"1||s", "5||S", "2||s"}));
+  ReadOptions options;
+  options.station_labels = {"s"};
+  EXPECT_EQ(Read(start + "5,S\n", options).samples.at(0).label(), "S");
+}
+
+TEST(Arff, DatesFollowTheirPattern) {
+  const auto file = [](const std::string& pattern, const std::string& date) {
+    return "@relation r\n@attribute t date \"" + pattern +
+           "\"\n@attribute a real\n@attribute label {x}\n@data\n\"" + date + "\",1,x\n";
+  };
+  const std::pair<std::string, std::string> spellings[] = {
+      {"dd/MM/yyyy HH:mm", "01/03/2024 21:00"},
+      {"yyyy-dd-MM'T'HH:mm:ss.SSSXXX", "2024-01-03T22:00:00.000+01:00"},
+      {"yyyyMMddHHmm", "202403012100"},
+      {"EEE, d MMM yy h:mm a", "Fri, 1 Mar 24 9:00 PM"}};
+  for (const auto& [pattern, date] : spellings) {
+    EXPECT_EQ(Read(file(pattern, date)).samples.at(0).time().seconds(), 1'709'326'800) << pattern;
+  }
+  ExpectRefusal(file("MM/dd/yyyy", "31/01/2024"), {"line 6", "pattern", "--ignore t"});
+}
+
 TEST(ArffMissingTest, TakesAFurtherWordForMissing) {
   ReadOptions options;
   options.missing = {"NA"};

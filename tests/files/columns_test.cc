@@ -1,12 +1,10 @@
-#include "common/random.h"
+#include "absl/time/time.h"
 #include "tests/files/reading.h"
 
 namespace forewarn {
 namespace {
 
 using Column = std::pair<std::string, std::function<std::string(int)>>;
-
-uint32_t Draw(int row, uint32_t bound) { return Random(row).Below(bound); }
 
 TEST(Columns, MetadataIsNotLearnedFrom) {
   const Column columns[] = {
@@ -21,6 +19,8 @@ TEST(Columns, MetadataIsNotLearnedFrom) {
       {"e", [](int i) { return fmt::format("{}", 1'700'000'000 + 900 * i + Draw(i, 900)); }},
       {"day", [](int i) { return fmt::format("{}", 45'000 + i / 50); }},
       {"f", [](int i) { return fmt::format("46083.{:03}{}", 4 * i, Draw(i, 100)); }},
+      {"source", [](int i) { return fmt::format("plate_{}.tif", i / 50); }},
+      {"Annotator", [](int i) { return fmt::format("{}", i % 3); }},
       {"Inspector", [](int i) { return i % 2 == 0 ? "ann" : "bo"; }},
       {"Batch No.", [](int i) { return fmt::format("{}", 17 + i / 50); }},
       {"Comment", [](int i) { return i % 3 == 0 ? "looks bad" : ""; }},
@@ -44,6 +44,8 @@ TEST(Columns, MeasurementsStayNumericFeatures) {
       {"cycle_time", [](int i) { return fmt::format("{}", Draw(i, 90)); }},
       {"edge_index", [](int i) { return fmt::format("0.{}", Draw(i, 1 << 24)); }},
       {"machine_id", [](int i) { return fmt::format("{}", Draw(i, 4)); }},
+      {"lead_time", [](int i) { return fmt::format("{}", Draw(i, 90)); }},
+      {"hour", [](int i) { return fmt::format("{}", Draw(i, 24)); }},
       {"constant", [](int) { return "3"; }},
       {"absent", [](int) { return "NA"; }},
   };
@@ -134,12 +136,6 @@ TEST(Columns, TheLabelIsTheLastUnlessTheFileShowsOtherwise) {
   EXPECT_EQ(FeatureList(Read(flagged, options)), "x");
 }
 
-std::string WithRows(const std::string& header, const std::function<std::string(int)>& row) {
-  std::string text = header;
-  for (int i = 0; i < 200; ++i) text += row(i) + "\n";
-  return text;
-}
-
 TEST(Columns, AHeaderlessFileAsksOnlyIfItEndsInSeveralOutcomes) {
   const auto file = [](const char* gap, const char* ending) {
     return WithRows("", [=](int i) {
@@ -179,6 +175,85 @@ TEST(Columns, AHalfLabelledFileGivesItsLabelledRows) {
   }));
   EXPECT_EQ(file.label_column, "result");
   EXPECT_EQ(file.waiting.size(), 120);
+}
+
+TEST(Columns, AListOfNumbersIsFeatures) {
+  for (const char* form :
+       {"\"[{}.5, -2, nan]\"", "[{}.5 -2 nan]", "{}.5 -2 NaN", "\"({}.5;-2;NA)\""}) {
+    const DataFile file =
+        Read(WithColumn("v", [form](int i) { return fmt::format(fmt::runtime(form), i); }));
+    EXPECT_EQ(FeatureList(file), "v[0] v[1] v[2] width") << form;
+    EXPECT_EQ(Contents(file).at(3), "3.5 -2 nan 8.5||bad") << form;
+  }
+  ExpectRefusal(
+      WithColumn("v", [](int i) { return fmt::format("[{} 2{}]", i, i == 7 ? " 3" : ""); }),
+      {"line 9", "lists of 2", "--ignore v"});
+  EXPECT_EQ(
+      FeatureList(Read(WithColumn("band", [](int i) { return i % 2 == 0 ? "(0 5]" : "(5 9]"; }))),
+      "band:nominal width");
+}
+
+TEST(Columns, UnitsThatCannotBeConvertedAreRefusedByName) {
+  ExpectRefusal(
+      WithColumn("bore", [](int i) { return fmt::format("{}.5 {}", i, i % 2 == 0 ? "mm" : "in"); }),
+      {"line 3", "\"bore\"", "mixes units"});
+  EXPECT_EQ(FeatureList(Read(WithColumn(
+                "slot", [](int i) { return fmt::format("{}{}", i % 7, "ABC"[i % 3]); }))),
+            "slot:nominal width");
+}
+
+TEST(Columns, LimitsAmongFewGradesStayGrades) {
+  const DataFile file =
+      Read(WithColumn("pores", [](int i) { return i % 4 == 0 ? ">3" : std::to_string(i % 4); }));
+  EXPECT_EQ(FeatureList(file), "pores:nominal width");
+}
+
+TEST(Columns, DatePartsAndALabellingToolsColumnsAreNotLearnedFrom) {
+  const auto row = [](int i) {
+    return fmt::format("2024,{},{},{},{}", 1 + i / 99, Draw(i, 9), Draw(i, 50), OkOrBad(i));
+  };
+  EXPECT_EQ(FeatureList(Read(WithRows("Year,Month,Day,x,label\n", row))), "x");
+  EXPECT_EQ(FeatureList(Read(WithRows("a,annotator,lead_time,x,choice\n", row))), "a x");
+}
+
+TEST(Columns, AnIdThatSeveralAnnotatorsShareIsThePart) {
+  const auto file = [](int ids) {
+    return Read(WithRows("annotator,id,x,choice\n", [=](int i) {
+      return fmt::format("{},{},{},{}", i / 50, 100 + i % ids, Draw(i % ids, 99), OkOrBad(i));
+    }));
+  };
+  EXPECT_EQ(file(50).samples.at(51).part(), "101");
+  EXPECT_EQ(file(50).samples.at(51).operator_(), "1");
+  EXPECT_EQ(file(200).samples.at(51).part(), "");
+}
+
+TEST(Columns, APartNumberThatUnrelatedRowsShareIsNoPart) {
+  const auto file = [](int label_step) {
+    return Read(WithRows("part_id,x,label\n", [=](int i) {
+      return fmt::format("{},{},{}", i / 4, Draw(i, 99), OkOrBad(i / label_step));
+    }));
+  };
+  EXPECT_EQ(file(4).samples.at(9).part(), "2");
+  EXPECT_EQ(file(1).samples.at(9).part(), "");
+  EXPECT_EQ(FeatureList(file(1)), "x");
+}
+
+TEST(Columns, TimesInTheUsualSpellingsShowTheOrder) {
+  for (const char* format : {"%Y-%m-%d %H:%M", "%d.%m.%Y %H:%M:%S", "%m/%d/%Y %I:%M %p", "%d/%m/%y",
+                             "%e-%b-%Y", "\"%B %d, %Y\"", "%a %b %e %H:%M:%S %Y", "%Y/%m/%d",
+                             "%Y%m%d_%H%M%S", "%Y\u5e74%m\u6708%d\u65e5", "%s"}) {
+    const auto in_order = [format](int stride) {
+      return Read(WithColumn("date",
+                             [=](int i) {
+                               const absl::Time time = absl::FromUnixSeconds(1'703'000'000) +
+                                                       absl::Hours(7 * (i * stride % 200));
+                               return absl::FormatTime(format, time, absl::UTCTimeZone());
+                             }))
+          .in_time_order;
+    };
+    EXPECT_TRUE(in_order(1)) << format;
+    EXPECT_FALSE(in_order(3)) << format;
+  }
 }
 
 // Forty rows of the caller's under a header, with row 10 replaced.

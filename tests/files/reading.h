@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "common/random.h"
 #include "tests/files/as_file.h"
 
 namespace forewarn {
@@ -53,6 +54,16 @@ inline std::vector<std::string> Ids(const DataFile& file) {
   ids.reserve(file.samples.size());
   for (const v1::Sample& sample : file.samples) ids.push_back(sample.id());
   return ids;
+}
+
+inline uint32_t Draw(int row, uint32_t bound) { return Random(row).Below(bound); }
+
+inline const char* OkOrBad(int row) { return Draw(row + 999, 3) == 0 ? "bad" : "ok"; }
+
+inline std::string WithRows(const std::string& header, const std::function<std::string(int)>& row) {
+  std::string text = header;
+  for (int i = 0; i < 200; ++i) text += row(i) + "\n";
+  return text;
 }
 
 // A file with the columns width and label, after a first column of the caller's.

@@ -26,8 +26,9 @@ TEST(Export, ReadsBackWhatGuessingWouldChange) {
       feature.set_type(type);
     }
   }
-  const std::string texts[] = {"NA", "na",  "1",    "1.0",   "-1",
-                               "'",  " a ", "a\nb", "Total", "x;\"y\""};
+  const std::string texts[] = {"NA",    "na",     "1",    "1.0", "-1",
+                               "'",     " a ",    "a\nb", "TBD", std::string("a\0b", 3),
+                               "Total", "x;\"y\""};
   std::string csv;
   AppendExportHeader(features, csv);
   std::vector<v1::Sample> samples(40);
@@ -71,6 +72,7 @@ TEST(Export, DamagedFilesAreRefusedOrSurviveIt) {
   const std::string seeds[] = {
       "title\n,a,b,when,label\n0,1.5,x,2024-01-02,ok\n1,\"2,000\",y,2024-01-03,bad\n2,NA,x,,OK\n",
       "a;b;c;d\r\n1,5;3 mm;0;1\r\n2,5;4 mm;1;0\r\n",
+      "# a b label\nLSL 1 \n[1,2] <0.5 ok\n[3,4] 2 TBD\n[5,6] 3 bad\n",
       "@relation r\n@attribute a real\n@attribute b {x,'y z'}\n@data\n1,x\n{0 2,1 'y z'}\n"};
   const std::string_view alphabet = ",;\t\n\r\"'{}%?.-e019 x\xc3\xa9";
   Random random(1);

@@ -55,6 +55,19 @@ TEST(SavedForms, EachGivesTheCleanFilesSamplesAndIds) {
       {"grouped thousands", Replaced({{"1200", "\"1,200\""}})},
       {"German thousands", Replaced({{",", ";"}, {".", ","}, {"1200", "1.200"}})},
       {"spaced thousands", Replaced({{"1200", "1\u202f200"}})},
+      {"one space", Replaced({{",", " "}})},
+      {"aligned with spaces", Replaced({{",,", "  NaN "}, {",", "   "}, {"\n", " \n  "}})},
+      {"NumPy", "# Line 4\n# " + Replaced({{",,", " nan "}, {",", " "}, {"1.5", "1.50e+00"}})},
+      {"limits", kHeader + "Unit,mm,,\nLSL,0,,\nUpper limit,2000,,\n" + kRows},
+      {"Orange", kHeader + "c,continuous,fast slow,d\n,,,class\n" + kRows},
+      {"#DIV/0!", Replaced({{",,", ",#DIV/0!,"}})},
+      {"below a limit", Replaced({{"0.125", "<0.125"}, {"1200", "\u2265 1200"}})},
+      {"credit under a later column", kClean + ",Made by the lab,,\n"},
+      {"mixed prefixes", Replaced({{"1200,", "1200 nA,"},
+                                   {",30,", ",0.03 uA,"},
+                                   {",8,", ",8nA,"},
+                                   {",17,", ",17000 pA,"},
+                                   {",9,", ",9 nA,"}})},
       {"byte-order mark", "\ufeff" + kClean},
       {"byte-order mark, no header", "\ufeff" + kRows},
       {"CRLF", Replaced({{"\n", "\r\n"}})},
@@ -123,9 +136,9 @@ TEST(SavedForms, LabelsTakeOneSpelling) {
 TEST(SavedForms, WhatIsBrokenIsRefusedWithItsPlaceAndTheRemedy) {
   ExpectRefusal("", {"empty"});
   ExpectRefusal(kHeader, {"no samples"});
-  ExpectRefusal("a b c\n1 2 ok\n", {"--delimiter"});
+  ExpectRefusal("a:b:c\n1:2:ok\n", {"--delimiter"});
   ExpectRefusal(Replaced({{"4.75", "broken"}}), {"line 5", "\"width\"", "--missing broken"});
-  ExpectRefusal(Replaced({{"1.5", "#DIV/0!"}}), {"line 2", "--missing '#DIV/0!'", "--nominal"});
+  ExpectRefusal(Replaced({{"1.5", "no echo!"}}), {"line 2", "--missing 'no echo!'", "--nominal"});
   ExpectRefusal(Replaced({{"4.75", "4,75"}}), {"line 5", "5 cells", "--skip-ragged"});
   ExpectRefusal(Replaced({{"4.75,", ""}, {"\n", "\r"}}), {"line 5", "3 cells"});
   ExpectRefusal(Replaced({{"4.75", "\"4,75\""}}), {"line 5", "decimal mark"});
@@ -134,6 +147,35 @@ TEST(SavedForms, WhatIsBrokenIsRefusedWithItsPlaceAndTheRemedy) {
   ExpectRefusal(std::string("PK\3\4\0", 5), {"workbook"});
   ExpectRefusal("x;label\n1,250;ok\n7;bad\n", {"line 2", "\"x\"", "--decimal"});
   ExpectRefusal("400,410,420,kind\n1,5,3,ok\n7,2,6,ok\n4,4,1,ok\n", {"line 1", "--header"});
+}
+
+TEST(SavedForms, OtherFormatsAreNamed) {
+  ExpectRefusal("{\"x\": 1, \"label\": \"ok\"}\n", {"JSON"});
+  ExpectRefusal("[\n  {\"x\": 1}\n]\n", {"JSON"});
+  ExpectRefusal("PAR1\x15\x04", {"Parquet"});
+  ExpectRefusal("\x93NUMPY\x01", {"numpy.savetxt"});
+  ExpectRefusal("version https://git-lfs.github.com/spec/v1\nsize 3\n", {"Git LFS"});
+  ExpectRefusal("-1 \"19/07/2008 11:55\"\n1 \"19/07/2008 12:32\"\n", {"another file"});
+  EXPECT_EQ(Read("[Results]\n" + kClean).samples.size(), 6);
+}
+
+TEST(SavedForms, NumPysHeaderAndLabelsAreReadAsMeant) {
+  const DataFile file = Read("# x,label\n2.5e+00,1.000000000000000000e+00\n7e+00,0.000e+00\n");
+  EXPECT_EQ(FeatureList(file), "x");
+  EXPECT_EQ(Contents(file), (std::vector<std::string>{"2.5||1", "7||0"}));
+  EXPECT_EQ(FeatureList(Read("# of holes,label\n2,ok\n7,bad\n")), "# of holes");
+}
+
+TEST(SavedForms, OrangeDeclaresTypesAndRoles) {
+  const DataFile file =
+      Read("kind\tx\tcavity\tshift\nd\tc\td\td\nclass\t\t\tmeta\na\t1\t3\tc\nb\t5\t4\td\n");
+  EXPECT_EQ(FeatureList(file), "x cavity:nominal");
+  EXPECT_EQ(Contents(file), (std::vector<std::string>{"1|3|a", "5|4|b"}));
+}
+
+TEST(SavedForms, ASampleThatStartsLikeALimitIsKept) {
+  const auto side = [](int i) { return i % 2 == 0 ? "upper" : "lower"; };
+  EXPECT_EQ(Read(WithColumn("side", side, 30)).samples.size(), 30);
 }
 
 TEST(SavedForms, OptionsSettleIt) {
@@ -176,19 +218,6 @@ TEST(SavedForms, RowsWithoutALabelWaitUntilALaterRowGivesIt) {
   EXPECT_EQ(file.waiting[0].id(), "c");
   EXPECT_EQ(file.waiting[0].numbers(0), 7);
   EXPECT_TRUE(file.rejected.empty());
-}
-
-TEST(SavedForms, ARowThatHoldsOnlyAnIdIsNoFooter) {
-  for (const char* form : {"A-10{}", "2024-03-0{} 10:00", "Deckel {}", "{}"}) {
-    const auto id = [form](int i) { return fmt::format(fmt::runtime(form), i); };
-    const std::string text = WithColumn("id", id, 6);
-    const DataFile file = Read(text + id(6) + ",,\n" + id(7) + ",,\nEnd of the list,,\n");
-    EXPECT_EQ(file.samples.size(), 6) << form;
-    EXPECT_EQ(file.waiting_lines, (std::vector{8, 9})) << form;
-    EXPECT_EQ(file.notes.at(0),
-              "Skipped as titles, units or totals: line 10 (\"End of the list\").");
-    ExpectRefusal(text + id(6) + "\n", {"line 8", "1 cell,", "--skip-ragged"});
-  }
 }
 
 TEST(SavedForms, AWordBelowAColumnOfWordsIsAFooterUnlessItIsOneOfThem) {
@@ -245,7 +274,13 @@ TEST(SavedForms, FilesMayBeGzippedOrInAnotherEncoding) {
   gzputs(file, kClean.c_str());
   gzclose(file);
   EXPECT_EQ(Ids(ReadDataFile(packed).value()), Ids(Read(kClean)));
-  std::filesystem::resize_file(packed, std::filesystem::file_size(packed) - 12);
+  file = gzopen(packed.c_str(), "ab");
+  gzputs(file, kRows.c_str());
+  gzclose(file);
+  EXPECT_EQ(ReadDataFile(packed).value().samples.size(), 12);
+  std::ofstream(packed, std::ios::app) << kRows;
+  EXPECT_NE(ReadDataFile(packed).status().message().find("not gzip"), std::string::npos);
+  std::filesystem::resize_file(packed, std::filesystem::file_size(packed) - kRows.size() - 12);
   EXPECT_NE(ReadDataFile(packed).status().message().find("cut short"), std::string::npos);
 
   const std::string latin = directory / "latin.csv";
@@ -254,6 +289,9 @@ TEST(SavedForms, FilesMayBeGzippedOrInAnotherEncoding) {
   ReadOptions options;
   options.encoding = "windows-1252";
   EXPECT_EQ(ReadDataFile(latin, options).value().samples.at(0).label(), "beschädigt");
+  // This encoding holds each letter back until it has seen the next.
+  options.encoding = "windows-1258";
+  EXPECT_EQ(Read("x,label\n1,ok", options).samples.at(0).label(), "ok");
   options.encoding = "nonsense";
   EXPECT_FALSE(ReadDataFile(latin, options).ok());
   EXPECT_FALSE(ReadDataFile(directory.path()).ok());

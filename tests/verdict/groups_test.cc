@@ -164,7 +164,6 @@ TEST(LabelOrderTest, ASortedFileIsShuffledTheSameWayEachTime) {
   DataSet data = Clusters({0.9, 0.07, 0.03}, 3, 2, {.sample_count = 500});
   SortByLabel(data);
   EXPECT_TRUE(InBlocks(data));
-  FlipLabels(data, 0.01, 1);
   DataSet again = data;
   ASSERT_TRUE(IsSortedByLabel(data.samples));
   ShuffleParts(data.features, 0, data.samples);
@@ -192,6 +191,14 @@ TEST(LabelOrderTest, ShuffledFilesAreLeftAloneHoweverRareTheirDefects) {
     EXPECT_FALSE(IsSortedByLabel(data.samples)) << seed;
     EXPECT_FALSE(InBlocks(data)) << seed;
   }
+}
+
+TEST(LabelOrderTest, OneSpellOfFailuresIsNotASortedFile) {
+  DataSet data = Noise(700, 3, 1);
+  for (size_t i = 0; i < data.samples.size(); ++i)
+    data.samples[i].set_label(i >= 300 && i < 480 ? "bad" : "ok");
+  EXPECT_FALSE(IsSortedByLabel(data.samples));
+  EXPECT_TRUE(InBlocks(data));
 }
 
 TEST(LabelOrderTest, ATimeSeriesInBlocksIsNotASortedFile) {

@@ -7,7 +7,6 @@
 #include "absl/status/statusor.h"
 #include "client/cli/client.h"
 #include "client/cli/commands/commands.h"
-#include "client/cli/commands/resend.h"
 #include "client/cli/input.h"
 #include "client/cli/output.h"
 #include "client/cli/results.pb.h"
@@ -43,20 +42,30 @@ struct SendOptions {
   v1::Settings settings;
 };
 
-absl::Status UpdateSettings(const Client& client, const v1::Station& station,
-                            const v1::Settings& settings) {
+// Gives the station the file's new features and column mapping, and the settings.
+absl::Status UpdateForFile(const Client& client, const v1::Station& station, const Input& input,
+                           const v1::Settings& settings) {
+  auto request = About<v1::UpdateStationRequest>(station.name());
+  request.mutable_add_features()->Add(input.features.end() - input.added_feature_count,
+                                      input.features.end());
+  if (input.mapping.SerializeAsString() != station.column_mapping().SerializeAsString()) {
+    *request.mutable_column_mapping() = input.mapping;
+  }
   v1::Settings merged = station.settings();
   MergeSettings(settings, merged);
-  if (SettingsAsOptions(merged) == SettingsAsOptions(station.settings())) return absl::OkStatus();
-  auto request = About<v1::UpdateStationRequest>(station.name());
-  *request.mutable_settings() = settings;
-  return client.Call(request).status();
+  if (SettingsAsOptions(merged) != SettingsAsOptions(station.settings()))
+    *request.mutable_settings() = settings;
+  const bool changes =
+      !request.add_features().empty() || request.has_column_mapping() || request.has_settings();
+  return changes ? client.Call(request).status() : absl::OkStatus();
 }
 
 std::string SendSummary(const SendResult& result, const v1::Station& station) {
   std::string summary =
       fmt::format("Sent to {}: {} new, {} already there", station.name(),
                   Count(result.accepted_count()), Count(result.duplicate_count()));
+  if (result.filled_count() > 0)
+    summary += fmt::format(" ({} filled in)", Count(result.filled_count()));
   if (result.corrected_count() > 0) {
     summary += fmt::format(", {} corrected", Count(result.corrected_count()));
   }
@@ -87,9 +96,8 @@ absl::Status Send(const Context& context, const SendOptions& options) {
   absl::StatusOr<v1::Station> before = client.GetStation(name);
   if (!before.ok() && !absl::IsNotFound(before.status())) return before.status();
   const v1::Station known = before.value_or(v1::Station());
-  FOREWARN_ASSIGN_OR_RETURN(Input input, LoadInput(options.file, options.settings.seed(), &known));
+  FOREWARN_ASSIGN_OR_RETURN(Input input, LoadInputToStore(options.file, options.settings, known));
   FOREWARN_RETURN_IF_ERROR(CheckFits(input, known));
-  FOREWARN_RETURN_IF_ERROR(CheckReadAsBefore(client, known, input, options.file.reading));
   v1::Settings settings = options.settings;
   FOREWARN_RETURN_IF_ERROR(SpellSettings(known, input.features, input.labels, settings));
   // A first file may well hold only defects.
@@ -100,9 +108,15 @@ absl::Status Send(const Context& context, const SendOptions& options) {
     if (!absl::IsAlreadyExists(created)) FOREWARN_RETURN_IF_ERROR(created);
     FOREWARN_ASSIGN_OR_RETURN(before, client.GetStation(name));
   }
-  FOREWARN_RETURN_IF_ERROR(UpdateSettings(client, *before, settings));
+  FOREWARN_RETURN_IF_ERROR(UpdateForFile(client, *before, input, settings));
 
   FOREWARN_ASSIGN_OR_RETURN(SendResult result, Upload(client, name, options.correct, input));
+  if (input.added_feature_count > 0 && result.duplicate_count() < known.stored_sample_count()) {
+    Tell(
+        "Earlier samples lack the new features. To fill them in, send their files again with the "
+        "new columns.",
+        kDetailIndent);
+  }
   if (options.file.shuffle == true && result.duplicate_count() > 0) {
     Tell("Rows that were already there keep their order; only a new station has them shuffled.",
          kDetailIndent);
@@ -127,7 +141,8 @@ Command SendCommand() {
   return {.name = "send",
           .summary = "Send a file's samples to a station, which is created if need be",
           .details =
-              "Sending the same file again adds nothing. Settings that are given replace the "
+              "Sending the same file again adds nothing. The station remembers how its files are "
+              "read, and a new column becomes a feature. Settings that are given replace the "
               "station's. The exit code is 1 if any row was rejected; the others are stored.",
           .example = "send line1 parts.csv --target-error 5% --wait",
           .define = Runs(Send)};

@@ -50,7 +50,7 @@ absl::Status ListSuspects(const Context& context, const SuspectsOptions& options
   FOREWARN_ASSIGN_OR_RETURN(const v1::Station station, client.GetStation(options.station));
   Input input;
   if (!options.file.path.empty()) {
-    FOREWARN_ASSIGN_OR_RETURN(input, LoadInput(options.file, /*seed=*/0, &station));
+    FOREWARN_ASSIGN_OR_RETURN(input, LoadInputToStore(options.file, {}, station));
   }
   const v1::Checkpoint* checkpoint = views::VerdictCheckpoint(station);
   v1::LabelReview review;

@@ -30,6 +30,7 @@ namespace {
 struct AnalyzeOptions {
   void Declare(OptionList& list) {
     AddSampleFile(list, file);
+    AddOrigin(list, file);
     AddFirst(list, file);
     AddThreads(list, threads);
     list.AddPath("--report", report, "Also write the result as one HTML page");
@@ -71,7 +72,7 @@ absl::Status Analyze(const Context& context, const AnalyzeOptions& options) {
     FOREWARN_ASSIGN_OR_RETURN(page, OutputFile::Open(options.report));
   }
   const v1::Station empty;
-  FOREWARN_ASSIGN_OR_RETURN(Input input, LoadInput(options.file, options.settings.seed(), &empty));
+  FOREWARN_ASSIGN_OR_RETURN(Input input, LoadInputToStore(options.file, options.settings, empty));
   FOREWARN_RETURN_IF_ERROR(CheckFits(input, empty));
   NameSamplesByLine(input);
   v1::Settings settings = options.settings;

@@ -4,6 +4,7 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
+#include "client/files/parse/names.h"
 #include "client/files/parse/text.h"
 #include "common/invalid.h"
 #include "proto/rules.h"
@@ -13,13 +14,14 @@ namespace forewarn::files {
 ColumnFinder::ColumnFinder(std::span<const Heading> headings) : headings_(headings) {
   for (size_t column = 0; column < headings.size(); ++column) {
     exact_.emplace(headings[column].name, column);
-    folded_.emplace(FoldCase(headings[column].name), column);
+    folded_.emplace(FoldCase(WithoutCommentMark(headings[column].name)), column);
   }
 }
 
 std::optional<size_t> ColumnFinder::FindName(const std::string& name) const {
   if (const auto found = exact_.find(name); found != exact_.end()) return found->second;
-  if (const auto found = folded_.find(FoldCase(name)); found != folded_.end()) return found->second;
+  if (const auto found = folded_.find(FoldCase(WithoutCommentMark(name))); found != folded_.end())
+    return found->second;
   return std::nullopt;
 }
 

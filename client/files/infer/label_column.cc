@@ -1,11 +1,14 @@
 #include "client/files/infer/label_column.h"
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
 #include <map>
 #include <optional>
 #include <unordered_map>
 
+#include "absl/strings/ascii.h"
+#include "client/files/infer/label_words.h"
 #include "client/files/parse/names.h"
 #include "client/files/parse/text.h"
 #include "common/invalid.h"
@@ -63,17 +66,37 @@ bool Determines(const ScannedTable& table, size_t from, size_t to) {
   return mapping.size() > 1;
 }
 
-bool CouldBeClasses(const ScannedTable& table, size_t column) {
-  const size_t distinct = table.CountDistinct(column, kMaxLabels + 1);
-  return distinct > 1 && distinct <= kMaxLabels && distinct * 2 <= table.row_count();
+// Classes that are written as numbers are whole, and few.
+bool LooksMeasured(const ScannedTable& table, size_t column) {
+  constexpr size_t kMostCodes = 30;
+  const ColumnContents& contents = table.contents(column);
+  const size_t distinct = table.CountDistinct(column, kMostCodes + 1);
+  const auto fractional = [](double value) { return value - std::floor(value) > 0; };
+  return contents.all_numbers() && table.raw().headings[column].type != DeclaredType::kNominal &&
+         (distinct > kMostCodes ||
+          (distinct > 2 && std::ranges::any_of(contents.values, fractional)));
 }
 
-// The first of the columns that has a label's name and could be one.
-std::optional<size_t> FindNamedLabel(const ScannedTable& table, std::span<const size_t> columns) {
-  const auto named = std::ranges::find_if(columns, [&table](size_t column) {
-    return NamesLabel(table.name(column)) && CouldBeClasses(table, column);
-  });
-  return named == columns.end() ? std::nullopt : std::optional(*named);
+bool CouldBeClasses(const ScannedTable& table, size_t column) {
+  const size_t distinct = table.CountDistinct(column, kMaxLabels + 1);
+  return distinct > 1 && distinct <= kMaxLabels && distinct * 2 <= table.row_count() &&
+         !LooksMeasured(table, column);
+}
+
+// Whether the column's name or its values, such as "ok", say that it is a label.
+bool SaysLabel(const ScannedTable& table, size_t column) {
+  return NamesLabel(table.name(column)) ||
+         std::ranges::any_of(table.FirstTexts(column), IsVerdictWord);
+}
+
+bool IsLikelyLabel(const ScannedTable& table, size_t column) {
+  return SaysLabel(table, column) && CouldBeClasses(table, column);
+}
+
+absl::Status AskWhich(const ScannedTable& table, size_t first, size_t second) {
+  return Invalid("{} and {} could each be the label. Say which with --label, such as --label {}",
+                 Quoted(table.name(first)), Quoted(table.name(second)),
+                 ShellWord(table.name(first)));
 }
 
 // A last column with many gaps may be a label that is still being filled in. It may also be remarks
@@ -85,17 +108,25 @@ absl::Status CheckLastIsFilled(const ScannedTable& table, std::span<const size_t
   const size_t last = candidates.back();
   if (!has_many_gaps(last) || table.CountDistinct(last, kMaxLabels + 1) > kMaxLabels)
     return absl::OkStatus();
-  std::vector<size_t> alternatives;
-  std::ranges::copy_if(candidates, std::back_inserter(alternatives), [&](size_t column) {
-    return !has_many_gaps(column) && CouldBeClasses(table, column);
-  });
-  const std::optional<size_t> named = FindNamedLabel(table, alternatives);
-  if (alternatives.empty() || (!named && NamesLabel(table.name(last)))) return absl::OkStatus();
+  std::optional<size_t> rival;
+  for (const size_t column : candidates) {
+    if (has_many_gaps(column) || !CouldBeClasses(table, column)) continue;
+    if (SaysLabel(table, column) || !SaysLabel(table, last)) rival = column;
+    if (SaysLabel(table, column)) break;
+  }
+  if (!rival) return absl::OkStatus();
   return Invalid(
       "the last column, {}, is empty in {} of {} rows, so it may not be the label. Name the label "
       "with --label, such as --label {}",
       Quoted(table.name(last)), table.row_count() - table.contents(last).filled(),
-      table.row_count(), ShellWord(table.name(named.value_or(alternatives.back()))));
+      table.row_count(), ShellWord(table.name(*rival)));
+}
+
+// Whether the last two columns have names such as "sensor 8" and "sensor 9".
+bool EndsInSeries(const ScannedTable& table, std::span<const size_t> candidates) {
+  return table.raw().has_header && std::ranges::all_of(candidates.last(2), [&](size_t column) {
+           return absl::ascii_isdigit(table.name(column).back());
+         });
 }
 
 // Measurements often have gaps, and outcomes seldom do. So if most columns have gaps and the last
@@ -118,10 +149,16 @@ absl::Status CheckOneOutcome(const ScannedTable& table, std::span<const size_t> 
       fmt::join(numbers, ", "), numbers.front());
 }
 
-absl::Status CheckLastIsLabel(const ScannedTable& table, std::span<const size_t> candidates,
-                              std::optional<size_t> named) {
+// For a last column that does not say that it is the label, in a file where no other does.
+absl::Status CheckLastIsLabel(const ScannedTable& table, std::span<const size_t> candidates) {
   constexpr size_t kRowsToJudge = 100;
   const size_t last = candidates.back();
+  if (LooksMeasured(table, last)) {
+    return Invalid(
+        "the file seems to have no label: its last column, {}, holds measurements such as {}. Add "
+        "a column of labels, or name it with --label",
+        Quoted(table.name(last)), table.FirstTexts(last).front());
+  }
   if (table.row_count() < kRowsToJudge || !table.contents(last).all_numbers()) {
     return absl::OkStatus();
   }
@@ -130,9 +167,8 @@ absl::Status CheckLastIsLabel(const ScannedTable& table, std::span<const size_t>
   if (ones >= 0 && ones < 0.01 && ShareOfOnes(table.contents(before)) >= 0) {
     return Invalid(
         "the file ends in several columns of 0 and 1, and the last, {}, is nearly always 0. Name "
-        "the label with --label{}, and leave out other annotations with --ignore",
-        Quoted(table.name(last)),
-        named ? ", such as --label " + ShellWord(table.name(*named)) : "");
+        "the label with --label, and leave out other annotations with --ignore",
+        Quoted(table.name(last)));
   }
   if (!table.raw().has_header) return CheckOneOutcome(table, candidates);
   const size_t first = candidates.front();
@@ -172,30 +208,42 @@ bool DescribesDefects(const ScannedTable& table, size_t label, size_t column) {
 }  // namespace
 
 absl::StatusOr<std::vector<size_t>> FindLabelColumns(const ScannedTable& table,
-                                                     std::span<const size_t> candidates,
-                                                     std::vector<std::string>& notes) {
+                                                     std::span<const size_t> candidates) {
   if (candidates.empty()) return Invalid("no column is left for the label; name it with --label");
-  const std::vector<size_t> last = {candidates.back()};
-  const std::string last_name = NormalizedName(table.name(last[0]));
-  if (last_name == "label") return last;
+  const size_t last = candidates.back();
+  const std::string last_name = NormalizedName(table.name(last));
+  if (last_name == "label") return std::vector{last};
   for (const size_t column : candidates) {
-    if (NormalizedName(table.name(column)) == "label") return std::vector{column};
+    if (NormalizedName(table.name(column)) != "label") continue;
+    // Some programs put the name of the image or the sample under "label".
+    if (IsLikelyLabel(table, last) &&
+        table.CountDistinct(last, kMaxLabels) < table.CountDistinct(column, kMaxLabels + 1)) {
+      return AskWhich(table, last, column);
+    }
+    return std::vector{column};
   }
-  if (candidates.size() == 1 || IsAnyOf(last_name, {"class", "target"})) return last;
   // A label that is all 0 so far must not be taken for the end of one-hot columns before it.
-  if (NamesLabel(last_name) && ShareOfOnes(table.contents(last[0])) == 0) return last;
+  if (candidates.size() == 1 || IsAnyOf(last_name, {"class", "target"}) ||
+      (NamesLabel(last_name) && ShareOfOnes(table.contents(last)) == 0)) {
+    return std::vector{last};
+  }
   absl::StatusOr<std::vector<size_t>> one_hot = FindOneHot(table, candidates);
   if (!one_hot.ok() || !one_hot->empty()) return one_hot;
   FOREWARN_RETURN_IF_ERROR(CheckLastIsFilled(table, candidates));
-  if (NamesLabel(last_name)) return last;
-  const std::optional<size_t> named = FindNamedLabel(table, candidates);
-  if (named) {
-    if (!CouldBeClasses(table, last[0])) return std::vector{*named};
-    notes.push_back(fmt::format("If the label is not the last column, pass --label {}.",
-                                ShellWord(table.name(*named))));
+  if (SaysLabel(table, last) && !LooksMeasured(table, last)) return std::vector{last};
+
+  std::vector<size_t> likely;
+  std::ranges::copy_if(candidates.first(candidates.size() - 1), std::back_inserter(likely),
+                       [&](size_t column) { return IsLikelyLabel(table, column); });
+  if (likely.empty()) {
+    if (!SaysLabel(table, last)) FOREWARN_RETURN_IF_ERROR(CheckLastIsLabel(table, candidates));
+    return std::vector{last};
   }
-  FOREWARN_RETURN_IF_ERROR(CheckLastIsLabel(table, candidates, named));
-  return last;
+  if (CouldBeClasses(table, last) && !EndsInSeries(table, candidates)) {
+    return AskWhich(table, likely[0], last);
+  }
+  if (likely.size() > 1) return AskWhich(table, likely[0], likely[1]);
+  return likely;
 }
 
 std::vector<size_t> FindLabelLeaks(const ScannedTable& table, std::span<const size_t> label,

@@ -10,10 +10,9 @@
 namespace forewarn::files {
 
 // The label's column, or its one-hot columns, when no option names them: the last of the
-// candidates, unless the file shows that to be wrong. Fails where a person would have to ask.
+// candidates, unless another is likelier. Fails where a person would have to ask.
 absl::StatusOr<std::vector<size_t>> FindLabelColumns(const ScannedTable& table,
-                                                     std::span<const size_t> candidates,
-                                                     std::vector<std::string>& notes);
+                                                     std::span<const size_t> candidates);
 
 // The candidates after the label that were filled in along with it, and so would leak it to the
 // learners: rare flags, or a word such as the kind of defect.

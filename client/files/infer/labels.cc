@@ -3,12 +3,16 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
+#include <span>
 #include <unordered_map>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
+#include "client/files/infer/unlabelled_rows.h"
 #include "client/files/parse/text.h"
 #include "common/invalid.h"
+#include "common/status_macros.h"
 #include "proto/limits.h"
 #include "proto/rules.h"
 
@@ -35,11 +39,28 @@ absl::StatusOr<std::vector<std::string>> ReadOneHot(const ScannedTable& table,
       if (value == 0 || table.Text(row, column).empty()) continue;
       if (value != 1 || !labels[row].empty()) {
         return Invalid(
-            "{}: a label over several columns needs one 1 in each row and 0 in the others; give "
-            "--label a single column",
+            "{}: a label over several columns needs one 1 in each row and 0 in the others. If the "
+            "columns are defects, of which a good part has none, pass them as --defect-counts",
             table.Locate(row, column));
       }
       labels[row] = table.name(column);
+    }
+  }
+  return labels;
+}
+
+absl::StatusOr<std::vector<std::string>> ReadDefectCounts(const ScannedTable& table,
+                                                          std::span<const size_t> columns) {
+  std::vector<std::string> labels(table.row_count());
+  for (const size_t column : columns) {
+    for (size_t row = 0; row < table.row_count(); ++row) {
+      if (table.Text(row, column).empty()) continue;
+      const double count = table.contents(column).values[row];
+      if (!(count >= 0)) {
+        return Invalid("{}: {} is no count of defects; check --defect-counts",
+                       table.Locate(row, column), Quoted(table.Text(row, column)));
+      }
+      if (count > 0 || labels[row].empty()) labels[row] = count > 0 ? "defect" : "good";
     }
   }
   return labels;
@@ -61,45 +82,67 @@ bool HoldsMeasurements(const ScannedTable& table, size_t column) {
          table.CountDistinct(column, contents.numbers) * 2 > contents.numbers;
 }
 
-}  // namespace
-
-absl::StatusOr<std::vector<std::string>> ReadLabels(const ScannedTable& table,
-                                                    std::span<const size_t> columns,
-                                                    std::span<const std::string> station_labels,
-                                                    std::vector<std::string>& notes) {
-  if (columns.size() > kMaxLabels) return Invalid("--label takes at most {} columns", kMaxLabels);
-  if (columns.size() > 1) return ReadOneHot(table, columns);
-  const size_t column = columns[0];
+absl::StatusOr<std::vector<std::string>> ReadOneColumn(const ScannedTable& table, size_t column,
+                                                       const ReadOptions& options) {
   if (HoldsMeasurements(table, column)) return NotALabel(table, column);
-  const bool exported = table.raw().exported;
-
   std::vector<std::string> labels(table.row_count());
-  std::map<std::string, int> counts;
   for (size_t row = 0; row < labels.size(); ++row) {
-    const std::string_view text = table.Text(row, column);
-    if (!exported && text.find_first_of("\r\n") != std::string_view::npos) {
+    std::string_view text = table.Text(row, column);
+    if (const std::string_view cell = table.raw().at(row, column);
+        text.empty() && !cell.empty() && IsKnownClass(cell, options)) {
+      text = cell;
+    }
+    labels[row] = text;
+    if (table.raw().exported) continue;
+    if (text.find_first_of("\r\n") != std::string_view::npos) {
       return Invalid("{}: the label runs over several lines; look for a stray quotation mark",
                      table.Locate(row, column));
     }
-    labels[row] = exported ? text : WithoutZeroFraction(text);
-    if (!text.empty()) ++counts[labels[row]];
+    // NumPy writes 1 as 1.000000000000000000e+00.
+    const double number = table.contents(column).values[row];
+    if (text.find("e+") != std::string_view::npos && std::isfinite(number) &&
+        !IsKnownClass(text, options)) {
+      labels[row] = fmt::to_string(number);
+    }
   }
+  return labels;
+}
 
-  const auto key_of = [exported](const std::string& text) {
-    return exported ? text : LabelKey(text);
-  };
+// The spellings that stay apart from any other: the station's, and those that the user or the file
+// declares side by side, such as "s" and "S".
+std::set<std::string> ExactSpellings(const Heading& heading, const ReadOptions& options) {
+  std::set<std::string> exact(options.station_labels.begin(), options.station_labels.end());
+  for (const std::vector<std::string>* declared : {&heading.values, &options.classes}) {
+    std::unordered_map<std::string, std::string> first_spellings;
+    for (const std::string& value : *declared) {
+      const std::string& first = first_spellings.try_emplace(LabelKey(value), value).first->second;
+      if (first != value) exact.insert({first, value});
+    }
+  }
+  return exact;
+}
+
+void UnifySpellings(const Heading& heading, const ReadOptions& options,
+                    std::vector<std::string>& labels, std::vector<std::string>& notes) {
+  const std::set<std::string> exact = ExactSpellings(heading, options);
+  std::map<std::string, int> counts;
+  for (std::string& label : labels) {
+    if (const size_t size = WithoutZeroFraction(label).size();
+        size < label.size() && !exact.contains(label))
+      label.resize(size);
+    if (!label.empty()) ++counts[label];
+  }
   std::unordered_map<std::string, std::string> spellings;
   for (const auto& [label, count] : counts) {
-    std::string& spelling = spellings[key_of(label)];
+    std::string& spelling = spellings[LabelKey(label)];
     if (spelling.empty() || count > counts.at(spelling)) spelling = label;
   }
-  if (spellings.size() > kMaxLabels) return NotALabel(table, column);
-  for (const std::string& label : station_labels) spellings[key_of(label)] = label;
+  for (const std::string& label : options.station_labels) spellings[LabelKey(label)] = label;
 
   std::unordered_map<std::string, std::string> respelled;
   for (const auto& [label, count] : counts) {
-    const std::string& spelling = spellings[key_of(label)];
-    if (spelling == label) continue;
+    const std::string& spelling = spellings[LabelKey(label)];
+    if (spelling == label || exact.contains(label)) continue;
     if (respelled.empty()) {
       notes.push_back(fmt::format("Spellings of one label count as one: {} is {}.", Quoted(label),
                                   Quoted(spelling)));
@@ -108,6 +151,40 @@ absl::StatusOr<std::vector<std::string>> ReadLabels(const ScannedTable& table,
   }
   for (std::string& label : labels) {
     if (const auto found = respelled.find(label); found != respelled.end()) label = found->second;
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<std::string>> ReadLabels(const ScannedTable& table, const Roles& roles,
+                                                    const ReadOptions& options,
+                                                    std::vector<std::string>& notes) {
+  const std::vector<size_t>& columns = roles.label;
+  if (!roles.counts_defects && columns.size() > kMaxLabels)
+    return Invalid("--label takes at most {} columns", kMaxLabels);
+  FOREWARN_ASSIGN_OR_RETURN(std::vector<std::string> labels,
+                            roles.counts_defects ? ReadDefectCounts(table, columns)
+                            : columns.size() > 1 ? ReadOneHot(table, columns)
+                                                 : ReadOneColumn(table, columns[0], options));
+  if (!table.raw().exported)
+    UnifySpellings(table.raw().headings[columns[0]], options, labels, notes);
+  std::set<std::string> distinct;
+  for (const std::string& label : labels) {
+    if (!label.empty()) distinct.insert(label);
+    if (distinct.size() > kMaxLabels) return NotALabel(table, columns[0]);
+  }
+  if (table.raw().exported) return labels;
+  FOREWARN_RETURN_IF_ERROR(SettleUnlabelledRows(table, columns, options, distinct, labels, notes));
+
+  const std::vector<std::string>& known = options.station_labels;
+  const auto in_file = [&distinct](const std::string& label) { return distinct.contains(label); };
+  if (roles.label_is_guessed && known.size() > 1 && distinct.size() > 1 &&
+      std::ranges::none_of(known, in_file)) {
+    return Invalid(
+        "the station has labels such as {}, and column {} has none of them. Name the label's "
+        "column "
+        "with --label, even if it is that one",
+        Quoted(known[0]), Quoted(table.name(columns[0])));
   }
   return labels;
 }

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <cstddef>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "client/files/infer/roles.h"
 #include "client/files/infer/scanned_table.h"
 
 namespace forewarn {
@@ -19,11 +18,10 @@ std::string LabelKey(std::string_view label);
 
 namespace forewarn::files {
 
-// Each row's label, empty where it has none. Spellings of one label become the station's, or else
-// the commonest. Fails if the columns cannot be a label.
-absl::StatusOr<std::vector<std::string>> ReadLabels(const ScannedTable& table,
-                                                    std::span<const size_t> columns,
-                                                    std::span<const std::string> station_labels,
+// Each row's label, empty where it has none yet. Spellings of one label become the station's, or
+// else the commonest. Fails if the columns cannot be a label, or leave doubt which rows have one.
+absl::StatusOr<std::vector<std::string>> ReadLabels(const ScannedTable& table, const Roles& roles,
+                                                    const ReadOptions& options,
                                                     std::vector<std::string>& notes);
 
 }  // namespace forewarn::files

@@ -5,14 +5,15 @@
 #include <functional>
 #include <span>
 #include <unordered_set>
+#include <vector>
 
+#include "client/files/infer/feature_types.h"
 #include "client/files/parse/names.h"
+#include "client/files/parse/text.h"
+#include "client/files/parse/times.h"
 
 namespace forewarn::files {
 namespace {
-
-constexpr std::string_view kRowNumbers = "row numbers";
-constexpr std::string_view kSerialNumbers = "serial numbers";
 
 // With fewer rows, a measurement can look like anything.
 constexpr size_t kRowsForPattern = 10;
@@ -77,16 +78,18 @@ std::string_view FindInNumbers(const ScannedTable& table, size_t column) {
   return expected_repeats > 15 || (counter && count >= 50) ? kSerialNumbers : std::string_view();
 }
 
+bool IsFileName(std::string_view text) {
+  const size_t dot = text.rfind('.');
+  return dot != std::string_view::npos &&
+         IsAnyOf(FoldCase(text.substr(dot + 1)),
+                 {"bmp", "csv", "gif", "jpeg", "jpg", "npy", "png", "tif", "tiff", "wav", "webp"});
+}
+
 std::string_view FindInWords(const ScannedTable& table, size_t column) {
-  constexpr size_t kCellsToTry = 20;
-  size_t tried = 0;
-  size_t timestamps = 0;
-  for (size_t row = 0; row < table.row_count() && tried < kCellsToTry; ++row) {
-    const std::string_view text = table.Text(row, column);
-    tried += !text.empty();
-    timestamps += IsTimestamp(text);
-  }
-  if (timestamps * 5 >= tried * 4) return kTimestamps;
+  const std::vector<std::string_view> texts = table.FirstTexts(column);
+  if (std::ranges::count_if(texts, IsTimestamp) * 5 >= std::ssize(texts) * 4) return kTimestamps;
+  if (std::ranges::all_of(texts, IsFileName)) return kFileNames;
+  if (!table.contents(column).unit.empty() || HoldsLists(table, column)) return {};
 
   const ColumnContents& contents = table.contents(column);
   const size_t count = contents.filled();
@@ -95,11 +98,44 @@ std::string_view FindInWords(const ScannedTable& table, size_t column) {
     return kSerialNumbers;
   }
   const bool nearly_unique = count >= kRowsForPattern && distinct * 10 >= count * 9;
-  if (nearly_unique || (distinct > 50 && distinct * 4 > count)) return "serial numbers or remarks";
+  if (nearly_unique || (distinct > 50 && distinct * 4 > count)) return kUnknownTexts;
   return {};
 }
 
+bool IsNearlyMonotone(std::vector<double> times) {
+  if (times.size() < 2 || times.front() == times.back()) return false;
+  if (times.front() > times.back()) std::ranges::reverse(times);
+  const double jitter = (times.back() - times.front()) / 10;
+  double latest = times.front();
+  return std::ranges::all_of(times, [&](double time) {
+    latest = std::max(latest, time);
+    return latest - time <= jitter;
+  });
+}
+
 }  // namespace
+
+bool FollowsTime(const ScannedTable& table, size_t column, std::span<const size_t> rows) {
+  constexpr size_t kRowsToRead = 1000;
+  const std::string& format = table.raw().headings[column].time_format;
+  const auto follows = [&](bool day_first) {
+    std::vector<double> times;
+    const size_t count = std::min(rows.size(), kRowsToRead);
+    for (size_t i = 0; i < count; ++i) {
+      const size_t row = rows[i * (rows.size() - 1) / std::max<size_t>(count - 1, 1)];
+      const std::string_view text = table.Text(row, column);
+      if (text.empty()) continue;
+      const std::optional<absl::Time> time =
+          format.empty() ? ReadAnyTime(text, day_first) : ReadTime(text, format.c_str());
+      times.push_back(time ? static_cast<double>(absl::ToUnixSeconds(*time))
+                           : table.contents(column).values[row]);
+    }
+    const size_t filled = times.size();
+    std::erase_if(times, [](double time) { return std::isnan(time); });
+    return times.size() * 10 >= filled * 9 && IsNearlyMonotone(std::move(times));
+  };
+  return follows(true) || follows(false);
+}
 
 std::string_view DetectMetadata(const ScannedTable& table, size_t column) {
   const ColumnContents& contents = table.contents(column);

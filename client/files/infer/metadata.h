@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string_view>
 
 #include "client/files/infer/scanned_table.h"
@@ -8,11 +9,20 @@
 namespace forewarn::files {
 
 inline constexpr std::string_view kTimestamps = "timestamps";
+inline constexpr std::string_view kRowNumbers = "row numbers";
+inline constexpr std::string_view kSerialNumbers = "serial numbers";
+inline constexpr std::string_view kFileNames = "file names";
+// Texts that seldom repeat, under a name that does not explain them. They may be measurements that
+// could not be read.
+inline constexpr std::string_view kUnknownTexts = "serial numbers or remarks";
 
 // A metadata column says which row it is or when it was taken, and would let a learner recognise
 // samples instead of judging them. Returns what such a column holds, such as "row numbers", or
 // nothing for a real feature.
 std::string_view DetectMetadata(const ScannedTable& table, size_t column);
+
+// Whether the column's times rise or fall through the rows, give or take some jitter.
+bool FollowsTime(const ScannedTable& table, size_t column, std::span<const size_t> rows);
 
 // Whether a column has enough distinct values to be an identifier. A few values that keep coming
 // back are categories, such as machines or sites.

@@ -1,7 +1,9 @@
 #include "client/files/infer/scanned_table.h"
 
+#include <algorithm>
 #include <cmath>
 #include <unordered_set>
+#include <utility>
 
 #include "client/files/parse/export_format.h"
 #include "client/files/parse/text.h"
@@ -20,24 +22,42 @@ ScannedTable::ScannedTable(const RawTable& raw, const ReadOptions& options)
   }
   for (size_t column = 0; column < column_count(); ++column) {
     ColumnContents& contents = columns_[column];
-    if (contents.words.count > contents.numbers && !raw.verbatim) {
-      if (Unit unit = FindUnit(Text(contents.words.first_row, column)); !unit.empty()) {
-        ColumnContents without_unit = std::exchange(contents, {});
-        contents.unit = std::move(unit);
-        for (size_t row = 0; row < row_count(); ++row) Add(row, column);
-        if (contents.words.count * 10 > contents.numbers) contents = std::move(without_unit);
-      }
-    }
+    if (contents.words.count > contents.numbers && !raw.verbatim) ReadWithUnit(column);
     if (contents.words.count > contents.numbers) continue;
     point_columns_ += contents.point_only.count > 0;
     comma_columns_ += contents.comma_only.count > 0;
   }
 }
 
+void ScannedTable::ReadWithUnit(size_t column) {
+  ColumnContents& contents = columns_[column];
+  Unit unit = FindUnit(WithoutLimitSign(Text(contents.words.first_row, column)));
+  if (unit.empty()) return;
+  for (const v1::MappedColumn& mapped : options_.station_mapping.columns()) {
+    if (!mapped.unit().empty() && mapped.name() == name(column)) unit.suffix = mapped.unit();
+  }
+  ColumnContents without_unit = std::exchange(contents, {});
+  contents.unit = std::move(unit);
+  for (size_t row = 0; row < row_count(); ++row) Add(row, column);
+  // Codes such as "3A" and "12B" have neither a space nor a fraction. Measurements in units that
+  // cannot be converted stay numeric, so that they are reported and not dropped.
+  const auto is_measurement = [](std::string_view text) {
+    return text.find_first_of(" .,") != std::string_view::npos && !FindUnit(text).empty();
+  };
+  const std::vector<std::string_view> texts = FirstTexts(column);
+  const bool measured = 2 * std::ranges::count_if(texts, is_measurement) > std::ssize(texts) &&
+                        CountDistinct(column, kMostGrades + 1) > kMostGrades;
+  if (contents.words.count * 10 > contents.numbers && !measured) contents = std::move(without_unit);
+}
+
 void ScannedTable::Add(size_t row, size_t column) {
   ColumnContents& contents = columns_[column];
   const std::string_view text = Text(row, column);
-  NumberReadings readings = text.empty() ? NumberReadings{} : ReadNumber(contents.unit.Strip(text));
+  NumberReadings readings = text.empty() ? NumberReadings{} : contents.unit.Read(text);
+  if (!readings.any() && !text.empty() && WithoutLimitSign(text) != text) {
+    readings = contents.unit.Read(WithoutLimitSign(text));
+    if (readings.any()) contents.limits.Add(row);
+  }
   // Among percentages, a bare 0.25 could be a quarter or a quarter of a percent.
   if (contents.unit.suffix == "%" && !text.ends_with('%') && text != "0") readings = {};
   // An export has points, whatever its labels look like, unless a spreadsheet has saved it anew.
@@ -75,6 +95,15 @@ size_t ScannedTable::CountDistinct(size_t column, size_t limit) const {
   return texts.size() - 1;
 }
 
+std::vector<std::string_view> ScannedTable::FirstTexts(size_t column) const {
+  constexpr size_t kCount = 20;
+  std::vector<std::string_view> texts;
+  for (size_t row = 0; row < row_count() && texts.size() < kCount; ++row) {
+    if (const std::string_view text = Text(row, column); !text.empty()) texts.push_back(text);
+  }
+  return texts;
+}
+
 std::string ScannedTable::Locate(size_t row, size_t column) const {
   return fmt::format("line {}, column {}", raw_.rows[row].line, Quoted(name(column)));
 }
@@ -82,7 +111,7 @@ std::string ScannedTable::Locate(size_t row, size_t column) const {
 void ScannedTable::Reread(size_t column, char decimal_mark) {
   ColumnContents& contents = columns_[column];
   for (size_t row = 0; row < row_count(); ++row) {
-    const NumberReadings readings = ReadNumber(contents.unit.Strip(Text(row, column)));
+    const NumberReadings readings = contents.unit.Read(WithoutLimitSign(Text(row, column)));
     contents.values[row] = (decimal_mark == ',' ? readings.comma : readings.point).value_or(NAN);
   }
 }
@@ -107,10 +136,12 @@ absl::Status ScannedTable::ResolveDecimalMark(size_t column, std::vector<std::st
   const std::string_view example = Text(row, column);
   const char written = example.find(',') == std::string_view::npos ? '.' : ',';
   char mark = 0;
-  if (point || comma) {
-    mark = point ? '.' : ',';
+  if (point || comma || (written == '.' && raw_.delimiter == '\0')) {
+    mark = comma ? ',' : '.';
   } else if ((point_columns_ > 0) != (comma_columns_ > 0)) {
     mark = point_columns_ > 0 ? '.' : ',';
+  } else if (!options_.station_mapping.decimal_mark().empty()) {
+    mark = options_.station_mapping.decimal_mark() == "," ? ',' : '.';
   } else if (written == '.' && comma_columns_ == 0 && raw_.delimiter != ';') {
     mark = '.';
   } else {

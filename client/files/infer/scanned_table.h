@@ -12,6 +12,9 @@
 
 namespace forewarn::files {
 
+// A column with no more values than this may hold grades, such as 2, 3, 4 and "more".
+inline constexpr size_t kMostGrades = 12;
+
 // What one column holds. A word is any cell that is neither missing nor a number.
 struct ColumnContents {
   // How often a kind of cell occurs, and the first row that has one.
@@ -32,6 +35,8 @@ struct ColumnContents {
   std::vector<double> values;
   size_t numbers = 0;
   Occurrences words;
+  // The numbers that are written as limits, such as "<0.50".
+  Occurrences limits;
   // Numbers that can be read with just one decimal mark, and those that differ between the two.
   Occurrences point_only;
   Occurrences comma_only;
@@ -57,6 +62,9 @@ class ScannedTable {
   // How many different texts the column has, counting no further than `limit`.
   size_t CountDistinct(size_t column, size_t limit) const;
 
+  // The first few cells that are not missing, for telling what kind a column is.
+  std::vector<std::string_view> FirstTexts(size_t column) const;
+
   // The start of a message about a cell: line 3, column "width".
   std::string Locate(size_t row, size_t column) const;
 
@@ -68,6 +76,7 @@ class ScannedTable {
 
  private:
   void Add(size_t row, size_t column);
+  void ReadWithUnit(size_t column);
   void Reread(size_t column, char decimal_mark);
 
   const RawTable& raw_;

@@ -3,8 +3,8 @@
 #include <unordered_set>
 
 #include "client/files/parse/raw_table.h"
-#include "client/files/parse/source.h"
 #include "client/files/parse/text.h"
+#include "client/files/parse/times.h"
 #include "common/invalid.h"
 #include "common/status_macros.h"
 #include "proto/rules.h"
@@ -84,12 +84,16 @@ class ArffParser {
       }
       heading.type = DeclaredType::kNominal;
       attribute.zero = tokens[3].text;
-      for (size_t i = 3; i + 1 < tokens.size(); ++i) attribute.values.insert(tokens[i].text);
+      for (size_t i = 3; i + 1 < tokens.size(); ++i) {
+        attribute.values.insert(tokens[i].text);
+        heading.values.emplace_back(Trim(tokens[i].text));
+      }
     } else if (IsAnyOf(type, {"numeric", "real", "integer"})) {
       heading.type = DeclaredType::kNumeric;
       attribute.zero = "0";
     } else if (type == "date") {
       heading.type = DeclaredType::kTime;
+      if (tokens.size() > 3) heading.time_format = FormatOfJavaPattern(tokens[3].text);
     } else if (type != "string") {
       return Invalid("attribute {} has the type {}; use numeric, nominal, string or date",
                      Quoted(heading.name), Quoted(type));
@@ -99,9 +103,7 @@ class ArffParser {
 
   absl::Status AddRow(int line, const std::vector<Token>& tokens) {
     const uint32_t width = attributes_.size();
-    if (raw_.cells.byte_count() > kMaxFileBytes / 2) {
-      return Invalid("the table has more than 1 GiB of values; split it");
-    }
+    FOREWARN_RETURN_IF_ERROR(CheckBytes(raw_.cells));
     if (tokens.size() > 3 && tokens[tokens.size() - 3].Is("{")) {
       return Invalid("the row has a weight, but all samples count alike; remove the weights");
     }

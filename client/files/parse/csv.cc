@@ -16,8 +16,6 @@ namespace {
 // every delimiter on.
 constexpr size_t kRowsToSniff = 100;
 constexpr size_t kBytesToSniff = 1 << 20;
-// Headers, titles and totals, which do not count against a limit on the rows.
-constexpr size_t kMostRowsAroundTable = 1000;
 
 // Receives libcsv's callbacks.
 struct Collector {
@@ -25,6 +23,8 @@ struct Collector {
     Collector& collector = *static_cast<Collector*>(self);
     if (collector.raw.cells.size() > kMaxCells) return;
     const std::string_view cell = Trim({static_cast<const char*>(data), size});
+    // NumPy writes "# " before the header.
+    if (collector.aligned && (cell.empty() || (cell == "#" && collector.row.size == 0))) return;
     collector.raw.cells.Add(cell);
     collector.filled |= !cell.empty();
     ++collector.row.size;
@@ -40,6 +40,8 @@ struct Collector {
   RawTable raw;
   RawRow row;
   bool filled = false;
+  // Whether a run of delimiters counts as one.
+  bool aligned = false;
 };
 
 enum class Extent { kStart, kAll };
@@ -55,8 +57,8 @@ size_t CountCells(std::string_view text, char delimiter) {
   return count;
 }
 
-absl::StatusOr<RawTable> Split(std::string_view text, char delimiter, Extent extent,
-                               const ReadOptions& options = {}) {
+absl::StatusOr<RawTable> SplitAt(std::string_view text, char delimiter, bool aligned, Extent extent,
+                                 const ReadOptions& options) {
   if (extent == Extent::kStart) text = text.substr(0, kBytesToSniff);
   if (text.size() > kMaxCells) {
     FOREWARN_RETURN_IF_ERROR(CheckSize(0, CountCells(text, delimiter), options));
@@ -69,6 +71,7 @@ absl::StatusOr<RawTable> Split(std::string_view text, char delimiter, Extent ext
   csv_set_blk_size(&parser, 1 << 20);
 
   Collector collector;
+  collector.aligned = aligned;
   collector.raw.delimiter = delimiter;
   collector.raw.cells.Reserve(text.size());
   // libcsv does not count lines, so it is fed one at a time.
@@ -81,8 +84,7 @@ absl::StatusOr<RawTable> Split(std::string_view text, char delimiter, Extent ext
     }
     const size_t rows = collector.raw.rows.size();
     if (extent == Extent::kStart && rows >= kRowsToSniff) break;
-    FOREWARN_RETURN_IF_ERROR(CheckSize(rows - std::min(rows, kMostRowsAroundTable),
-                                       collector.raw.cells.size(), options));
+    FOREWARN_RETURN_IF_ERROR(CheckSize(rows, collector.raw.cells.size(), options));
   }
   if (extent == Extent::kAll) csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
   if (csv_fini(&parser, Collector::OnCell, Collector::OnRowEnd, &collector) != 0) {
@@ -90,6 +92,21 @@ absl::StatusOr<RawTable> Split(std::string_view text, char delimiter, Extent ext
                    collector.row.size + 1);
   }
   return std::move(collector.raw);
+}
+
+size_t CountUsualRows(const RawTable& raw) {
+  return std::ranges::count(raw.rows, CommonestWidth(raw.rows), &RawRow::size);
+}
+
+// Several spaces in a row may align the columns, or enclose an empty cell. The reading that gives
+// more rows one width is right.
+absl::StatusOr<RawTable> Split(std::string_view text, char delimiter, Extent extent,
+                               const ReadOptions& options = {}) {
+  absl::StatusOr<RawTable> raw = SplitAt(text, delimiter, delimiter == ' ', extent, options);
+  if (delimiter != ' ' || !raw.ok() || CountUsualRows(*raw) == raw->rows.size()) return raw;
+  absl::StatusOr<RawTable> with_gaps = SplitAt(text, delimiter, /*aligned=*/false, extent, options);
+  return with_gaps.ok() && CountUsualRows(*with_gaps) > CountUsualRows(*raw) ? std::move(with_gaps)
+                                                                             : std::move(raw);
 }
 
 // A wrong delimiter cuts through quoted cells and leaves their quotes behind.
@@ -101,12 +118,13 @@ bool HasQuotes(const Cells& cells, const RawRow& row) {
 }
 
 // The delimiter that gives the most rows one width. The comma loses ties, because it is also a
-// decimal mark.
-std::optional<char> FindDelimiter(std::string_view text) {
+// decimal mark. Spaces occur in many cells, so they must do twice as well as the others.
+std::optional<char> FindDelimiter(std::string_view text, const ReadOptions& options) {
+  if (options.delimiter) return options.delimiter;
   if (IsExportHeader(text.substr(0, text.find(',')))) return ',';
   std::optional<char> best;
   int best_score = 0;
-  for (const char delimiter : {'\t', ';', '|', ','}) {
+  for (const char delimiter : options.station_mapping.delimiter().substr(0, 1) + "\t;|, ") {
     absl::StatusOr<RawTable> start = Split(text, delimiter, Extent::kStart);
     if (!start.ok()) continue;
     std::erase_if(start->rows, [](const RawRow& row) { return row.size < 2; });
@@ -115,6 +133,7 @@ std::optional<char> FindDelimiter(std::string_view text) {
     for (const RawRow& row : start->rows) {
       if (row.size == width) score += HasQuotes(start->cells, row) ? 1 : 2;
     }
+    if (delimiter == ' ') score /= 2;
     if (score > best_score) {
       best = delimiter;
       best_score = score;
@@ -138,6 +157,7 @@ std::string Unwrap(const RawTable& raw) {
 std::string DescribeFormat(char delimiter) {
   if (delimiter == ',') return "CSV";
   if (delimiter == '\t') return "TSV";
+  if (delimiter == ' ') return "separated by spaces";
   if (delimiter == ';') return "CSV with semicolons";
   return fmt::format("CSV with \"{}\"", delimiter);
 }
@@ -145,20 +165,20 @@ std::string DescribeFormat(char delimiter) {
 }  // namespace
 
 absl::StatusOr<RawTable> SplitCsv(std::string_view text, const ReadOptions& options) {
-  std::optional<char> delimiter = options.delimiter ? options.delimiter : FindDelimiter(text);
+  std::optional<char> delimiter = FindDelimiter(text, options);
   absl::StatusOr<RawTable> raw = Split(text, delimiter.value_or(','), Extent::kAll, options);
   if (!raw.ok()) return raw;
   if (raw->rows.empty()) return Invalid("the file is empty");
   if (std::ranges::all_of(raw->rows, [](const RawRow& row) { return row.size == 1; })) {
     const std::string inner = Unwrap(*raw);
-    if (!options.delimiter) delimiter = FindDelimiter(inner);
+    delimiter = FindDelimiter(inner, options);
     if (delimiter) raw = Split(inner, *delimiter, Extent::kAll, options);
     if (!raw.ok()) return raw;
   }
   if (CommonestWidth(raw->rows) < 2) {
     return Invalid(
         "most lines have a single column, but a sample needs a feature and a label. If the "
-        "columns are not separated by commas, semicolons or tabs, pass --delimiter");
+        "columns are not separated by commas, semicolons, tabs or spaces, pass --delimiter");
   }
   raw->format = DescribeFormat(raw->delimiter);
   return raw;

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <span>
 
-#include "absl/strings/ascii.h"
 #include "client/files/parse/names.h"
 #include "client/files/parse/raw_table.h"
 #include "client/files/parse/text.h"
@@ -14,36 +13,20 @@ namespace {
 
 constexpr size_t kMostFooterRows = 5;
 
-// The kinds of characters in a text. The IDs, dates or codes of one column agree in them, and a
-// remark below the table differs.
-struct TextPattern {
-  static TextPattern Of(std::string_view text) {
-    const auto letter = [](char c) { return absl::ascii_isalpha(c) || !absl::ascii_isascii(c); };
-    return {std::ranges::any_of(text, letter), std::ranges::any_of(text, absl::ascii_isdigit),
-            std::ranges::count(text, ' ')};
-  }
-
-  bool operator==(const TextPattern&) const = default;
-
-  bool letters;
-  bool digits;
-  ptrdiff_t spaces;
-};
-
-// Whether the last of the rows is one of totals, or a remark below the table. A lone cell that
-// resembles those above it is neither, but a sample that was never filled in.
+// Whether the last of the rows is one of totals, or a remark below the table: a lone text that its
+// column has nowhere else.
 bool EndsInFooter(const Cells& cells, std::span<const RawRow> rows) {
-  const std::string_view first = cells.at(rows.back(), 0);
-  if (first.empty() || ReadNumber(first).any()) return false;
-  const bool total =
-      IsAnyOf(NormalizedName(first), {"total", "totals", "grand total", "sum", "mean", "average"});
-  if (!total && cells.FilledWidth(rows.back()) > 1) return false;
-  const TextPattern pattern = TextPattern::Of(first);
-  return std::ranges::none_of(rows.first(rows.size() - 1), [&](const RawRow& row) {
-    const std::string_view other = cells.at(row, 0);
-    if (other.empty() || cells.FilledWidth(row) == 1) return false;
-    return other == first || (!total && pattern.digits && TextPattern::Of(other) == pattern);
-  });
+  const RawRow& last = rows.back();
+  const size_t column = cells.FirstFilled(last);
+  const std::string_view text = cells.at(last, column);
+  const bool total = column == 0 && IsAnyOf(NormalizedName(text), {"total", "totals", "grand total",
+                                                                   "sum", "mean", "average"});
+  const bool lone =
+      cells.FilledWidth(last) == column + 1 && !IsQuantity(text) && !ReadNumberList(text);
+  return (total || lone) &&
+         std::ranges::none_of(rows.first(rows.size() - 1), [&](const RawRow& row) {
+           return cells.at(row, column) == text && cells.FilledWidth(row) > 1;
+         });
 }
 
 // Two stray quotation marks turn the rows between them into one cell.
@@ -79,12 +62,11 @@ std::string DescribeSkipped(const Cells& cells, std::span<const RawRow> rows) {
   constexpr size_t kListed = 8;
   std::vector<std::string> items;
   for (const RawRow& row : rows.first(std::min(rows.size(), kListed))) {
-    size_t column = 0;
-    while (cells.at(row, column).empty()) ++column;
-    items.push_back(fmt::format("line {} ({})", row.line, Quoted(cells.at(row, column))));
+    items.push_back(
+        fmt::format("line {} ({})", row.line, Quoted(cells.at(row, cells.FirstFilled(row)))));
   }
   if (rows.size() > kListed) items.push_back(fmt::format("and {} more", rows.size() - kListed));
-  return fmt::format("Skipped as titles, units or totals: {}.", fmt::join(items, ", "));
+  return fmt::format("Skipped as titles, units, limits or totals: {}.", fmt::join(items, ", "));
 }
 
 }  // namespace

@@ -1,17 +1,16 @@
 #include "client/files/parse/names.h"
 
+#include <algorithm>
+#include <vector>
+
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_split.h"
 #include "client/files/parse/text.h"
 
 namespace forewarn::files {
 namespace {
 
 std::string_view LastWord(std::string_view words) { return words.substr(words.rfind(' ') + 1); }
-
-bool NamesTime(std::string_view name) {
-  return IsAnyOf(LastWord(NormalizedName(name)),
-                 {"time", "timestamp", "ts", "date", "datetime", "day"});
-}
 
 }  // namespace
 
@@ -29,14 +28,29 @@ std::string NormalizedName(std::string_view name) {
   return FoldCase(words);
 }
 
+std::string_view WithoutCommentMark(std::string_view name) {
+  return name.starts_with("# ") && !name.starts_with("# of ") ? name.substr(2) : name;
+}
+
 bool NamesLabel(std::string_view name) {
-  const std::string words = NormalizedName(name);
-  return words == "y" ||
+  const std::string normalized = NormalizedName(name);
+  std::string_view words = normalized;
+  if (IsAnyOf(LastWord(words), {"type", "kind"})) words = words.substr(0, words.rfind(' '));
+  return normalized == "y" ||
          IsAnyOf(LastWord(words),
                  {"label",    "labels",   "class", "target",  "result",  "outcome",
                   "verdict",  "decision", "grade", "quality", "defect",  "defective",
                   "fault",    "faulty",   "fail",  "failed",  "failure", "reject",
                   "rejected", "bad",      "nok",   "ng",      "status",  "anomaly"});
+}
+
+bool NamesLimit(std::string_view name) {
+  const std::vector<std::string> words = absl::StrSplit(NormalizedName(name), ' ');
+  return std::ranges::any_of(words, [](const std::string& word) {
+    return IsAnyOf(word, {"limit", "limits",  "lsl",    "usl", "lcl",       "ucl",     "ll",
+                          "ul",    "spec",    "min",    "max", "minimum",   "maximum", "lower",
+                          "upper", "nominal", "target", "tol", "tolerance", "unit",    "units"});
+  });
 }
 
 bool NamesRemarks(std::string_view name) {
@@ -48,6 +62,11 @@ bool NamesIdentifier(std::string_view name) {
   const std::string words = NormalizedName(name);
   return words.starts_with("serial") ||
          IsAnyOf(LastWord(words), {"id", "uid", "uuid", "guid", "serial", "sn", "barcode"});
+}
+
+bool NamesTime(std::string_view name) {
+  return IsAnyOf(LastWord(NormalizedName(name)),
+                 {"time", "timestamp", "ts", "date", "datetime", "day"});
 }
 
 bool NamesCounter(std::string_view name) {

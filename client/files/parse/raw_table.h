@@ -43,6 +43,13 @@ class Cells {
     return {bytes_.data() + offset[0], offset[1] - offset[0]};
   }
 
+  // The row's first column that is not empty. It must have one.
+  size_t FirstFilled(const RawRow& row) const {
+    size_t column = 0;
+    while (at(row, column).empty()) ++column;
+    return column;
+  }
+
   // The row's size without its empty last cells.
   size_t FilledWidth(const RawRow& row) const {
     size_t width = row.size;
@@ -65,10 +72,17 @@ class Cells {
 
 enum class DeclaredType { kNone, kNumeric, kNominal, kTime };
 
-// A column's name, and its type if the file declares one.
+enum class DeclaredRole { kNone, kLabel, kIgnored };
+
+// A column's name, and what the file declares about it.
 struct Heading {
   std::string name;
   DeclaredType type = DeclaredType::kNone;
+  DeclaredRole role = DeclaredRole::kNone;
+  // A nominal column's values.
+  std::vector<std::string> values = {};
+  // How a time is written, for absl::ParseTime.
+  std::string time_format = {};
   // The file gives no name, so NameColumns made one up.
   bool unnamed = false;
 };
@@ -85,17 +99,29 @@ struct RawTable {
   bool verbatim = false;
   // Written by AppendExportRow, so there is nothing to guess. Only NameColumns sets it.
   bool exported = false;
+  // A workbook has none, and its numbers have decimal points.
   char delimiter = ',';
   std::string format;
   std::vector<std::string> notes;
   std::vector<RejectedRow> rejected;
 };
 
+// The table in a file of any format, with its headings. The path "-" is standard input.
+absl::StatusOr<RawTable> ReadRawTable(const std::string& path, const ReadOptions& options);
+
 // Cuts delimited text into rows, leaving out empty ones. It finds no headings.
 absl::StatusOr<RawTable> SplitCsv(std::string_view text, const ReadOptions& options);
 
+// The same for one sheet of an .xlsx workbook. A row's line is its number in the sheet.
+bool IsZip(std::string_view bytes);
+absl::StatusOr<RawTable> SplitWorkbook(std::string_view bytes, const ReadOptions& options);
+
 // Finds the headings, and drops the rows above and below the table.
 absl::Status FindTable(RawTable& raw, const ReadOptions& options);
+
+// Reads the types and roles that Orange's files declare in two rows under the names, if the rows
+// from `first` on are such. Gives how many are.
+size_t ReadDeclarations(RawTable& raw, size_t first);
 
 // FindTable's last step. Keeps only the data rows, which start at the row `first`. Every other row
 // but the header is reported, in a note, a rejection or the status.
@@ -109,8 +135,11 @@ absl::StatusOr<RawTable> SplitArff(std::string_view text, const ReadOptions& opt
 // headings' names unique.
 void NameColumns(RawTable& raw);
 
-// Fails on a table past kMaxCells or the options' max_rows.
+// Fails on a table past kMaxCells, or well past the options' max_rows.
 absl::Status CheckSize(size_t rows, size_t cells, const ReadOptions& options);
+
+// For formats in which one text can fill many cells. Fails on more than 1 GiB of them.
+absl::Status CheckBytes(const Cells& cells);
 
 // The number of cells that most of the rows have.
 uint32_t CommonestWidth(const std::vector<RawRow>& rows);

@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "absl/strings/ascii.h"
 #include "client/files/parse/export_format.h"
+#include "client/files/parse/names.h"
 #include "client/files/parse/raw_table.h"
 #include "client/files/parse/text.h"
 #include "client/files/parse/values.h"
@@ -12,6 +14,7 @@ namespace forewarn::files {
 namespace {
 
 constexpr size_t kRowsToCompare = 200;
+constexpr size_t kMostHeaderRows = 10;
 
 // How many of a row's cells resemble the rest of their column, and how many stand out.
 struct Resemblance {
@@ -42,14 +45,8 @@ class TableFinder {
     raw_.headings.resize(width_);
     size_t first_data_row = first;
     if (raw_.has_header) {
-      // Group names may stand above the column names, and units below them.
-      for (++first_data_row;
-           !export_header && first_data_row < first + 3 && IsFurtherHeader(first_data_row);
-           ++first_data_row) {
-        if (!header_ && DistinctCells(first_data_row) > DistinctCells(first))
-          header_ = raw_.rows[first_data_row];
-      }
-      if (!header_) header_ = raw_.rows[first];
+      header_ = raw_.rows[first];
+      first_data_row = export_header ? first + 1 : SkipFurtherHeaders(first);
       FOREWARN_RETURN_IF_ERROR(ReadHeadings(first_data_row));
     }
     NameColumns(raw_);
@@ -108,10 +105,6 @@ class TableFinder {
     return result;
   }
 
-  static bool IsQuantity(std::string_view cell) {
-    return ReadNumber(cell).any() || IsTimestamp(cell) || !FindUnit(cell).empty();
-  }
-
   bool IsTitle(size_t row) const {
     const size_t size = raw_.rows[row].size;
     if (size + 1 >= width_ && FilledCells(row) * 2 > width_) return false;
@@ -162,18 +155,45 @@ class TableFinder {
       return resemblance.alike == 0 && !has_number;
     }
     if (resemblance.above_numbers == 0 && HasRecurringWord(row)) return false;
+    if (options_.station_mapping.has_header()) return options_.station_mapping.header();
     return Invalid(
         "line {} could be the column names or a sample; say which with --header or --no-header",
         raw_.rows[row].line);
   }
 
   bool IsFurtherHeader(size_t row) const {
-    if (row + 1 >= raw_.rows.size()) return false;
     for (size_t column = 0; column < width_; ++column) {
       if (ReadNumber(raw_.at(row, column)).any()) return false;
     }
     const Resemblance resemblance = Compare(row);
     return resemblance.alike == 0 && resemblance.unlike >= 2;
+  }
+
+  // Limits are numbers, so only the row's first word tells them from a sample.
+  bool HoldsLimits(size_t row) const {
+    const size_t column = raw_.cells.FirstFilled(raw_.rows[row]);
+    const std::string_view word = raw_.at(row, column);
+    if (!NamesLimit(word) || std::ranges::any_of(word, absl::ascii_isdigit)) return false;
+    const size_t next = std::min(row + kMostHeaderRows, raw_.rows.size() - 1);
+    // Among words, "upper" may just be a position.
+    const std::string_view below = raw_.at(next, column);
+    return below.empty() || std::ranges::any_of(below, absl::ascii_isdigit);
+  }
+
+  // Group names may stand above the column names, and types, units and limits below them. Gives the
+  // first row of data.
+  size_t SkipFurtherHeaders(size_t first) {
+    size_t row = first + 1;
+    if (const size_t declarations = ReadDeclarations(raw_, row)) return row + declarations;
+    for (; row < first + kMostHeaderRows && row + 1 < raw_.rows.size(); ++row) {
+      if (IsFurtherHeader(row)) {
+        if (header_->line == raw_.rows[first].line && DistinctCells(row) > DistinctCells(first))
+          header_ = raw_.rows[row];
+      } else if (!HoldsLimits(row)) {
+        break;
+      }
+    }
+    return row;
   }
 
   absl::Status ReadHeadings(size_t first_data_row) {

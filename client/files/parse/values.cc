@@ -6,9 +6,11 @@
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "client/files/parse/text.h"
+#include "client/files/parse/times.h"
 
 namespace forewarn::files {
 namespace {
@@ -61,10 +63,28 @@ std::optional<double> ReadWithMark(std::string_view text, char decimal_mark) {
   return ReadPlain(plain.append(text));
 }
 
+// A unit as a base and a power of ten: "mA" is "A" and -3. One that is not known is its own base.
+std::pair<std::string_view, int> SplitUnit(std::string_view unit) {
+  static constexpr std::pair<std::string_view, int> kPrefixes[] = {
+      {"f", -15}, {"p", -12}, {"n", -9}, {"u", -6}, {"\u00b5", -6}, {"\u03bc", -6},
+      {"m", -3},  {"c", -2},  {"h", 2},  {"k", 3},  {"M", 6},       {"G", 9}};
+  for (const auto& [prefix, power] : kPrefixes) {
+    if (unit.starts_with(prefix) &&
+        IsAnyOf(unit.substr(prefix.size()),
+                {"A", "V", "W", "F", "H", "Hz", "\u03a9", "\u2126", "Ohm", "ohm",
+                 "s", "m", "g", "l", "L", "N",  "Nm",     "J",      "Pa",  "bar"})) {
+      return {unit.substr(prefix.size()), power};
+    }
+  }
+  return {unit, 0};
+}
+
 }  // namespace
 
 bool IsMissing(std::string_view cell, std::span<const std::string> extra) {
   if (cell.empty() || std::ranges::find(extra, cell) != extra.end()) return true;
+  if (cell[0] == '#' && IsAnyOf(cell, {"#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"}))
+    return true;
   if (cell.size() > 4 || absl::ascii_isdigit(cell.back())) return false;
   // "Na" is sodium.
   return IsAnyOf(cell, {"?", "NA", "na"}) ||
@@ -87,11 +107,22 @@ NumberReadings ReadNumber(std::string_view cell) {
   return {ReadWithMark(cell, '.'), ReadWithMark(cell, ',')};
 }
 
-std::string_view Unit::Strip(std::string_view cell) const {
-  const size_t length = prefix.size() + suffix.size();
-  if (length == 0 || cell.size() <= length) return cell;
-  if (!cell.starts_with(prefix) || !cell.ends_with(suffix)) return cell;
-  return Trim(cell.substr(prefix.size(), cell.size() - length));
+NumberReadings Unit::Read(std::string_view cell) const {
+  if (empty() || !cell.starts_with(prefix)) return ReadNumber(cell);
+  cell.remove_prefix(prefix.size());
+  const size_t end = cell.find_last_of("0123456789.,") + 1;
+  const std::string_view written = Trim(cell.substr(end));
+  if (written.empty() || suffix.empty()) return ReadNumber(Trim(cell));
+  const auto [base, power] = SplitUnit(written);
+  const auto [own_base, own_power] = SplitUnit(suffix);
+  if (base != own_base) return {};
+  NumberReadings readings = ReadNumber(Trim(cell.substr(0, end)));
+  // Negative powers of ten are not exact, so those divide.
+  const double factor = std::pow(10, std::abs(power - own_power));
+  for (std::optional<double>* value : {&readings.point, &readings.comma}) {
+    if (*value) **value = power > own_power ? **value * factor : **value / factor;
+  }
+  return readings;
 }
 
 Unit FindUnit(std::string_view cell) {
@@ -103,15 +134,38 @@ Unit FindUnit(std::string_view cell) {
   return RE2::FullMatch(Piece(cell), pattern, &unit.prefix, &unit.suffix) ? unit : Unit{};
 }
 
-bool IsTimestamp(std::string_view cell) {
-  if (std::ranges::count_if(cell, absl::ascii_isdigit) < 3) return false;
-  static const RE2 pattern(
-      R"((?i)(?:[a-z]{3,9},? )?(?:)"
-      R"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d\d|\d{4})|\d{8}[T_]\d{6}Z?|)"
-      R"(\d\d?\.?[- ](?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?[- ]\d{2,4}|)"
-      R"((?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d\d?,? \d{4}|)"
-      R"(\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?)(?:,? *[T _]\d\d?[-:.]\d\d.*)?)");
-  return RE2::FullMatch(Piece(cell), pattern);
+std::string_view WithoutLimitSign(std::string_view cell) {
+  for (const std::string_view sign : {"<=", ">=", "<", ">", "\u2264", "\u2265"}) {
+    if (cell.starts_with(sign)) return Trim(cell.substr(sign.size()));
+  }
+  return cell;
+}
+
+bool IsQuantity(std::string_view cell) {
+  cell = WithoutLimitSign(cell);
+  return ReadNumber(cell).any() || IsTimestamp(cell) || !FindUnit(cell).empty();
+}
+
+std::optional<std::vector<double>> ReadNumberList(std::string_view cell) {
+  constexpr std::string_view kSeparators = " ,;|\t\r\n[](){}";
+  const bool bracketed = cell.starts_with('[') || cell.starts_with('(') || cell.starts_with('{');
+  std::vector<double> numbers;
+  for (size_t start = cell.find_first_not_of(kSeparators); start != std::string_view::npos;) {
+    const size_t end = cell.find_first_of(kSeparators, start);
+    const std::string_view item = cell.substr(start, end - start);
+    const std::optional<double> number = ReadPlain(item);
+    if (!number && !IsMissing(item, {}) && item != "None") return std::nullopt;
+    numbers.push_back(number.value_or(NAN));
+    start = cell.find_first_not_of(kSeparators, end);
+  }
+  // Beside another separator, a comma is a decimal mark.
+  const bool decimal_commas = cell.find(',') != std::string_view::npos &&
+                              cell.find_first_of(";|") != std::string_view::npos;
+  // Without brackets, whole numbers may be one code, as in "12 345 678".
+  const bool plain_list =
+      numbers.size() > 2 && (numbers.size() > 5 || cell.find('.') != std::string_view::npos);
+  if (decimal_commas || !(bracketed ? numbers.size() > 1 : plain_list)) return std::nullopt;
+  return numbers;
 }
 
 }  // namespace forewarn::files

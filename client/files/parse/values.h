@@ -4,11 +4,12 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 // What a single cell says.
 namespace forewarn::files {
 
-// Empty, one of the usual marks such as NA, or one of `extra`.
+// Empty, one of the usual marks such as NA or a spreadsheet's #DIV/0!, or one of `extra`.
 bool IsMissing(std::string_view cell, std::span<const std::string> extra);
 
 // A cell's value under each decimal mark, the other mark grouping thousands. "1,5" has one reading,
@@ -27,8 +28,8 @@ NumberReadings ReadNumber(std::string_view cell);
 struct Unit {
   bool empty() const { return prefix.empty() && suffix.empty(); }
 
-  // The cell without the unit, or as it is if it has another.
-  std::string_view Strip(std::string_view cell) const;
+  // The cell's number in this unit. It may have no unit, or this one with another SI prefix.
+  NumberReadings Read(std::string_view cell) const;
 
   std::string prefix;
   std::string suffix;
@@ -37,7 +38,13 @@ struct Unit {
 // Empty unless the cell is a number with a currency sign before it or a unit after it.
 Unit FindUnit(std::string_view cell);
 
-// Whether the cell is a date, a time of day or both, in any common spelling.
-bool IsTimestamp(std::string_view cell);
+// "<0.50" without its sign: the limit of an instrument's range, which the value lay beyond.
+std::string_view WithoutLimitSign(std::string_view cell);
+
+// Whether the cell is a number, with or without a unit, or a time.
+bool IsQuantity(std::string_view cell);
+
+// The numbers of a cell such as "[0.5, 2, nan]", or of three or more with no brackets.
+std::optional<std::vector<double>> ReadNumberList(std::string_view cell);
 
 }  // namespace forewarn::files

@@ -1,0 +1,104 @@
+"""Workbooks, the order of rows, and what a station remembers about its files."""
+
+import datetime
+import unittest
+
+import openpyxl
+
+from programs import HOPELESS, Server, parts_csv
+
+
+def with_column(text, name, cell):
+    header, *rows = text.splitlines()
+    return "\n".join([f"{name},{header}", *(f"{cell(i)},{row}" for i, row in enumerate(rows))])
+
+
+class FilesTest(unittest.TestCase):
+    def setUp(self):
+        self.cli = Server()
+        self.addCleanup(self.cli.close)
+
+    def send(self, text, *options, code=0):
+        path = self.cli.write("parts.csv", text)
+        return self.cli.run("send", "line1", path, *options, code=code)
+
+    def samples(self):
+        return [stored["sample"] for stored in self.cli.json("export", "line1")["samples"]]
+
+    def test_a_workbook_gives_its_values(self):
+        book = openpyxl.Workbook()
+        sheet = book.active
+        sheet["B1"] = "Line 4"
+        sheet.append([None, "taken", "lot", "width", "wet", "label", "notes"])
+        sheet.append([None, datetime.datetime(2024, 3, 1, 21), "L1", 1.234, True, "ok"])
+        sheet.append([None, datetime.date(2024, 3, 2), None, "#DIV/0!", False, "a&b", "deep"])
+        sheet.append([None, datetime.date(2024, 3, 3), "L2", 1e6, True, "ok"])
+        sheet.merge_cells("C3:C4")
+        book.create_sheet("empty")
+        book.save(self.cli.folder / "parts.xlsx")
+        self.cli.run("send", "line1", "parts.xlsx")
+        self.assertEqual(
+            [(s["time"], s["lot"], s["numbers"], s["categories"], s["label"])
+             for s in self.samples()],
+            [("2024-03-01T21:00:00Z", "L1", [1.234], ["TRUE"], "ok"),
+             ("2024-03-02T00:00:00Z", "L1", ["NaN"], ["FALSE"], "a&b"),
+             ("2024-03-03T00:00:00Z", "L2", [1e6], ["TRUE"], "ok")],
+        )
+        sheet["D5"] = "=1+1"
+        book.save(self.cli.folder / "parts.xlsx")
+        self.assertIn('"D5"', self.cli.run("send", "line1", "parts.xlsx", code=1).stderr)
+
+    def test_a_workbook_with_several_tables_asks_once(self):
+        book = openpyxl.Workbook()
+        for sheet, label in ((book.active, "old"), (book.create_sheet("March run"), "new")):
+            sheet.append(["width", "label"])
+            sheet.append([2.5, label])
+        path = self.cli.folder / "parts.xlsx"
+        book.save(path)
+        for options, phrase in (([], '"March run"; name'), (["--sheet", "3"], "no such sheet")):
+            self.assertIn(phrase, self.cli.run("send", "line1", path, *options, code=1).stderr)
+        self.cli.run("send", "line1", path, "--sheet", "march run")
+        self.cli.run("send", "line1", path)
+        self.assertEqual([sample["label"] for sample in self.samples()], ["new"])
+        path.write_bytes(path.read_bytes()[:900])
+        self.assertIn("cut short", self.cli.run("send", "line1", path, code=1).stderr)
+
+    def test_later_files_need_no_options(self):
+        options = ["--id", "id", "--operator", "who"]
+        self.send(with_column(parts_csv(30), "who", lambda i: "ab"[i % 2]), *options)
+        sent = self.send(with_column(parts_csv(40), "who", lambda i: "ab"[i % 2]))
+        self.assertIn("10 new, 30 already there", sent.stdout)
+        self.assertEqual((self.samples()[39]["id"], self.samples()[39]["operator"]), ("p39", "b"))
+
+    def test_a_new_column_becomes_a_feature_and_is_filled_in(self):
+        self.send(with_column(parts_csv(30), "tool", lambda i: ""))
+        text = with_column(parts_csv(40), "tool", lambda i: f"T{i % 3}")
+        sent = self.send(with_column(text, "gloss", lambda i: i * i % 7))
+        self.assertIn("10 new, 30 already there (30 filled in)", sent.stdout)
+        self.assertEqual(
+            [(sample["numbers"][2], sample["categories"]) for sample in self.samples()],
+            [(i * i % 7, [f"T{i % 3}"]) for i in range(40)],
+        )
+        self.assertIn("gloss, tool", self.cli.run("history", "line1").stdout)
+        self.assertIn("0 new, 30 already there.", self.send(parts_csv(30)).stdout)
+
+    def test_a_stop_names_the_doubtful_column(self):
+        text = with_column(parts_csv(300, flipped=0.5), "reading", lambda i: f"x={i * 37 % 301}")
+        shown = self.cli.json("analyze", self.cli.write("parts.csv", text), *HOPELESS)
+        self.assertEqual(shown["verdict"], "VERDICT_STOP")
+        self.assertIn("column reading.", shown["message"])
+
+    def test_defects_at_the_end_get_a_question(self):
+        extra = [row for row in parts_csv(100, seed=1).splitlines() if row.endswith("bad")][:40]
+        text = parts_csv(50) + "\n".join(extra)
+        self.assertRegex(self.send(text, code=1).stderr, r"picked by hand\?.*--picked-from [45]\d")
+        self.assertEqual(self.cli.json("status")["stations"], [])
+        self.assertIn("90 new", self.cli.run("send", "live", "parts.csv", "--keep-order").stdout)
+        self.send(text, "--picked-from", 52)
+        picked = [sample.get("origin") == "ORIGIN_PICKED" for sample in self.samples()]
+        self.assertEqual(picked, [False] * 50 + [True] * 40)
+        self.assertIn("90 already there", self.send(text).stdout)
+
+
+if __name__ == "__main__":
+    unittest.main()
