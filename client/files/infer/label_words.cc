@@ -51,7 +51,7 @@ bool MayMeanUnlabelled(std::string_view label) {
   return label.starts_with("??") ||
          IsAnyOf(letters, {"unknown", "unk", "unsure", "uncertain", "unclear", "undecided",
                            "undefined", "unclassified", "unassigned", "unset", "skip", "skipped",
-                           "later", "waiting", "review", "toreview", "tocheck", "999", "9999"});
+                           "waiting", "review", "toreview", "tocheck", "999", "9999"});
 }
 
 }  // namespace forewarn::files
