@@ -20,6 +20,19 @@ absl::StatusOr<HostPort> HostPort::Parse(const std::string& address) {
 
 std::string HostPort::ToString() const { return absl::StrCat(host, ":", port); }
 
+std::string HostPort::BareHost() const {
+  return host.starts_with('[') && host.ends_with(']') ? host.substr(1, host.size() - 2) : host;
+}
+
+std::string WithDefaultPort(const std::string& address) {
+  const int port = HostPort::Parse(kDefaultAddress)->port;
+  if (in6_addr number{}; inet_pton(AF_INET6, address.c_str(), &number) == 1) {
+    return HostPort{"[" + address + "]", port}.ToString();
+  }
+  const bool has_port = address.find(':') != std::string::npos && !address.ends_with(']');
+  return has_port ? address : HostPort{address, port}.ToString();
+}
+
 bool IsLoopback(const std::string& address) {
   const std::string host = HostPort::Parse(address).value_or(HostPort{}).host;
   in_addr number{};

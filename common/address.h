@@ -14,9 +14,15 @@ struct HostPort {
 
   std::string ToString() const;
 
+  // The host as the system's functions take it: without brackets.
+  std::string BareHost() const;
+
   std::string host;
   int port = 0;
 };
+
+// Adds the default port to a host that has none. gRPC would take 443.
+std::string WithDefaultPort(const std::string& address);
 
 // Whether this is a HOST:PORT that can only be reached from this machine.
 bool IsLoopback(const std::string& address);

@@ -63,6 +63,11 @@ absl::Status File::Sync() const {
   return fsync(descriptor_) == 0 ? absl::OkStatus() : Failure("sync", path_);
 }
 
+absl::Status File::Allocate(uint64_t bytes) const {
+  errno = posix_fallocate(descriptor_, 0, static_cast<off_t>(bytes));
+  return errno == 0 ? absl::OkStatus() : Failure("extend", path_);
+}
+
 absl::StatusOr<std::unique_ptr<AtomicFile>> AtomicFile::Create(const std::filesystem::path& path,
                                                                mode_t permissions) {
   std::unique_ptr<AtomicFile> atomic(new AtomicFile);
@@ -83,6 +88,12 @@ absl::Status AtomicFile::Commit() {
   FOREWARN_RETURN_IF_ERROR(file_.Sync());
   committed_ = rename(temporary_path_.c_str(), file_.path_.c_str()) == 0;
   return committed_ ? absl::OkStatus() : Failure("replace", file_.path_);
+}
+
+uint64_t FileBytes(const std::filesystem::path& path) {
+  std::error_code absent;
+  const uint64_t bytes = std::filesystem::file_size(path, absent);
+  return absent ? 0 : bytes;
 }
 
 absl::StatusOr<std::string> ReadWholeFile(const std::filesystem::path& path) {

@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <string>
@@ -37,6 +38,9 @@ class File {
   absl::Status Write(std::string_view bytes) const;
   absl::Status Sync() const;
 
+  // Makes the file so long, with all its blocks taken from the disk.
+  absl::Status Allocate(uint64_t bytes) const;
+
  private:
   friend class AtomicFile;
 
@@ -68,6 +72,9 @@ class AtomicFile {
   std::filesystem::path temporary_path_;
   bool committed_ = false;
 };
+
+// 0 if there is no such file.
+uint64_t FileBytes(const std::filesystem::path& path);
 
 absl::StatusOr<std::string> ReadWholeFile(const std::filesystem::path& path);
 

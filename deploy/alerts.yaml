@@ -33,6 +33,25 @@ groups:
           severity: critical
         annotations:
           summary: "{{ $labels.instance }} cannot read its stations, so their alerts are frozen."
+      - alert: ForewarnConnectionsRefused
+        expr: increase(forewarn_refused_connections_total[5m]) > 0
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.instance }} turns clients away. Raise its limit of open files."
+      - alert: ForewarnWalGrowing
+        expr: forewarn_wal_bytes > 128 * 1024 * 1024
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: A read of the database at {{ $labels.instance }} has been left open. End it.
+      - alert: ForewarnCertificateExpiring
+        expr: forewarn_certificate_expiry_timestamp_seconds - time() < 14 * 86400
+        labels:
+          severity: warning
+        annotations:
+          summary: The certificate of {{ $labels.instance }} has less than 14 days left. Renew it.
       - alert: ForewarnDown
         expr: up{job="forewarn"} == 0
         for: 2m

@@ -55,10 +55,13 @@ spec:
                   fieldPath: metadata.namespace
             # Add the names that stations outside the cluster use before the first start.
             - name: FOREWARN_TLS_NAMES
-              value: forewarn,forewarn.$(NAMESPACE),forewarn.$(NAMESPACE).svc
+              value: forewarn,forewarn.$(NAMESPACE),forewarn.$(NAMESPACE).svc,forewarn.$(NAMESPACE).svc.cluster.local
             # The kubelet's gRPC probes cannot use TLS. This port serves nothing but health.
             - name: FOREWARN_HEALTH_LISTEN
               value: 0.0.0.0:50052
+            # This port has neither TLS nor tokens, so the Service leaves it out.
+            - name: FOREWARN_METRICS_LISTEN
+              value: 0.0.0.0:9464
             - name: FOREWARN_THREADS
               valueFrom:
                 resourceFieldRef:
@@ -70,9 +73,12 @@ spec:
               containerPort: 50051
             - name: health
               containerPort: 50052
+            - name: metrics
+              containerPort: 9464
           startupProbe:
             grpc:
               port: 50052
+              service: liveness
             periodSeconds: 2
             failureThreshold: 150
           readinessProbe:
@@ -82,6 +88,7 @@ spec:
           livenessProbe:
             grpc:
               port: 50052
+              service: liveness
             timeoutSeconds: 5
             failureThreshold: 6
           resources:

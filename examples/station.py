@@ -2,12 +2,24 @@
 
 import random
 import sys
+import time
 from collections.abc import Iterator
 
 import grpc
 from forewarn.v1 import ingest_pb2, sample_pb2, service_pb2_grpc, settings_pb2, station_pb2
 
 STATION, FEATURES, PARTS = "example-python", ["area", "contrast"], 300
+OPTIONS = [
+    # A proxy variable meant for the web would divert even localhost.
+    ("grpc.enable_http_proxy", 0),
+    # Pings find a connection that was cut without being closed.
+    ("grpc.keepalive_time_ms", 20_000),
+    ("grpc.http2.max_pings_without_data", 0),
+    ("grpc.max_reconnect_backoff_ms", 5_000),
+]
+# After these, the same call may work later.
+PASSING = {grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED,
+           grpc.StatusCode.RESOURCE_EXHAUSTED, grpc.StatusCode.CANCELLED}
 
 
 def inspect() -> Iterator[ingest_pb2.StreamSamplesRequest]:
@@ -20,22 +32,39 @@ def inspect() -> Iterator[ingest_pb2.StreamSamplesRequest]:
         yield ingest_pb2.StreamSamplesRequest(batch=batch, wait_for_checkpoints=True)
 
 
-channel = grpc.insecure_channel(sys.argv[1], [("grpc.enable_http_proxy", 0)])
-server = service_pb2_grpc.ForewarnServiceStub(channel)
-features = [sample_pb2.Feature(name=f, type=sample_pb2.FEATURE_TYPE_NUMERIC) for f in FEATURES]
-try:
-    server.CreateStation(station_pb2.CreateStationRequest(
-        station=STATION, features=features, settings=settings_pb2.Settings(target_error=0.1)))
-except grpc.RpcError as error:
-    if error.code() != grpc.StatusCode.ALREADY_EXISTS:
-        raise
+def create_station() -> None:
+    features = [sample_pb2.Feature(name=f, type=sample_pb2.FEATURE_TYPE_NUMERIC) for f in FEATURES]
+    request = station_pb2.CreateStationRequest(
+        station=STATION, features=features, settings=settings_pb2.Settings(target_error=0.1))
+    try:
+        server.CreateStation(request, timeout=30)
+    except grpc.RpcError as error:
+        if error.code() != grpc.StatusCode.ALREADY_EXISTS:
+            raise
 
-stored = 0
-for response in server.StreamSamples(inspect()):
-    stored += response.ack.accepted_count + response.ack.duplicate_count
-    for rejection in response.ack.rejections:
-        print(f"{rejection.sample_id}: {rejection.reason}", file=sys.stderr)
-    if response.HasField("checkpoint"):
-        print(response.checkpoint.message)
+
+channel = grpc.insecure_channel(sys.argv[1], OPTIONS)
+server = service_pb2_grpc.ForewarnServiceStub(channel)
 # Only an ack means that a sample is safe. Sending one again is harmless.
-sys.exit(0 if stored == PARTS else f"only {stored} of {PARTS} samples were stored")
+unacked = list(inspect())
+rejected = 0
+for attempt in range(30):
+    try:
+        create_station()
+        for response in server.StreamSamples(iter(unacked.copy()), timeout=300):
+            if response.HasField("checkpoint"):
+                print(response.checkpoint.message)
+                continue
+            unacked.pop(0)
+            for rejection in response.ack.rejections:
+                rejected += 1
+                print(f"{rejection.sample_id}: {rejection.reason}", file=sys.stderr)
+    except grpc.RpcError as error:
+        if error.code() not in PASSING:
+            raise
+        print(f"{len(unacked)} samples have no ack yet: {error.details()}", file=sys.stderr)
+    if not unacked:
+        break
+    time.sleep(min(2**attempt / 10, 10))
+lacking = len(unacked) + rejected
+sys.exit(f"{lacking} of {PARTS} samples were not stored" if lacking else 0)

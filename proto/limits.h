@@ -26,6 +26,13 @@ inline constexpr int kMaxMappingBytes = 512 << 10;
 
 // gRPC's default, so that stock clients need no setting.
 inline constexpr int kMaxMessageBytes = 4 << 20;
+// A checkpoint's longest lists are cut to fit in this.
+inline constexpr int kMaxCheckpointBytes = 1 << 20;
+inline constexpr int kMaxSettingsBytes = 256 << 10;
+// A station with all its parts fits in a message. The last term is for its verdict and its counts.
+static_assert((kMaxFeatures + kMaxLabels) * (kMaxTextBytes + 12) + kMaxCheckpointBytes +
+                  kMaxSettingsBytes + kMaxMappingBytes + (128 << 10) <=
+              kMaxMessageBytes);
 // Samples in a batch, and corrections in a call.
 inline constexpr int kMaxBatchSamples = 5'000;
 
@@ -34,6 +41,8 @@ inline constexpr int kMaxStreamsPerToken = 1'024;
 inline constexpr int kMaxStreamsPerStation = 32;
 // Calls under way, those that bring samples aside. Without tokens, the limit is a station's.
 inline constexpr int kMaxCallsPerToken = 256;
+// The same for a whole server. It is below gRPC's limit on threads, whose refusal explains nothing.
+inline constexpr int kMaxCalls = 4'000;
 
 // A station gets a checkpoint each time that it has this many more samples, and at the end of its
 // plan.

@@ -11,6 +11,7 @@
 #include "absl/strings/escaping.h"
 #include "common/invalid.h"
 #include "common/status_macros.h"
+#include "common/steering.h"
 #include "proto/limits.h"
 
 namespace forewarn {
@@ -43,8 +44,9 @@ std::string Quoted(std::string_view text) {
   std::string_view shown = text.substr(0, kShownBytes);
   while (utf8 && !IsUtf8(shown)) shown.remove_suffix(1);
   const absl::string_view bytes(shown.data(), shown.size());
-  return fmt::format("\"{}{}\"", utf8 ? absl::Utf8SafeCHexEscape(bytes) : absl::CHexEscape(bytes),
-                     shown.size() < text.size() ? "..." : "");
+  return fmt::format(
+      "\"{}{}\"", utf8 ? EscapeSteering(absl::Utf8SafeCHexEscape(bytes)) : absl::CHexEscape(bytes),
+      shown.size() < text.size() ? "..." : "");
 }
 
 absl::Status CheckText(std::string_view what, std::string_view text) {
@@ -64,6 +66,12 @@ absl::Status CheckName(std::string_view what, std::string_view name) {
     return Invalid("{} has a control character or a space at one end: {}", what, Quoted(name));
   }
   return CheckText(what, name);
+}
+
+absl::Status CheckNewName(std::string_view what, std::string_view name) {
+  FOREWARN_RETURN_IF_ERROR(CheckName(what, name));
+  if (EscapeSteering(name) == name) return absl::OkStatus();
+  return Invalid("{} has a control character or a direction mark: {}", what, Quoted(name));
 }
 
 absl::Status CheckFeatures(std::span<const v1::Feature> features) {

@@ -23,6 +23,10 @@ absl::Status CheckText(std::string_view what, std::string_view text);
 // For the name of a station or token.
 absl::Status CheckName(std::string_view what, std::string_view name);
 
+// Also refuses whatever could steer a terminal or reorder a line. Names that are stored already may
+// hold such characters.
+absl::Status CheckNewName(std::string_view what, std::string_view name);
+
 absl::Status CheckFeatures(std::span<const v1::Feature> features);
 
 absl::Status CheckColumnMapping(const v1::ColumnMapping& mapping);

@@ -115,6 +115,10 @@ const FieldDescriptor& SettingKind::field() const {
 std::span<const SettingKind> SettingKinds() { return kSettings; }
 
 absl::Status CheckSettings(const v1::Settings& settings) {
+  if (settings.ByteSizeLong() > kMaxSettingsBytes) {
+    return Invalid("the settings have {} bytes; the limit is {}", settings.ByteSizeLong(),
+                   kMaxSettingsBytes);
+  }
   for (const SettingKind& kind : kSettings) {
     if (!IsSet(settings, kind.field())) continue;
     FOREWARN_RETURN_IF_ERROR(CheckByType(settings, kind.field()));

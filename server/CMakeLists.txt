@@ -23,4 +23,4 @@ target_compile_definitions(forewarn_server_flags PRIVATE FOREWARN_VERSION="${PRO
 forewarn_program(forewarn-server
   SOURCES health_probe.cc logging.cc main.cc
   DEPS forewarn_common forewarn_health forewarn_messages forewarn_rpc forewarn_server_flags
-    forewarn_stations ${ABSEIL} nlohmann_json::nlohmann_json spdlog::spdlog)
+    forewarn_stations forewarn_tls ${ABSEIL} nlohmann_json::nlohmann_json spdlog::spdlog)

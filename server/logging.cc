@@ -8,6 +8,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "absl/strings/match.h"
+
 namespace forewarn {
 namespace {
 
@@ -34,7 +36,11 @@ void SetUpLogging(const std::string& level, bool json) {
   spdlog::set_formatter(std::move(formatter));
   spdlog::set_level(spdlog::level::from_str(level));
   // These report what callers did wrong, which the callers are told and could flood the log with.
-  gpr_set_log_function([](gpr_log_func_args* entry) { spdlog::debug("gRPC: {}", entry->message); });
+  gpr_set_log_function([](gpr_log_func_args* entry) {
+    // After a failed assertion gRPC aborts, and this is all that says why.
+    const bool fatal = absl::StartsWithIgnoreCase(entry->message, "assertion failed");
+    spdlog::log(fatal ? spdlog::level::critical : spdlog::level::debug, "gRPC: {}", entry->message);
+  });
   google::protobuf::SetLogHandler([](google::protobuf::LogLevel severity, const char*, int,
                                      const std::string& message) {
     const bool fatal = severity == google::protobuf::LOGLEVEL_FATAL;

@@ -10,6 +10,7 @@
 #include "server/logging.h"
 #include "server/rpc/server.h"
 #include "server/stations/log.h"
+#include "server/stations/memory/allocation.h"
 
 namespace forewarn {
 namespace {
@@ -22,6 +23,9 @@ void PrepareProcess() {
   // A file size limit should refuse a write, as a full disk does, and not end the server.
   std::signal(SIGXFSZ, SIG_IGN);
   std::signal(SIGPIPE, SIG_IGN);
+  // Renewal scripts send this. The server finds a new certificate without it.
+  std::signal(SIGHUP, SIG_IGN);
+  FitThreadsToDataLimit();
   // Each station holds a connection, and the usual soft limit is 1,024 files.
   if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
     files.rlim_cur = files.rlim_max;

@@ -1,5 +1,6 @@
 #include "storage/checkpoints.h"
 
+#include "absl/strings/str_cat.h"
 #include "storage/message_table.h"
 #include "storage/sql.h"
 
@@ -43,6 +44,12 @@ std::vector<int> Sizes(const Sql::Rows& rows) {
   std::vector<int> sizes;
   while (rows->executeStep()) sizes.push_back(rows->getColumn(0).getInt());
   return sizes;
+}
+
+v1::Verdict VerdictBefore(Sql& sql, int station_id, int number) {
+  v1::IssuedVerdict before;
+  return Verdicts().Find(sql, {station_id, number - 1}, before) ? before.verdict()
+                                                                : v1::VERDICT_TOO_EARLY;
 }
 
 void OutdateVerdictFrom(Sql& sql, int station_id, int sample_count) {
@@ -114,7 +121,36 @@ void DeleteForecasts(Sql& sql, int station_id) {
 }
 
 void AppendVerdict(Sql& sql, int station_id, const v1::IssuedVerdict& verdict) {
-  Verdicts().Insert(sql, {station_id, LastVerdictNumber(sql, station_id) + 1}, verdict);
+  const int number = LastVerdictNumber(sql, station_id) + 1;
+  Verdicts().Insert(sql, {station_id, number}, verdict);
+  if (verdict.verdict() != VerdictBefore(sql, station_id, number)) {
+    sql.Run("INSERT INTO verdict_changes (station_id, verdict_number) VALUES (?, ?)", station_id,
+            number);
+  }
+}
+
+int LastVerdictChange(Sql& sql) {
+  return sql.Number("SELECT seq FROM sqlite_sequence WHERE name = 'verdict_changes'");
+}
+
+void ScanVerdictChanges(Sql& sql, int station_id, int after,
+                        absl::FunctionRef<bool(int number, v1::VerdictChange&)> visit) {
+  const Sql::Rows rows = sql.Query(
+      absl::StrCat("SELECT number, name, station_id, verdict_number FROM verdict_changes "
+                   "CROSS JOIN stations ON id = station_id WHERE name IS NOT NULL AND ",
+                   station_id == 0 ? "0 = ?" : "station_id = ?", " AND number > ? ORDER BY number"),
+      station_id, after);
+  while (rows->executeStep()) {
+    const int id = rows->getColumn(2).getInt();
+    const int verdict_number = rows->getColumn(3).getInt();
+    v1::VerdictChange change;
+    change.set_station(rows->getColumn(1).getString());
+    if (!Verdicts().Find(sql, {id, verdict_number}, *change.mutable_issued())) {
+      ThrowDamaged("a verdict");
+    }
+    change.set_previous_verdict(VerdictBefore(sql, id, verdict_number));
+    if (!visit(rows->getColumn(0).getInt(), change)) return;
+  }
 }
 
 std::optional<v1::IssuedVerdict> FindLastVerdict(Sql& sql, int station_id) {

@@ -39,4 +39,12 @@ int LastVerdictNumber(Sql& sql, int station_id);
 void ScanVerdicts(Sql& sql, int station_id, int after,
                   absl::FunctionRef<bool(int number, v1::IssuedVerdict&)> visit);
 
+// A change is a verdict that differs from the station's one before. Changes are numbered across all
+// stations, and no number is used again. 0 if there has been none.
+int LastVerdictChange(Sql& sql);
+// Visits the changes numbered above `after`, of one station or with 0 of all, until `visit` gives
+// false.
+void ScanVerdictChanges(Sql& sql, int station_id, int after,
+                        absl::FunctionRef<bool(int number, v1::VerdictChange&)> visit);
+
 }  // namespace forewarn

@@ -22,7 +22,8 @@ absl::Status Damaged(absl::string_view how) {
 absl::Status ToStatus(const SQLite::Exception& error) {
   if (error.getErrorCode() == SQLITE_FULL || error.getExtendedErrorCode() == SQLITE_IOERR_SHMSIZE) {
     return absl::ResourceExhaustedError(
-        "the server's disk is full, so nothing was stored; free some space and try again");
+        "the server's disk is full, so nothing was stored; free some space, or delete a "
+        "finished station, and try again");
   }
   switch (error.getErrorCode()) {
     case SQLITE_CORRUPT:
@@ -46,6 +47,8 @@ absl::Status Catching(absl::FunctionRef<absl::Status()> work) {
     return work();
   } catch (const SQLite::Exception& error) {
     return ToStatus(error);
+  } catch (const DataLoss& error) {
+    return absl::DataLossError(error.what());
   } catch (const std::bad_alloc&) {
     return absl::ResourceExhaustedError("the server is out of memory");
   }
@@ -67,8 +70,7 @@ absl::Status Transact(Sql& sql, absl::string_view begin, Database::Transaction t
 // SQLite would replay the old file's log into a backup that was copied over it.
 absl::Status CheckLogBelongs(const std::filesystem::path& path) {
   const std::string log = path.string() + "-wal";
-  std::error_code absent;
-  if (std::filesystem::file_size(log, absent) == 0 || absent) return absl::OkStatus();
+  if (FileBytes(log) == 0) return absl::OkStatus();
   constexpr int kFormatOffset = 18;
   constexpr int kWalFormat = 2;
   if (std::ifstream(path, std::ios::binary).seekg(kFormatOffset).get() == kWalFormat) {
@@ -120,9 +122,10 @@ absl::StatusOr<std::unique_ptr<Database>> Database::Open(const std::filesystem::
   const absl::Status status = Catching([&] {
     if (!file.empty()) FOREWARN_RETURN_IF_ERROR(Inspect(file));
     writer = std::make_unique<Sql>(file.empty() ? ":memory:" : file, SQLite::OPEN_READWRITE);
-    writer->connection().exec(
+    writer->connection().exec(absl::StrCat(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -32768;"
-        "PRAGMA journal_size_limit = 67108864");
+        "PRAGMA journal_size_limit = ",
+        kUsualLogBytes));
     // A killed server may have left commits that were never synced. They must be on disk before a
     // sample among them is acked as a duplicate. On a full disk only the sync succeeds.
     writer->connection().tryExec("PRAGMA wal_checkpoint");
@@ -156,18 +159,63 @@ absl::Status Database::ReadInBackground(Transaction transaction) {
 
 absl::Status Database::Write(Transaction transaction, absl::FunctionRef<void()> on_commit) {
   return WithWriter([&](Sql& sql) {
-    // SQLite would go on committing to files that no later start can find.
-    if (InodesOf(path_) != inodes_) {
-      // Both are still open here, so what only the log holds can be saved into the database.
-      sql.connection().tryExec("PRAGMA wal_checkpoint");
-      return absl::UnavailableError(
-          "the database or its -wal file was moved, replaced or deleted while the server ran; put "
-          "it back, or restart the server if only the -wal file is gone");
-    }
-    FOREWARN_RETURN_IF_ERROR(Transact(sql, "BEGIN IMMEDIATE", transaction));
-    on_commit();
-    return absl::OkStatus();
+    if (!log_full_) return Commit(sql, transaction, on_commit);
+    return absl::ResourceExhaustedError(
+        "the database's -wal file has reached its limit, so nothing was stored; end the program "
+        "that has kept a read of the database open, and try again");
   });
+}
+
+absl::Status Database::WriteUrgently(Transaction transaction, absl::FunctionRef<void()> on_commit) {
+  return WithWriter([&](Sql& sql) {
+    const auto attempt = [&] {
+      return Catching([&] { return Commit(sql, transaction, on_commit); });
+    };
+    absl::Status status = attempt();
+    if (!absl::IsResourceExhausted(status) || path_.empty()) return status;
+    reserve_.Release();
+    sql.TryToEmptyLog();
+    status = attempt();
+    // Samples must not take the room that the next urgent write needs.
+    FillReserve();
+    return status;
+  });
+}
+
+absl::Status Database::Commit(Sql& sql, Transaction transaction,
+                              absl::FunctionRef<void()> on_commit) {
+  // SQLite would go on committing to files that no later start can find.
+  if (InodesOf(path_) != inodes_) {
+    // Both are still open here, so what only the log holds can be saved into the database.
+    sql.connection().tryExec("PRAGMA wal_checkpoint");
+    return absl::UnavailableError(
+        "the database or its -wal file was moved, replaced or deleted while the server ran; put "
+        "it back, or restart the server if only the -wal file is gone");
+  }
+  FOREWARN_RETURN_IF_ERROR(Transact(sql, "BEGIN IMMEDIATE", transaction));
+  on_commit();
+  return absl::OkStatus();
+}
+
+uint64_t Database::Maintain(uint64_t usual_log_bytes, uint64_t max_log_bytes) {
+  uint64_t bytes = 0;
+  const auto maintain = [&](Sql& sql) {
+    if (LogBytes() > usual_log_bytes) sql.TryToEmptyLog();
+    bytes = LogBytes();
+    log_full_ = bytes > max_log_bytes;
+    FillReserve();
+    return absl::OkStatus();
+  };
+  if (!path_.empty()) WithWriter(maintain).IgnoreError();
+  return bytes;
+}
+
+uint64_t Database::LogBytes() const { return FileBytes(path_.string() + "-wal"); }
+
+void Database::FillReserve() const {
+  // SQLite starts the log afresh only once it has 4 MiB, so it must be able to grow past that.
+  constexpr uint64_t kWorkingLogBytes = 8 << 20;
+  reserve_.Fill(kWorkingLogBytes - std::min(kWorkingLogBytes, LogBytes()));
 }
 
 absl::Status Database::CopyTo(const std::filesystem::path& target, const std::stop_token& stop) {

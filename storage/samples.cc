@@ -1,97 +1,78 @@
 #include "storage/samples.h"
 
 #include <algorithm>
-#include <bit>
-#include <cstring>
-#include <nlohmann/json.hpp>
+#include <map>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "proto/rules.h"
+#include "storage/sample_row.h"
 #include "storage/sql.h"
 
 namespace forewarn {
 namespace {
 
-static_assert(std::endian::native == std::endian::little, "numbers are stored as in memory");
+// `k` finds the rows, and `s` reads them. SQLite would otherwise take the key from the index, and
+// damage to the row's own copy would show in some queries and not in others.
+#define SELECT_SAMPLES_WHERE         \
+  "SELECT " FOREWARN_SAMPLE_COLUMNS( \
+      "s.") ", s.rowid FROM samples k CROSS JOIN samples s ON s.rowid = k.rowid WHERE "
 
-// The columns that `samples` and `sample_changes` share, and their parameters.
-#define SAMPLE_COLUMNS \
-  "position, id, retracted, label, part, operator, lot, time, numbers, categories, origin"
-#define SAMPLE_MARKS "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?"
-constexpr int kSampleColumnCount = 11;
+// The position or the ID that an index holds for row ?2 of station ?1. The first search is quick,
+// and finds it unless this very column is damaged.
+#define INDEXED(column, index)                                                          \
+  "coalesce((SELECT " column " FROM samples INDEXED BY " index                          \
+  " WHERE station_id = ?1 AND rowid = ?2 AND " column " = (SELECT " column              \
+  " FROM samples WHERE rowid = ?2)), (SELECT " column " FROM samples INDEXED BY " index \
+  " WHERE station_id = ?1 AND rowid = ?2))"
+#define INDEXED_POSITION INDEXED("position", "sqlite_autoindex_samples_1")
+#define INDEXED_ID INDEXED("id", "sqlite_autoindex_samples_2")
 
-constexpr char kReplaceSample[] =
-    "REPLACE INTO samples (station_id, " SAMPLE_COLUMNS ") VALUES (?, " SAMPLE_MARKS ")";
-
-Blob StoredNumbers(const v1::Sample& sample) {
-  return {{reinterpret_cast<const char*>(sample.numbers().data()),
-           sample.numbers_size() * sizeof(double)}};
+int64_t RowidOf(const SQLite::Statement& statement) {
+  return statement.getColumn(SampleRow::kColumnCount).getInt64();
 }
 
-std::string StoredCategories(const v1::Sample& sample) {
-  return sample.categories().empty() ? "[]" : nlohmann::json(sample.categories()).dump();
-}
-
-// Runs a statement whose parameters are the station, SAMPLE_COLUMNS and then `more`.
-template <typename... Values>
-void WriteSample(Sql& sql, absl::string_view text, int station_id, int position, bool retracted,
-                 const v1::Sample& sample, const Values&... more) {
-  const Blob numbers = StoredNumbers(sample);
-  const std::string categories = StoredCategories(sample);
-  const auto run = [&](const auto& time) {
-    sql.Run(text, station_id, position, sample.id(), retracted, sample.label(), sample.part(),
-            sample.operator_(), sample.lot(), time, numbers, categories, int{sample.origin()},
-            more...);
-  };
-  if (sample.has_time()) {
-    run(TimeText(sample.time()));
-  } else {
-    run(static_cast<const char*>(nullptr));
-  }
-}
-
-v1::StoredSample ReadSample(SQLite::Statement& row) {
+v1::StoredSample DamagedSample(int position, const std::string& id, bool retracted) {
   v1::StoredSample stored;
-  v1::Sample& sample = *stored.mutable_sample();
-  stored.set_position(row.getColumn(0).getInt());
-  sample.set_id(row.getColumn(1).getString());
-  stored.set_retracted(row.getColumn(2).getInt() != 0);
-  sample.set_label(row.getColumn(3).getString());
-  sample.set_part(row.getColumn(4).getString());
-  sample.set_operator_(row.getColumn(5).getString());
-  sample.set_lot(row.getColumn(6).getString());
-  if (!row.isColumnNull(7)) ReadTime(row.getColumn(7), *sample.mutable_time());
-
-  const SQLite::Column numbers = row.getColumn(8);
-  if (const void* bytes = numbers.getBlob();
-      numbers.getBytes() >= static_cast<int>(sizeof(double))) {
-    sample.mutable_numbers()->Resize(numbers.getBytes() / static_cast<int>(sizeof(double)), 0);
-    std::memcpy(sample.mutable_numbers()->mutable_data(), bytes,
-                sample.numbers_size() * sizeof(double));
-  }
-  if (const std::string text = row.getColumn(9).getString(); text != "[]") {
-    for (nlohmann::json& value : nlohmann::json::parse(text, nullptr, /*allow_exceptions=*/false)) {
-      if (!value.is_string()) ThrowDamaged("a sample's categories");
-      sample.add_categories(std::move(value.get_ref<std::string&>()));
-    }
-  }
-  sample.set_origin(static_cast<v1::Origin>(row.getColumn(10).getInt()));
+  stored.set_position(position);
+  stored.mutable_sample()->set_id(CheckText("", id).ok() ? id : Quoted(id));
+  stored.set_retracted(retracted);
+  stored.set_damaged(true);
   return stored;
+}
+
+std::optional<v1::StoredSample> DecodeIfSound(const SampleRow& row) {
+  std::optional<v1::StoredSample> stored = row.IsSound() ? row.Decode() : std::nullopt;
+  // Retracting a damaged sample leaves a row with nothing but its ID.
+  if (stored) stored->set_damaged(row.label.empty());
+  return stored;
+}
+
+// Nothing in a damaged row can be trusted, so the indexes name it, and the history tells whether it
+// is retracted.
+v1::StoredSample ReadSample(Sql& sql, int station_id, const SQLite::Statement& statement) {
+  if (auto stored = DecodeIfSound(SampleRow::Of(statement))) return *std::move(stored);
+  const Sql::Rows keys =
+      sql.Query("SELECT " INDEXED_POSITION ", " INDEXED_ID, station_id, RowidOf(statement));
+  keys->executeStep();
+  const std::string id = keys->getColumn(1).getString();
+  return DamagedSample(keys->getColumn(0).getInt(), id,
+                       sql.Number("SELECT new_retracted FROM sample_changes WHERE station_id = ? "
+                                  "AND id = ? ORDER BY number DESC",
+                                  station_id, id) != 0);
 }
 
 }  // namespace
 
 void InsertSample(Sql& sql, int station_id, int position, const v1::Sample& sample) {
-  WriteSample(sql,
-              "INSERT INTO samples (station_id, " SAMPLE_COLUMNS ") VALUES (?, " SAMPLE_MARKS ")",
-              station_id, position, /*retracted=*/false, sample);
+  WriteSampleRow(sql, /*replace=*/false, station_id, position, /*retracted=*/false, sample);
 }
 
 std::optional<v1::StoredSample> FindSample(Sql& sql, int station_id, const std::string& id) {
-  const Sql::Rows row = sql.Query(
-      "SELECT " SAMPLE_COLUMNS " FROM samples WHERE station_id = ? AND id = ?", station_id, id);
+  const Sql::Rows row =
+      sql.Query(SELECT_SAMPLES_WHERE "k.station_id = ? AND k.id = ?", station_id, id);
   if (!row->executeStep()) return std::nullopt;
-  return ReadSample(*row);
+  return ReadSample(sql, station_id, *row);
 }
 
 absl::StatusOr<v1::StoredSample> RequireSample(Sql& sql, const StationRow& station,
@@ -105,12 +86,73 @@ absl::StatusOr<v1::StoredSample> RequireSample(Sql& sql, const StationRow& stati
 void ScanSamples(Sql& sql, int station_id, int first_position,
                  absl::FunctionRef<bool(v1::StoredSample&)> visit) {
   const Sql::Rows rows =
-      sql.Query("SELECT " SAMPLE_COLUMNS
-                " FROM samples WHERE station_id = ? AND position >= ? ORDER BY position",
+      sql.Query(SELECT_SAMPLES_WHERE "k.station_id = ? AND k.position >= ? ORDER BY k.position",
                 station_id, first_position);
   while (rows->executeStep()) {
-    v1::StoredSample sample = ReadSample(*rows);
+    v1::StoredSample sample = ReadSample(sql, station_id, *rows);
+    if (sample.damaged() && !sample.retracted()) throw DataLoss(DamageOf(sample.sample().id()));
     if (!visit(sample)) return;
+  }
+}
+
+std::string DamageOf(const std::string& sample_id) {
+  return absl::StrCat("sample ", Quoted(sample_id),
+                      " is damaged in the server's database; retract it, or replace it with a "
+                      "correction");
+}
+
+void MatchRowsToIndexes(Sql& sql, int station_id, int first_position, int count) {
+  std::vector<int64_t> damaged;
+  for (const Sql::Rows rows = sql.Query(
+           SELECT_SAMPLES_WHERE "k.station_id = ? AND k.position >= ? ORDER BY k.position LIMIT ?",
+           station_id, first_position, count);
+       rows->executeStep();) {
+    if (!SampleRow::Of(*rows).IsSound()) damaged.push_back(RowidOf(*rows));
+  }
+  if (damaged.empty()) return;
+  // With this, SQLite lets pass that the damaged values have no index entries to remove.
+  sql.connection().exec("PRAGMA writable_schema = ON");
+  const absl::Cleanup strict = [&] { sql.connection().tryExec("PRAGMA writable_schema = OFF"); };
+  for (const int64_t rowid : damaged) {
+    // A damaged key may equal another row's, whose entry SQLite then removes in its place.
+    std::vector<int64_t> namesakes;
+    for (const Sql::Rows rows = sql.Query(
+             "SELECT o.rowid FROM samples s CROSS JOIN samples o USING (station_id, position) "
+             "WHERE s.rowid = ?1 UNION "
+             "SELECT o.rowid FROM samples s CROSS JOIN samples o USING (station_id, id) "
+             "WHERE s.rowid = ?1",
+             rowid);
+         rows->executeStep();) {
+      namesakes.push_back(rows->getColumn(0).getInt64());
+    }
+    sql.Run("UPDATE samples SET station_id = ?1, position = " INDEXED_POSITION ", id = " INDEXED_ID
+            ", retracted = EXISTS (SELECT 1 FROM samples INDEXED BY retracted_samples "
+            "WHERE retracted AND station_id = ?1 AND rowid = ?2), "
+            "origin = max(origin, 1) * EXISTS (SELECT 1 FROM samples INDEXED BY picked_samples "
+            "WHERE origin AND station_id = ?1 AND rowid = ?2) WHERE rowid = ?2",
+            station_id, rowid);
+    for (const int64_t other : namesakes) {
+      sql.Run("UPDATE samples SET position = position, id = id WHERE rowid = ?", other);
+    }
+  }
+}
+
+void AddChecksums(Sql& sql) {
+  std::map<int64_t, Columns> columns;
+  for (const char* table : {"samples", "sample_changes"}) {
+    const Sql::Rows rows = sql.Query(
+        absl::StrCat("SELECT " FOREWARN_SAMPLE_COLUMNS("") ", rowid FROM ", table, " NOT INDEXED"));
+    // One statement for all rows would keep a copy of the table in memory, to undo it.
+    const std::string update = absl::StrCat("UPDATE ", table, " SET checksum = ? WHERE rowid = ?");
+    while (rows->executeStep()) {
+      const SampleRow row = SampleRow::Of(*rows);
+      const auto [entry, added] = columns.try_emplace(row.station_id);
+      if (added) entry->second = Columns::Of(ReadFeatures(sql, static_cast<int>(row.station_id)));
+      const std::optional<v1::StoredSample> stored = row.Decode();
+      if (stored && CheckSample(entry->second, stored->sample()).ok()) {
+        sql.Run(update, row.ComputeChecksum(), RowidOf(*rows));
+      }
+    }
   }
 }
 
@@ -131,34 +173,41 @@ int CountPickedSamples(Sql& sql, int station_id) {
 void ChangeSample(Sql& sql, int station_id, const v1::SampleChange& change,
                   const v1::Sample& content) {
   const v1::StoredSample& before = change.before();
-  WriteSample(sql,
-              "INSERT INTO sample_changes (station_id, " SAMPLE_COLUMNS
-              ", new_label, new_retracted, revision, author, reason, change_time, "
-              "stored_sample_count) VALUES (?, " SAMPLE_MARKS ", ?, ?, ?, ?, ?, ?, ?)",
-              station_id, before.position(), before.retracted(), before.sample(), change.label(),
-              change.retracted(), change.revision(), change.author(), change.reason(),
-              TimeText(change.time()), change.stored_sample_count());
-  WriteSample(sql, kReplaceSample, station_id, before.position(), change.retracted(), content);
+  if (before.damaged()) MatchRowsToIndexes(sql, station_id, before.position(), 1);
+  // The row is copied as it is, so the history keeps what is left of a damaged one.
+  sql.Run("INSERT INTO sample_changes (" FOREWARN_SAMPLE_COLUMNS("")
+          ", new_label, new_retracted, revision, author, reason, change_time, stored_sample_count) "
+          "SELECT " FOREWARN_SAMPLE_COLUMNS("") ", ?, ?, ?, ?, ?, ?, ? FROM samples "
+          "WHERE station_id = ? AND position = ?",
+          change.label(), change.retracted(), change.revision(), change.author(), change.reason(),
+          TimeText(change.time()), change.stored_sample_count(), station_id, before.position());
+  WriteSampleRow(sql, /*replace=*/true, station_id, before.position(), change.retracted(), content);
 }
 
 void ReplaceSample(Sql& sql, int station_id, const v1::StoredSample& stored) {
-  WriteSample(sql, kReplaceSample, station_id, stored.position(), stored.retracted(),
-              stored.sample());
+  WriteSampleRow(sql, /*replace=*/true, station_id, stored.position(), stored.retracted(),
+                 stored.sample());
 }
 
 void ReshapeSamples(Sql& sql, int station_id, absl::FunctionRef<void(v1::Sample&)> reshape) {
   for (const char* table : {"samples", "sample_changes"}) {
-    const std::string update =
-        absl::StrCat("UPDATE ", table, " SET numbers = ?, categories = ? WHERE rowid = ?");
+    const std::string update = absl::StrCat(
+        "UPDATE ", table, " SET numbers = ?, categories = ?, checksum = ? WHERE rowid = ?");
     // The updates change no index, so they cannot disturb the scan.
-    const Sql::Rows rows = sql.Query(
-        absl::StrCat("SELECT " SAMPLE_COLUMNS ", rowid FROM ", table, " WHERE station_id = ?"),
-        station_id);
+    const Sql::Rows rows =
+        sql.Query(absl::StrCat("SELECT " FOREWARN_SAMPLE_COLUMNS("") ", rowid FROM ", table,
+                               " WHERE station_id = ?"),
+                  station_id);
     while (rows->executeStep()) {
-      v1::Sample sample = std::move(*ReadSample(*rows).mutable_sample());
-      reshape(sample);
-      sql.Run(update, StoredNumbers(sample), StoredCategories(sample),
-              rows->getColumn(kSampleColumnCount).getInt64());
+      SampleRow row = SampleRow::Of(*rows);
+      std::optional<v1::StoredSample> stored = DecodeIfSound(row);
+      if (!stored || stored->damaged()) continue;
+      reshape(*stored->mutable_sample());
+      const std::string categories = StoredCategories(stored->sample());
+      row.numbers = StoredNumbers(stored->sample());
+      row.categories = categories;
+      sql.Run(update, Blob{{row.numbers.data(), row.numbers.size()}}, categories,
+              row.ComputeChecksum(), RowidOf(*rows));
     }
   }
 }
@@ -166,15 +215,20 @@ void ReshapeSamples(Sql& sql, int station_id, absl::FunctionRef<void(v1::Sample&
 void ScanSampleChanges(Sql& sql, int station_id, const std::string& sample_id, int after,
                        absl::FunctionRef<bool(int number, v1::SampleChange&)> visit) {
   const Sql::Rows rows = sql.Query(
-      absl::StrCat("SELECT " SAMPLE_COLUMNS ", new_label, new_retracted, revision, author, reason, "
-                   "change_time, stored_sample_count, number FROM sample_changes "
-                   "WHERE station_id = ? AND ",
+      absl::StrCat("SELECT " FOREWARN_SAMPLE_COLUMNS(
+                       "") ", new_label, new_retracted, revision, author, reason, "
+                           "change_time, stored_sample_count, number FROM sample_changes WHERE "
+                           "station_id = ? AND ",
                    sample_id.empty() ? "'' = ?" : "id = ?", " AND number > ? ORDER BY number"),
       station_id, sample_id, after);
   while (rows->executeStep()) {
-    int index = kSampleColumnCount;
+    const SampleRow row = SampleRow::Of(*rows);
+    std::optional<v1::StoredSample> before = DecodeIfSound(row);
     v1::SampleChange change;
-    *change.mutable_before() = ReadSample(*rows);
+    *change.mutable_before() = before ? *std::move(before)
+                                      : DamagedSample(static_cast<int>(row.position),
+                                                      std::string(row.id), row.retracted != 0);
+    int index = SampleRow::kColumnCount;
     change.set_label(rows->getColumn(index++).getString());
     change.set_retracted(rows->getColumn(index++).getInt() != 0);
     change.set_revision(rows->getColumn(index++).getInt());

@@ -8,6 +8,8 @@
 #include "forewarn/v1/ingest.pb.h"
 #include "storage/stations.h"
 
+// Each stored sample has a checksum. One that fails it is read as `damaged`, with only its ID.
+
 namespace forewarn {
 
 void InsertSample(Sql& sql, int station_id, int position, const v1::Sample& sample);
@@ -17,9 +19,20 @@ std::optional<v1::StoredSample> FindSample(Sql& sql, int station_id, const std::
 absl::StatusOr<v1::StoredSample> RequireSample(Sql& sql, const StationRow& station,
                                                const std::string& id);
 
-// Visits the samples from a position on, retracted ones too, until `visit` gives false.
+// Visits the samples from a position on, retracted ones too, until `visit` gives false. One that is
+// damaged and not retracted ends the transaction with DATA_LOSS.
 void ScanSamples(Sql& sql, int station_id, int first_position,
                  absl::FunctionRef<bool(v1::StoredSample&)> visit);
+
+// Says that the sample is damaged, and what to do.
+std::string DamageOf(const std::string& sample_id);
+
+// SQLite can neither change nor delete a row whose keys differ from its indexes. This gives the
+// damaged ones among so many samples their keys back.
+void MatchRowsToIndexes(Sql& sql, int station_id, int first_position, int count);
+
+// Gives a checksum to each row from schema 1, except those that are already damaged.
+void AddChecksums(Sql& sql);
 
 // How many of the samples that checkpoints use come before this position.
 int CountUsedBefore(Sql& sql, const StationRow& station, int position);

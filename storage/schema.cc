@@ -3,6 +3,7 @@
 #include <array>
 
 #include "absl/strings/str_cat.h"
+#include "storage/samples.h"
 #include "storage/sql.h"
 
 namespace forewarn {
@@ -179,6 +180,15 @@ ALTER TABLE features ADD late INTEGER NOT NULL DEFAULT 0;
 CREATE TABLE column_mappings (
   station_id INTEGER PRIMARY KEY REFERENCES stations ON DELETE CASCADE,
   remainder BLOB);
+
+ALTER TABLE samples ADD checksum INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE sample_changes ADD checksum INTEGER NOT NULL DEFAULT 0;
+
+CREATE TABLE verdict_changes (
+  number INTEGER PRIMARY KEY AUTOINCREMENT,
+  station_id INTEGER NOT NULL REFERENCES stations ON DELETE CASCADE,
+  verdict_number INTEGER NOT NULL);  -- its `number` in `verdicts`
+CREATE INDEX verdict_changes_by_station ON verdict_changes (station_id);
 )sql";
 
 // Entry i takes a file from version i to i + 1. A released entry never changes.
@@ -203,11 +213,13 @@ absl::Status CheckSchema(Sql& sql) {
 }
 
 void UpgradeSchema(Sql& sql) {
-  for (int version = sql.Number("PRAGMA user_version"); version < SchemaVersion(); ++version) {
+  const int found = sql.Number("PRAGMA user_version");
+  for (int version = found; version < SchemaVersion(); ++version) {
     sql.connection().exec(kMigrations.at(version));
     sql.connection().exec(absl::StrCat("PRAGMA application_id = ", kApplicationId,
                                        "; PRAGMA user_version = ", version + 1));
   }
+  if (found == 1) AddChecksums(sql);
 }
 
 }  // namespace forewarn

@@ -23,6 +23,13 @@ SQLite::Statement& Sql::Prepare(absl::string_view text) {
   return statements_.try_emplace(key, connection_, key).first->second;
 }
 
+void Sql::TryToEmptyLog() {
+  constexpr int kMomentMilliseconds = 20;
+  connection_.setBusyTimeout(kMomentMilliseconds);
+  connection_.tryExec("PRAGMA wal_checkpoint(TRUNCATE)");
+  connection_.setBusyTimeout(kBusyMilliseconds);
+}
+
 void Sql::Bind(SQLite::Statement& statement, int index, const Blob& blob) {
   // A null pointer would bind NULL.
   statement.bind(index, blob.bytes.empty() ? "" : blob.bytes.data(),

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <stdexcept>
 #include <string>
 
 #include "absl/strings/string_view.h"
@@ -55,6 +56,10 @@ class Sql {
     return rows->executeStep() ? rows->getColumn(0).getInt() : 0;
   }
 
+  // Copies the write-ahead log into the database and empties it. It waits only a moment for
+  // readers that still need the log, and then leaves it as it is.
+  void TryToEmptyLog();
+
   SQLite::Database& connection() { return connection_; }
 
   template <typename Value>
@@ -74,6 +79,12 @@ class Sql {
 // Times are stored as RFC 3339 text in UTC.
 std::string TimeText(const google::protobuf::Timestamp& time);
 void ReadTime(const SQLite::Column& column, google::protobuf::Timestamp& time);
+
+// Ends a transaction with DATA_LOSS and this message.
+class DataLoss : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
 
 // Reports a stored value that this code cannot have written.
 [[noreturn]] void ThrowDamaged(const std::string& what);

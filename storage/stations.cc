@@ -2,9 +2,12 @@
 
 #include <google/protobuf/util/time_util.h>
 
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
 #include "proto/rules.h"
 #include "storage/message_table.h"
+#include "storage/samples.h"
 #include "storage/sql.h"
 
 namespace forewarn {
@@ -135,15 +138,20 @@ void HideStation(Sql& sql, int station_id) {
   sql.Run("UPDATE stations SET name = NULL WHERE id = ?", station_id);
 }
 
-bool PurgeHiddenStations(Sql& sql) {
+bool PurgeHiddenStations(Sql& sql, int max_samples) {
   const int id = sql.Number("SELECT id FROM stations WHERE name IS NULL");
   if (id == 0) return false;
-  const auto purge = [&](absl::string_view table, int limit) {
+  const auto purge = [&](absl::string_view table, absl::string_view order, int limit) {
     return sql.Run(absl::StrCat("DELETE FROM ", table, " WHERE rowid IN (SELECT rowid FROM ", table,
-                                " WHERE station_id = ? LIMIT ?)"),
+                                " WHERE station_id = ? ORDER BY ", order, " LIMIT ?)"),
                    id, limit) > 0;
   };
-  if (!purge("samples", 1000) && !purge("measurements", 20)) {
+  constexpr int kSamplesPerMeasurement = 50;
+  MatchRowsToIndexes(sql, id, 0, max_samples);
+  if (!purge("samples", "position", max_samples) &&
+      !purge("sample_changes", "number", max_samples) &&
+      !purge("verdicts", "number", max_samples) &&
+      !purge("measurements", "sample_count", std::max(1, max_samples / kSamplesPerMeasurement))) {
     sql.Run("DELETE FROM stations WHERE id = ?", id);
   }
   return true;

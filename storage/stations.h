@@ -49,8 +49,9 @@ v1::Settings ReadSettings(Sql& sql, int station_id);
 void SaveSettings(Sql& sql, int station_id, const v1::Settings& settings);
 
 // Deleting takes two steps, so that a large station holds up no other's writes. Once hidden it is
-// gone for callers. Each purge then removes a part of its rows, and gives false if none was left.
+// gone for callers. Each purge then removes so many samples, or other rows of about that size, and
+// gives false if none was left.
 void HideStation(Sql& sql, int station_id);
-bool PurgeHiddenStations(Sql& sql);
+bool PurgeHiddenStations(Sql& sql, int max_samples);
 
 }  // namespace forewarn

@@ -1,9 +1,7 @@
 include(GNUInstallDirs)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(OpenSSL REQUIRED)
-find_package(PkgConfig REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
-pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 
 set(generated ${PROJECT_BINARY_DIR}/generated)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS help/completion.bash)
@@ -37,7 +35,7 @@ set_source_files_properties(${help_sources} PROPERTIES UNITY_GROUP help)
 
 forewarn_library(forewarn_cli_commands SOURCES ${command_sources}
   DEPS forewarn_api forewarn_cli forewarn_cli_results forewarn_common forewarn_files forewarn_rules
-    forewarn_simulator forewarn_views ${ABSEIL} fmt::fmt PkgConfig::httplib)
+    forewarn_http_server forewarn_simulator forewarn_views ${ABSEIL} fmt::fmt PkgConfig::httplib)
 
 # The only part of the command line that links the rest of the server.
 forewarn_library(forewarn_cli_offline SOURCES ${offline_sources}

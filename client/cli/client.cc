@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdlib>
+#include <thread>
+#include <utility>
 
 #include "client/cli/progress.h"
 #include "client/files/parse/source.h"
@@ -35,6 +37,12 @@ absl::StatusOr<std::string> ReadToken(const ConnectionOptions& options) {
   return Invalid("--token-file {}: {}", options.token_file, std::string{token.status().message()});
 }
 
+// Whether the same call may work later, as after a restart of the server.
+bool MayPass(const absl::Status& status) {
+  return absl::IsUnavailable(status) || absl::IsCancelled(status) ||
+         absl::IsResourceExhausted(status) || absl::IsInternal(status) || absl::IsUnknown(status);
+}
+
 }  // namespace
 
 class Client::Transport {
@@ -42,25 +50,35 @@ class Client::Transport {
   Transport(const std::shared_ptr<grpc::Channel>& channel, const ConnectionOptions& options,
             std::shared_ptr<void> local_service)
       : local_service_(std::move(local_service)),
+        channel_(channel),
         stub_(v1::ForewarnService::NewStub(channel)),
-        address_(options.address),
+        address_(WithDefaultPort(options.address)),
         timeout_seconds_(options.timeout_seconds) {}
 
   Stub& stub() const { return *stub_; }
+
+  // gRPC reconnects promptly only while some thread waits on the channel.
+  void WaitUntilConnected(std::chrono::seconds at_most) const {
+    channel_->WaitForConnected(std::chrono::system_clock::now() + at_most);
+  }
 
   template <typename Request, typename Response>
   absl::StatusOr<Response> Call(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
                                                              Response*),
                                 const Request& request, double seconds = kReadSeconds) const {
     grpc::ClientContext context;
-    if (local_service_ == nullptr) {
-      const auto milliseconds = static_cast<int64_t>(1000 * timeout_seconds_.value_or(seconds));
-      context.set_deadline(std::chrono::system_clock::now() +
-                           std::chrono::milliseconds(milliseconds));
-    }
+    SetDeadline(context, seconds);
     Response response;
     FOREWARN_RETURN_IF_ERROR(Explain((stub().*method)(&context, request, &response)));
     return response;
+  }
+
+  // --timeout replaces the given seconds. With neither, the call may take as long as it needs.
+  void SetDeadline(grpc::ClientContext& context, std::optional<double> seconds = {}) const {
+    if (timeout_seconds_) seconds = timeout_seconds_;
+    if (local_service_ != nullptr || !seconds) return;
+    context.set_deadline(std::chrono::system_clock::now() +
+                         std::chrono::milliseconds(static_cast<int64_t>(1000 * *seconds)));
   }
 
   absl::Status Explain(const grpc::Status& status) const {
@@ -68,6 +86,11 @@ class Client::Transport {
     const std::string& message = status.error_message();
     switch (code) {
       case absl::StatusCode::kUnavailable:
+        if (absl::Status dates = ExplainHandshake(address_, FromGrpc(status));
+            dates != FromGrpc(status)) {
+          return {code, fmt::format("no secure connection to {}: {}", address_,
+                                    std::string{dates.message()})};
+        }
         return {code, ExplainUnavailable(message)};
       case absl::StatusCode::kDeadlineExceeded:
         return {code, fmt::format("the server at {} did not answer in time. See whether it is "
@@ -105,13 +128,14 @@ class Client::Transport {
     if (mentions("failed to connect") || mentions("DNS")) {
       return fmt::format(
           "cannot reach a server at {} ({}). Check --server; a server with TLS also needs "
-          "--certificate",
+          "--certificate. If both are right, see the server's log",
           address_, message);
     }
     return fmt::format("the server at {} is unavailable ({}); try again", address_, message);
   }
 
   std::shared_ptr<void> local_service_;
+  std::shared_ptr<grpc::Channel> channel_;
   std::unique_ptr<Stub> stub_;
   std::string address_;
   std::optional<double> timeout_seconds_;
@@ -160,6 +184,7 @@ FOREWARN_DEFINE_CALL(RevokeToken, kWriteSeconds)
 absl::StatusOr<v1::CreateCalibrationResponse> Client::Call(
     std::span<const v1::CreateCalibrationRequest> requests) const {
   grpc::ClientContext context;
+  transport_->SetDeadline(context);
   v1::CreateCalibrationResponse response;
   const auto writer = transport_->stub().CreateCalibration(&context, &response);
   for (const v1::CreateCalibrationRequest& request : requests) {
@@ -172,6 +197,7 @@ absl::StatusOr<v1::CreateCalibrationResponse> Client::Call(
 
 absl::Status Client::Backup(const std::function<absl::Status(const std::string&)>& write) const {
   grpc::ClientContext context;
+  transport_->SetDeadline(context);
   const auto reader = transport_->stub().Backup(&context, v1::BackupRequest());
   v1::BackupResponse response;
   absl::Status written;
@@ -188,6 +214,31 @@ absl::Status Client::Backup(const std::function<absl::Status(const std::string&)
     return absl::DataLossError(fmt::format("only {} of {} bytes came; try again", received, total));
   }
   return written;
+}
+
+absl::Status Client::FollowVerdicts(
+    const std::string& station, const std::function<absl::Status(const v1::VerdictChange&)>& visit,
+    const std::function<void(const absl::Status&)>& on_break) const {
+  // This finds a wrong address, token or name in the usual time; the watch has no deadline.
+  v1::ListStationsRequest first_station;
+  first_station.set_page_size(1);
+  FOREWARN_RETURN_IF_ERROR(station.empty() ? Call(first_station).status()
+                                           : GetStation(station).status());
+  auto request = About<v1::WatchVerdictsRequest>(station);
+  for (absl::Status told;; std::this_thread::sleep_for(std::chrono::milliseconds(250))) {
+    transport_->WaitUntilConnected(std::chrono::seconds(5));
+    grpc::ClientContext context;
+    const auto reader = transport_->stub().WatchVerdicts(&context, request);
+    for (v1::WatchVerdictsResponse response; reader->Read(&response); told = absl::OkStatus()) {
+      for (const v1::VerdictChange& change : response.changes()) {
+        FOREWARN_RETURN_IF_ERROR(visit(change));
+      }
+      request.set_resume_token(response.resume_token());
+    }
+    absl::Status end = transport_->Explain(reader->Finish());
+    if (!MayPass(end)) return end;
+    if (std::exchange(told, end) != end) on_break(end);
+  }
 }
 
 absl::StatusOr<v1::Station> Client::GetStation(const std::string& name) const {

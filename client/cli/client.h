@@ -60,6 +60,13 @@ class Client {
   // Hands the database's bytes to `write`, and fails unless all of them came.
   absl::Status Backup(const std::function<absl::Status(const std::string&)>& write) const;
 
+  // Gives `visit` the present verdict of the station, or with an empty name of all, and then each
+  // change. When the server is away it tells `on_break`, waits, and goes on where it stopped. It
+  // returns only with a failure that waiting cannot mend.
+  absl::Status FollowVerdicts(const std::string& station,
+                              const std::function<absl::Status(const v1::VerdictChange&)>& visit,
+                              const std::function<void(const absl::Status&)>& on_break) const;
+
   // Gives `visit` each page of a list, until it fails.
   template <typename Request, typename Visit>
   absl::Status ForEachPage(Request request, Visit visit) const {

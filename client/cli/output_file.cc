@@ -10,6 +10,7 @@
 #include <cstring>
 #include <filesystem>
 
+#include "absl/strings/str_split.h"
 #include "client/cli/output.h"
 #include "client/cli/results.pb.h"
 #include "common/file.h"
@@ -76,6 +77,15 @@ absl::Status OutputFile::StreamFailure() const {
 absl::Status OutputFile::Write(std::string_view bytes) {
   size_ += bytes.size();
   if (file_ != nullptr) return file_->Write(bytes);
+  std::string printable;
+  if (isatty(fileno(stream_)) == 1) {
+    for (const absl::string_view line :
+         absl::StrSplit(absl::string_view(bytes.data(), bytes.size()), '\n')) {
+      printable.append(views::Printable({line.data(), line.size()})) += '\n';
+    }
+    printable.pop_back();
+    bytes = printable;
+  }
   const bool written = std::fwrite(bytes.data(), 1, bytes.size(), stream_) == bytes.size();
   return written ? absl::OkStatus() : StreamFailure();
 }

@@ -25,6 +25,7 @@ class OutputFile {
   // Removes an unfinished file. So does Ctrl-C, for the one that was opened last.
   ~OutputFile();
 
+  // A terminal gets the lines as printable text, and anything else the exact bytes.
   absl::Status Write(std::string_view bytes);
   absl::Status Finish(std::string_view last_bytes = {});
 

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <string_view>
-#include <thread>
 #include <utility>
 
 #include "absl/status/statusor.h"
 #include "common/invalid.h"
+#include "common/process_limits.h"
 #include "common/status_macros.h"
 
 namespace forewarn::cli {
@@ -100,7 +100,8 @@ void AddConnectionOptions(OptionList& list, ConnectionOptions& connection) {
                "A file that holds the token; FOREWARN_TOKEN may hold it instead")
       .FromEnvironment("FOREWARN_TOKEN_FILE");
   list.AddCount("--timeout", Into(connection.timeout_seconds),
-                "How long to wait for each answer (default: 10, or 300 for changes)")
+                "How long to wait for each answer (default: 10, 300 for changes, and no limit for "
+                "backup and calibrate)")
       .ValueName("SECONDS");
 }
 
@@ -157,8 +158,6 @@ void AddThreads(OptionList& list, std::optional<int>& threads) {
   list.AddCount("--threads", Into(threads), "Default: one for each core", 1, 1024);
 }
 
-int ThreadCount(std::optional<int> threads) {
-  return threads.value_or(std::max(1U, std::thread::hardware_concurrency()));
-}
+int ThreadCount(std::optional<int> threads) { return threads.value_or(CoreLimit()); }
 
 }  // namespace forewarn::cli

@@ -2,7 +2,7 @@ find_package(ZLIB REQUIRED)
 
 forewarn_library(forewarn_channel
   SOURCES channel.cc
-  DEPS forewarn_common forewarn_grpc forewarn_rules ${ABSEIL})
+  DEPS forewarn_common forewarn_grpc forewarn_rules forewarn_tls ${ABSEIL})
 
 forewarn_library(forewarn_station
   SOURCES spool.cc station_client.cc

@@ -1,15 +1,18 @@
 #include "client/station/channel.h"
 
-#include <grpcpp/create_channel.h>
+#include <grpcpp/channel.h>
 #include <grpcpp/security/credentials.h>
 
 #include <algorithm>
+#include <chrono>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "common/file.h"
 #include "common/invalid.h"
 #include "common/status_macros.h"
+#include "common/tls.h"
+#include "forewarn/v1/service.grpc.pb.h"
 
 namespace forewarn {
 namespace {
@@ -22,7 +25,7 @@ absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> Credentials(
     if (!absl::StrContains(options.pem_root_certs, "BEGIN CERTIFICATE")) {
       return Invalid("cannot read a PEM certificate from {}", connection.certificate_file.string());
     }
-  } else if (IsLoopback(connection.address)) {
+  } else if (IsLoopback(WithDefaultPort(connection.address))) {
     return grpc::InsecureChannelCredentials();
   }
   const std::string token(absl::StripAsciiWhitespace(connection.token));
@@ -39,8 +42,6 @@ absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> Credentials(
 absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const Connection& connection) {
   FOREWARN_ASSIGN_OR_RETURN(const auto credentials, Credentials(connection));
   grpc::ChannelArguments arguments;
-  // A proxy variable meant for the web would divert even localhost.
-  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   // Pings find a connection that was cut without being closed.
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 20'000);
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 20'000);
@@ -50,7 +51,25 @@ absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const Connection& con
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   // A calibration grows with the data sets behind it.
   arguments.SetMaxReceiveMessageSize(64 << 20);
-  return grpc::CreateCustomChannel(connection.address, credentials, arguments);
+  return DirectChannel(WithDefaultPort(connection.address), credentials, arguments);
+}
+
+absl::Status ExplainHandshake(const std::string& address, absl::Status failure) {
+  if (!absl::IsUnavailable(failure) ||
+      !absl::StrContains(failure.message(), "certificate verify")) {
+    return failure;
+  }
+  grpc::ChannelArguments arguments;
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  v1::ForewarnService::Stub stub(
+      DirectChannel(WithDefaultPort(address), AnyCertificate(), arguments));
+  grpc::ClientContext context;
+  context.set_deadline(std::chrono::system_clock::now() + std::chrono::seconds(2));
+  // The call has no token and is refused, but by then the certificate has come.
+  v1::GetStationResponse response;
+  stub.GetStation(&context, {}, &response);
+  const absl::Status valid = CheckServersValidity(context);
+  return valid.ok() ? failure : valid;
 }
 
 }  // namespace forewarn

@@ -84,7 +84,7 @@ class StationClient::Sender {
   void Run(const std::stop_token& stop) {
     std::minstd_rand random(std::random_device{}());
     while (true) {
-      absl::Status error = EnsureStation(stop);
+      absl::Status error = ExplainHandshake(options_.connection.address, EnsureStation(stop));
       if (error.ok()) error = StreamUntilBroken(stop);
       if (stop.stop_requested()) return;
       if (options_.on_error) options_.on_error(error);

@@ -12,14 +12,10 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
+#include "common/steering.h"
 
 namespace forewarn::views {
 namespace {
-
-bool Steers(char32_t c) {
-  return c < 0x20 || (c >= 0x7f && c <= 0x9f) || c == 0x61c || c == 0x200e || c == 0x200f ||
-         (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
-}
 
 int CharacterWidth(char32_t c) { return utf8proc_charwidth(static_cast<utf8proc_int32_t>(c)); }
 
@@ -55,15 +51,7 @@ std::string Printable(std::string_view text) {
   std::string printable;
   while (!text.empty()) {
     const std::string_view valid = text.substr(0, utf8::find_invalid(text));
-    for (auto next = valid.begin(); next != valid.end();) {
-      const auto start = next;
-      const uint32_t c = utf8::unchecked::next(next);
-      if (Steers(c)) {
-        printable += c < 0x80 ? fmt::format("\\x{:02x}", c) : fmt::format("\\u{:04x}", c);
-      } else {
-        printable.append(start, next);
-      }
-    }
+    printable += EscapeSteering(valid);
     text.remove_prefix(valid.size());
     if (text.empty()) break;
     printable += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));

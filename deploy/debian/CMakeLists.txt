@@ -14,7 +14,8 @@ set(include_root ${CMAKE_INSTALL_INCLUDEDIR}/forewarn)
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/forewarn)
 set_target_properties(forewarn_station PROPERTIES EXPORT_NAME station)
 install(TARGETS forewarn_station forewarn_api forewarn_channel forewarn_grpc forewarn_messages
-  forewarn_common forewarn_rules EXPORT forewarn-targets COMPONENT station INCLUDES DESTINATION ${include_root})
+  forewarn_common forewarn_rules forewarn_tls
+  EXPORT forewarn-targets COMPONENT station INCLUDES DESTINATION ${include_root})
 install(DIRECTORY ../../client/station DESTINATION ${include_root}/client
   COMPONENT station FILES_MATCHING PATTERN *.h)
 install(DIRECTORY ../../common ../../proto ${PROJECT_BINARY_DIR}/proto/forewarn DESTINATION ${include_root}

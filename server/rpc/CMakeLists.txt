@@ -1,7 +1,7 @@
 find_package(OpenSSL REQUIRED)
 find_package(PkgConfig REQUIRED)
 # Its CMake package would also ask for curl's and civetweb's headers.
-pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-pull)
+pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 
 add_library(forewarn_wire STATIC wire.proto)
 target_link_libraries(forewarn_wire PUBLIC protobuf::libprotobuf)
@@ -9,8 +9,9 @@ target_include_directories(forewarn_wire SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DI
 protobuf_generate(TARGET forewarn_wire LANGUAGE cpp)
 
 forewarn_library(forewarn_rpc
-  DEPS forewarn_api forewarn_common forewarn_grpc forewarn_rules forewarn_stations forewarn_storage
-    forewarn_wire ${ABSEIL} gRPC::grpc++_reflection OpenSSL::Crypto PkgConfig::prometheus)
+  DEPS forewarn_api forewarn_common forewarn_grpc forewarn_http_server forewarn_rules
+    forewarn_stations forewarn_storage forewarn_tls forewarn_wire ${ABSEIL} gRPC::grpc++_reflection
+    OpenSSL::SSL PkgConfig::httplib PkgConfig::prometheus)
 
 # gRPC serves health checks but installs no client for them. Debian's grpc-proto has their messages.
 find_path(GRPC_PROTO_DIR grpc/health/v1/health.proto PATHS /usr/share/grpc-proto REQUIRED)

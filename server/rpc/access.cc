@@ -52,7 +52,7 @@ bool Allows(const v1::Token& token, Permission permission, const std::string& st
 }
 
 absl::Status CheckToken(const v1::Token& token) {
-  FOREWARN_RETURN_IF_ERROR(CheckName("the token's name", token.name()));
+  FOREWARN_RETURN_IF_ERROR(CheckNewName("the token's name", token.name()));
   if (token.role() == v1::ROLE_STATION) return CheckName("the token's station", token.station());
   if (token.role() != v1::ROLE_OPERATOR && token.role() != v1::ROLE_ADMIN) {
     return Invalid("a token's role must be station, operator or admin");
@@ -83,7 +83,8 @@ absl::Status Access::Change(const std::function<absl::Status(Sql&)>& change) {
     rows = ReadTokens(sql);
     return absl::OkStatus();
   };
-  FOREWARN_RETURN_IF_ERROR(database_.Write(change_and_read, [&] {
+  // A full disk must not keep a token from being revoked.
+  FOREWARN_RETURN_IF_ERROR(database_.WriteUrgently(change_and_read, [&] {
     const MutexLock lock(mutex_);
     gone.swap(by_hash_);
     for (const TokenRow& row : rows) {
@@ -159,7 +160,7 @@ absl::Status Access::Create(const v1::CreateTokenRequest& request,
 }
 
 absl::Status Access::List(const v1::ListTokensRequest& request, v1::ListTokensResponse& response) {
-  Page page(request, response, response.mutable_tokens());
+  FOREWARN_ASSIGN_OR_RETURN(auto page, OpenPage(request, response, response.mutable_tokens()));
   return database_.Read([&](Sql& sql) {
     for (TokenRow& row : ReadTokens(sql)) {
       if (row.token.name() > request.page_token() && !page.Add(row.token.name(), row.token)) break;

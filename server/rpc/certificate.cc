@@ -1,18 +1,26 @@
 #include "server/rpc/certificate.h"
 
+#include <arpa/inet.h>
+#include <openssl/err.h>
 #include <openssl/pem.h>
+#include <openssl/ssl.h>
 #include <openssl/x509v3.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <climits>
 #include <memory>
 
+#include "absl/cleanup/cleanup.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/strip.h"
 #include "common/file.h"
 #include "common/invalid.h"
 #include "common/status_macros.h"
+#include "proto/rules.h"
 
 namespace forewarn {
 namespace {
@@ -43,6 +51,13 @@ bool AddExtension(X509* certificate, int kind, const std::string& value) {
   return extension != nullptr && X509_add_ext(certificate, extension.get(), -1) == 1;
 }
 
+bool IsIpAddress(const std::string& name) {
+  // OpenSSL's own parser would pass over a port.
+  in6_addr number{};
+  return inet_pton(AF_INET, name.c_str(), &number) == 1 ||
+         inet_pton(AF_INET6, name.c_str(), &number) == 1;
+}
+
 std::string AlternativeNames(std::vector<std::string> names) {
   std::array<char, HOST_NAME_MAX + 1> host{};
   if (gethostname(host.data(), HOST_NAME_MAX) == 0 && host[0] != '\0') {
@@ -50,22 +65,21 @@ std::string AlternativeNames(std::vector<std::string> names) {
   }
   names.insert(names.end(), {"localhost", "127.0.0.1", "::1"});
   return absl::StrJoin(names, ",", [](std::string* list, const std::string& name) {
-    const bool address = Owned(a2i_IPADDRESS(name.c_str()), ASN1_OCTET_STRING_free) != nullptr;
-    absl::StrAppend(list, address ? "IP:" : "DNS:", name);
+    absl::StrAppend(list, IsIpAddress(name) ? "IP:" : "DNS:", name);
   });
 }
 
 }  // namespace
 
-absl::StatusOr<Identity> ReadIdentity(const std::filesystem::path& certificate_file,
-                                      const std::filesystem::path& key_file) {
-  Identity identity;
-  FOREWARN_ASSIGN_OR_RETURN(identity.certificate, ReadWholeFile(certificate_file));
-  FOREWARN_ASSIGN_OR_RETURN(identity.key, ReadWholeFile(key_file));
+absl::Status CheckIdentity(const Identity& identity, const std::filesystem::path& certificate_file,
+                           const std::filesystem::path& key_file) {
+  // gRPC would take errors that are left on this thread for its own.
+  const absl::Cleanup forget_errors = [] { ERR_clear_error(); };
+  const auto chain = Reader(identity.certificate);
   // Without this empty passphrase, OpenSSL would ask for one on the terminal.
   std::array<char, 1> passphrase{};
-  const auto certificate = Owned(
-      PEM_read_bio_X509(Reader(identity.certificate).get(), nullptr, nullptr, nullptr), X509_free);
+  const auto certificate =
+      Owned(PEM_read_bio_X509(chain.get(), nullptr, nullptr, nullptr), X509_free);
   const auto key = Owned(
       PEM_read_bio_PrivateKey(Reader(identity.key).get(), nullptr, nullptr, passphrase.data()),
       EVP_PKEY_free);
@@ -76,7 +90,29 @@ absl::StatusOr<Identity> ReadIdentity(const std::filesystem::path& certificate_f
     return Invalid("{} is not the unencrypted PEM key of {}", key_file.string(),
                    certificate_file.string());
   }
-  return identity;
+  const auto context = Owned(SSL_CTX_new(TLS_server_method()), SSL_CTX_free);
+  bool usable = SSL_CTX_use_certificate(context.get(), certificate.get()) == 1 &&
+                SSL_CTX_use_PrivateKey(context.get(), key.get()) == 1;
+  while (usable) {
+    const auto issuer = Owned(PEM_read_bio_X509(chain.get(), nullptr, nullptr, nullptr), X509_free);
+    if (issuer == nullptr) return absl::OkStatus();
+    usable = SSL_CTX_add1_chain_cert(context.get(), issuer.get()) == 1;
+  }
+  const char* reason = ERR_reason_error_string(ERR_peek_last_error());
+  return Invalid("OpenSSL refuses {} with its key: {}", certificate_file.string(),
+                 reason == nullptr ? "it gives no reason" : reason);
+}
+
+absl::Status CheckTlsName(const std::string& name) {
+  const auto in_host_name = [](char c) {
+    return absl::ascii_isalnum(c) || c == '.' || c == '-' || c == '_';
+  };
+  const absl::string_view host = absl::StripPrefix(name, "*.");
+  if (IsIpAddress(name) || (!host.empty() && std::ranges::all_of(host, in_host_name))) {
+    return absl::OkStatus();
+  }
+  return Invalid("--tls-names takes host names and IP addresses, with no port, and not {}",
+                 Quoted(name));
 }
 
 absl::Status CreateIdentity(const std::filesystem::path& certificate_file,

@@ -4,19 +4,23 @@
 #include <grpcpp/health_check_service_interface.h>
 #include <grpcpp/resource_quota.h>
 #include <grpcpp/server_builder.h>
-#include <sched.h>
 
 #include "absl/strings/str_cat.h"
 #include "common/address.h"
 #include "common/invalid.h"
+#include "common/process_limits.h"
 #include "common/status_macros.h"
 #include "proto/limits.h"
 #include "server/rpc/access.h"
 #include "server/rpc/certificate.h"
 #include "server/rpc/ingest_calls.h"
+#include "server/rpc/listener.h"
 #include "server/rpc/metrics.h"
+#include "server/rpc/monitor.h"
+#include "server/rpc/tls_files.h"
 #include "server/stations/api/backend.h"
 #include "server/stations/log.h"
+#include "server/stations/memory/serving_shares.h"
 
 namespace forewarn {
 namespace {
@@ -25,13 +29,9 @@ namespace {
 // is idle.
 constexpr std::chrono::milliseconds kShutdownGrace(200);
 
-// Bounds the bytes that gRPC buffers for all connections together.
-constexpr size_t kTransportBytes = size_t{512} << 20;
-
-int AllowedCores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
+// The health service that is SERVING for as long as the server runs. A supervisor that restarted
+// the server because no new client can connect would cut off those that are connected.
+constexpr char kLivenessService[] = "liveness";
 
 bool UsesTls(const ServerOptions& options) {
   return options.self_signed || !options.tls_certificate.empty();
@@ -42,6 +42,7 @@ absl::Status CheckOptions(const ServerOptions& options) {
        {options.listen, options.health_listen, options.metrics_listen}) {
     if (!address.empty()) FOREWARN_RETURN_IF_ERROR(HostPort::Parse(address).status());
   }
+  for (const std::string& name : options.tls_names) FOREWARN_RETURN_IF_ERROR(CheckTlsName(name));
   if (options.tls_certificate.empty() != options.tls_key.empty()) {
     return Invalid("--tls-cert and --tls-key go together");
   }
@@ -57,8 +58,7 @@ absl::Status CheckOptions(const ServerOptions& options) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> Credentials(const ServerOptions& options) {
-  if (!UsesTls(options)) return grpc::InsecureServerCredentials();
+absl::StatusOr<std::unique_ptr<TlsFiles>> OpenTlsFiles(const ServerOptions& options) {
   std::filesystem::path certificate = options.tls_certificate;
   std::filesystem::path key = options.tls_key;
   if (certificate.empty()) {
@@ -69,15 +69,10 @@ absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> Credentials(const Serve
       LogInfo(absl::StrCat("created ", certificate.string(), "; give it to every client"));
     }
   }
-  FOREWARN_ASSIGN_OR_RETURN(const Identity identity, ReadIdentity(certificate, key));
-  grpc::SslServerCredentialsOptions tls;
-  tls.pem_key_cert_pairs.push_back({identity.key, identity.certificate});
-  return grpc::SslServerCredentials(tls);
+  return TlsFiles::Open(certificate, key);
 }
 
 void Configure(grpc::ServerBuilder& builder) {
-  // Otherwise a second server would share the port silently.
-  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   // Clients may ping as often as they like, and the server's own pings end dead streams.
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PING_STRIKES, 0);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
@@ -85,12 +80,29 @@ void Configure(grpc::ServerBuilder& builder) {
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
   builder.SetMaxReceiveMessageSize(kMaxMessageBytes);
   grpc::ResourceQuota quota;
-  builder.SetResourceQuota(quota.Resize(kTransportBytes).SetMaxThreads(kMaxStreams));
+  builder.SetResourceQuota(
+      quota.Resize(ServingShares::Of(MemoryLimit()).transport_bytes).SetMaxThreads(kMaxStreams));
 }
 
-absl::Status CannotListen(const std::string& address) {
-  return absl::UnavailableError(absl::StrCat(
-      "cannot listen on ", address, "; is another server using it, or is it not this machine's?"));
+// Gives what passes connections to the server that the builder will make.
+Listener::Handler AddPort(grpc::ServerBuilder& builder,
+                          std::shared_ptr<grpc::ServerCredentials> credentials) {
+  using Acceptor = grpc::experimental::ExternalConnectionAcceptor;
+  const std::shared_ptr<Acceptor> acceptor = builder.experimental().AddExternalConnectionAcceptor(
+      grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD,
+      std::move(credentials));
+  return [acceptor](int listening_socket, int connection) {
+    Acceptor::NewConnectionParameters parameters;
+    parameters.listener_fd = listening_socket;
+    parameters.fd = connection;
+    acceptor->HandleNewConnection(&parameters);
+  };
+}
+
+absl::StatusOr<std::unique_ptr<grpc::Server>> Build(grpc::ServerBuilder& builder) {
+  std::unique_ptr<grpc::Server> server = builder.BuildAndStart();
+  if (server == nullptr) return absl::InternalError("gRPC did not start");
+  return server;
 }
 
 std::string WithPort(const std::string& address, int port) {
@@ -104,33 +116,45 @@ class HealthOnly : public v1::ForewarnService::Service {};
 
 struct Server::Parts {
   ~Parts() {
+    metrics.reset();
+    monitor.reset();
+    probe_listener.reset();
+    listener.reset();
     if (probe_server != nullptr) probe_server->Shutdown(std::chrono::system_clock::now());
     if (server != nullptr) {
       if (auto* health = server->GetHealthCheckService()) health->Shutdown();
       server->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
     }
-    metrics.reset();
     ingest_calls.reset();
   }
 
   absl::Status OpenData(const ServerOptions& options);
   absl::Status Listen(const ServerOptions& options);
+  absl::Status ServeHealth(const std::string& address);
+  absl::Status ServeMetrics(const std::string& address);
+  void SetServing(bool serving);
 
   std::unique_ptr<Backend> backend;
   std::unique_ptr<Access> access;
+  // Null without TLS.
+  std::unique_ptr<TlsFiles> tls;
+  std::shared_ptr<grpc::ServerCredentials> credentials = grpc::InsecureServerCredentials();
   std::unique_ptr<Service> service;
   std::unique_ptr<grpc::ServerCompletionQueue> queue;
   std::unique_ptr<grpc::Server> server;
   std::unique_ptr<IngestCalls> ingest_calls;
+  std::unique_ptr<Listener> listener;
   HealthOnly no_service;
   std::unique_ptr<grpc::Server> probe_server;
+  std::unique_ptr<Listener> probe_listener;
+  std::unique_ptr<Monitor> monitor;
   std::unique_ptr<Metrics> metrics;
 };
 
 absl::Status Server::Parts::OpenData(const ServerOptions& options) {
   const bool listens = !options.listen.empty();
   const Checkpointer::Options work{
-      .scheduler = {.threads = options.threads > 0 ? options.threads : AllowedCores(),
+      .scheduler = {.threads = options.threads > 0 ? options.threads : CoreLimit(),
                     .lower_priority = listens},
       .cache_bytes = options.cache_bytes,
       .overdue_after = options.overdue_after,
@@ -156,40 +180,62 @@ absl::Status Server::Parts::Listen(const ServerOptions& options) {
   grpc::ServerBuilder builder;
   Configure(builder);
   builder.RegisterService(service.get());
-  int port = 0;
-  if (listens) {
-    FOREWARN_ASSIGN_OR_RETURN(const auto credentials, Credentials(options));
-    builder.AddListeningPort(options.listen, credentials, &port);
+  if (listens && UsesTls(options)) {
+    FOREWARN_ASSIGN_OR_RETURN(tls, OpenTlsFiles(options));
+    credentials = tls->Credentials();
   }
+  const Listener::Handler handler = listens ? AddPort(builder, credentials) : nullptr;
   queue = builder.AddCompletionQueue();
-  server = builder.BuildAndStart();
-  if (server == nullptr) return CannotListen(options.listen);
-
+  FOREWARN_ASSIGN_OR_RETURN(server, Build(builder));
   ingest_calls = std::make_unique<IngestCalls>(*service, *queue, *backend, *access);
   if (!listens) return absl::OkStatus();
-  server->GetHealthCheckService()->SetServingStatus(v1::ForewarnService::service_full_name(), true);
 
-  if (!options.health_listen.empty()) {
-    grpc::ServerBuilder probe_builder;
-    Configure(probe_builder);
-    int probe_port = 0;
-    probe_server =
-        probe_builder.RegisterService(&no_service)
-            .AddListeningPort(options.health_listen, grpc::InsecureServerCredentials(), &probe_port)
-            .BuildAndStart();
-    if (probe_server == nullptr) return CannotListen(options.health_listen);
-    LogInfo(absl::StrCat("health checks on ", WithPort(options.health_listen, probe_port)));
-  }
-  if (!options.metrics_listen.empty()) {
-    FOREWARN_ASSIGN_OR_RETURN(metrics, Metrics::Serve(options.metrics_listen, *backend, [this] {
-                                return ingest_calls->open_streams();
-                              }));
-    LogInfo(absl::StrCat("metrics on ", WithPort(options.metrics_listen, metrics->port())));
-  }
-  LogInfo(absl::StrCat("listening on ", WithPort(options.listen, port),
+  FOREWARN_ASSIGN_OR_RETURN(listener,
+                            Listener::Open(options.listen, Listener::Clients::kStations, handler));
+  if (!options.health_listen.empty()) FOREWARN_RETURN_IF_ERROR(ServeHealth(options.health_listen));
+  if (!options.metrics_listen.empty())
+    FOREWARN_RETURN_IF_ERROR(ServeMetrics(options.metrics_listen));
+  monitor = std::make_unique<Monitor>(*backend->database, *listener, tls.get(),
+                                      [this](bool serving) { SetServing(serving); });
+  LogInfo(absl::StrCat("listening on ", WithPort(options.listen, listener->port()),
                        UsesTls(options) ? " with TLS and tokens" : " for this machine only",
                        "; the data is in ", backend->database->path().string()));
   return absl::OkStatus();
+}
+
+absl::Status Server::Parts::ServeHealth(const std::string& address) {
+  grpc::ServerBuilder builder;
+  Configure(builder);
+  builder.RegisterService(&no_service);
+  const Listener::Handler handler = AddPort(builder, grpc::InsecureServerCredentials());
+  FOREWARN_ASSIGN_OR_RETURN(probe_server, Build(builder));
+  FOREWARN_ASSIGN_OR_RETURN(probe_listener,
+                            Listener::Open(address, Listener::Clients::kHealthChecks, handler));
+  LogInfo(absl::StrCat("health checks on ", WithPort(address, probe_listener->port())));
+  return absl::OkStatus();
+}
+
+absl::Status Server::Parts::ServeMetrics(const std::string& address) {
+  const auto connections = [this] {
+    ConnectionState state;
+    state.open_streams = ingest_calls->open_streams();
+    state.refused_connections = listener->refusals();
+    if (tls != nullptr) state.certificate_expiry = absl::ToUnixSeconds(tls->CurrentValidity().end);
+    return state;
+  };
+  FOREWARN_ASSIGN_OR_RETURN(metrics, Metrics::Serve(address, *backend, connections));
+  LogInfo(absl::StrCat("metrics on ", WithPort(address, metrics->port())));
+  return absl::OkStatus();
+}
+
+void Server::Parts::SetServing(bool serving) {
+  for (const grpc::Server* each : {server.get(), probe_server.get()}) {
+    if (each == nullptr) continue;
+    grpc::HealthCheckServiceInterface& health = *each->GetHealthCheckService();
+    health.SetServingStatus("", serving);
+    health.SetServingStatus(v1::ForewarnService::service_full_name(), serving);
+    health.SetServingStatus(kLivenessService, true);
+  }
 }
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& options) {

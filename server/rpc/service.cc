@@ -13,6 +13,8 @@
 #include "server/stations/api/checkpoint_calls.h"
 #include "server/stations/api/sample_calls.h"
 #include "server/stations/api/station_calls.h"
+#include "server/stations/api/verdict_watch.h"
+#include "server/stations/memory/allocation.h"
 
 namespace forewarn {
 namespace {
@@ -46,6 +48,13 @@ auto CancelOnRevocation(Context* context, const Caller& caller) {
 absl::Status StillWanted(Context* context, const Caller& caller) {
   if (caller.revoked.stop_requested()) return UnknownToken();
   return context->IsCancelled() ? absl::CancelledError("cancelled") : absl::OkStatus();
+}
+
+template <typename Response>
+auto SendingTo(grpc::ServerWriter<Response>* writer) {
+  return [writer](const Response& response) {
+    return writer->Write(response) ? absl::OkStatus() : absl::CancelledError("cancelled");
+  };
 }
 
 absl::StatusOr<v1::CreateCalibrationRequest> ReadParts(
@@ -149,6 +158,16 @@ class Handlers final : public Service {
                       [&] { return forewarn::ListVerdicts(backend_, *request, *response); });
   }
 
+  grpc::Status WatchVerdicts(Context* context, const v1::WatchVerdictsRequest* request,
+                             grpc::ServerWriter<v1::WatchVerdictsResponse>* writer) override {
+    return AuthorizedAs(
+        context, Permission::kReadStation, request->station(), [&](const Caller& caller) {
+          const auto cancel = CancelOnRevocation(context, caller);
+          return forewarn::WatchVerdicts(backend_, *request, SendingTo(writer),
+                                         [&] { return StillWanted(context, caller); });
+        });
+  }
+
   grpc::Status CompareLearners(Context* context, const v1::CompareLearnersRequest* request,
                                v1::CompareLearnersResponse* response) override {
     return Authorized(context, Permission::kReadStation, request->station(),
@@ -224,9 +243,7 @@ class Handlers final : public Service {
 
   grpc::Status Backup(Context* context, const v1::BackupRequest* /*request*/,
                       grpc::ServerWriter<v1::BackupResponse>* writer) override {
-    const auto send = [&](const v1::BackupResponse& chunk) {
-      return writer->Write(chunk) ? absl::OkStatus() : absl::CancelledError("cancelled");
-    };
+    const auto send = SendingTo(writer);
     return AuthorizedAs(context, Permission::kManage, "", [&](const Caller& caller) {
       const auto cancel = CancelOnRevocation(context, caller);
       return UntilCancelled(
@@ -244,7 +261,9 @@ class Handlers final : public Service {
     const absl::StatusOr<Quota::Permit> permit =
         !token.empty() ? calls_.Take("token", token)
                        : calls_.Take(station.empty() ? "the server" : "station", station);
-    return ToGrpc(permit.ok() ? call(*caller) : permit.status());
+    if (!permit.ok()) return ToGrpc(permit.status());
+    const absl::StatusOr<Quota::Permit> thread = threads_.Take("the server");
+    return ToGrpc(thread.ok() ? call(*caller) : thread.status());
   }
 
   grpc::Status Authorized(Context* context, Permission permission, const std::string& station,
@@ -256,6 +275,7 @@ class Handlers final : public Service {
   Access& access_;
   // Each call holds a thread, and gRPC has only so many.
   Quota calls_{kMaxCallsPerToken, "calls"};
+  Quota threads_{ThreadsThatFit(kMaxCalls), "calls"};
 };
 
 }  // namespace

@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "common/status_macros.h"
+#include "proto/limits.h"
+#include "proto/shorten.h"
 #include "proto/wording.h"
 #include "server/forecast/forecaster.h"
 #include "server/forecast/outlook.h"
@@ -96,6 +98,7 @@ absl::StatusOr<v1::Checkpoint> MakeCheckpoint(const v1::Measurement& measurement
     const Sentence sentence = Describe(reason);
     if (sentence.kind == SentenceKind::kNote) checkpoint.add_notes(sentence.text);
   }
+  ShortenLists(checkpoint, kMaxCheckpointBytes);
   return checkpoint;
 }
 

@@ -47,7 +47,7 @@ int main(int argc, char** argv) {
       {"calls", forewarn::BenchmarkCalls},     {"large", forewarn::BenchmarkLargeStations},
       {"largest", forewarn::BenchmarkLargest}, {"limits", forewarn::BenchmarkLimits},
       {"memory", forewarn::BenchmarkMemory},   {"plant", forewarn::BenchmarkPlant},
-      {"soak", [] { forewarn::Soak(20); }}};
+      {"soak", [] { forewarn::Soak(30); }}};
   const std::vector<std::string> names(argv + 1, argv + argc);
   if (names.empty() ||
       !std::ranges::all_of(names, [&](auto& name) { return parts.contains(name); })) {

@@ -1,10 +1,13 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdlib>
 #include <optional>
 #include <thread>
+#include <utility>
 
+#include "common/file.h"
 #include "tests/benchmarks/load.h"
 #include "tests/service/api.h"
 #include "tests/support/server_process.h"
@@ -110,8 +113,11 @@ void Soak(int minutes) {
   for (int i = 0; i < kStations; ++i) {
     stations[i] = std::jthread(RunSoakStation, server.connection(), i, minutes * 15, start);
   }
-  for (int second = 5; second <= 60 * minutes; second += 5) {
+  uint64_t longest_log = 0;
+  for (int second = 1; second <= 60 * minutes; ++second) {
     std::this_thread::sleep_until(start + seconds(second));
+    longest_log = std::max(longest_log, FileBytes(server.database().string() + "-wal"));
+    if (second % 5 != 0) continue;
     const auto list = Must(api.Call(&Stub::ListStations, ""));
     if (second % 60 != 0) continue;
     int samples = 0;
@@ -122,8 +128,11 @@ void Soak(int minutes) {
     }
     double load = 0;
     getloadavg(&load, 1);
-    fmt::print("minute {}: {} samples, {} stations behind, {:.0f} MiB, load average {:.1f}\n",
-               second / 60, samples, behind, MemoryMib(server.pid(), "VmRSS"), load);
+    fmt::print(
+        "minute {}: {} samples, {} stations behind, {:.0f} MiB of memory, "
+        "a WAL of at most {:.1f} MiB, load average {:.1f}\n",
+        second / 60, samples, behind, MemoryMib(server.pid(), "VmRSS"),
+        static_cast<double>(std::exchange(longest_log, 0)) / (1 << 20), load);
   }
 }
 

@@ -140,23 +140,33 @@ class Terminal:
 class Server(Cli):
     """A Cli with a server of its own, on a free loopback port."""
 
-    def __init__(self, *flags: str) -> None:
+    def __init__(self, *flags: str, shell: str = 'exec "$@"') -> None:
+        """The shell's command line can set limits, and must end by running its arguments."""
         super().__init__()
         self.address = "127.0.0.1:0"
+        self.shell = shell
         self.start_server(*flags)
+
+    def log(self) -> str:
+        return (self.folder / "server.log").read_text()
 
     def start_server(self, *flags: str, database: str = "forewarn.db") -> None:
         log = self.folder / "server.log"
         with log.open("w") as output:
             self.process = subprocess.Popen(
-                [str(PROGRAMS / "forewarn-server"), "--listen", self.address, "--db", database]
-                + list(flags),
+                ["bash", "-c", self.shell, "bash", str(PROGRAMS / "forewarn-server")]
+                + ["--listen", self.address, "--db", database, *flags],
                 cwd=self.folder,
                 env=self.environment,
                 stdout=output,
                 stderr=output,
             )
-        found = wait_until(lambda: re.search(r"listening on (\S+)\s", log.read_text()), "a server")
+
+        def listening() -> Optional[re.Match[str]]:
+            assert self.process.poll() is None, self.log()
+            return re.search(r"listening on (\S+)\s", self.log())
+
+        found = wait_until(listening, "a server")
         self.address = self.environment["FOREWARN_SERVER"] = found[1]
 
     def stop_server(self) -> None:

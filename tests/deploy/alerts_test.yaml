@@ -78,3 +78,30 @@ tests:
           - exp_labels: {job: forewarn, severity: critical}
             exp_annotations:
               summary: Prometheus knows of no Forewarn server, so no other alert can fire.
+
+  - name: refusals, a long log and a certificate near its end fire
+    interval: 1m
+    input_series:
+      - {series: 'forewarn_refused_connections_total{instance="host"}', values: 0 0 3+0x10}
+      - {series: 'forewarn_wal_bytes{instance="host"}', values: 4e6 2e8+0x11}
+      # 14 days and 90 seconds after the test begins.
+      - {series: 'forewarn_certificate_expiry_timestamp_seconds{instance="host"}', values: 1209690+0x3}
+    alert_rule_test:
+      - {alertname: ForewarnConnectionsRefused, eval_time: 1m}
+      - alertname: ForewarnConnectionsRefused
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {instance: host, severity: critical}
+            exp_annotations: {summary: host turns clients away. Raise its limit of open files.}
+      - {alertname: ForewarnWalGrowing, eval_time: 10m}
+      - alertname: ForewarnWalGrowing
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: {instance: host, severity: warning}
+            exp_annotations: {summary: A read of the database at host has been left open. End it.}
+      - {alertname: ForewarnCertificateExpiring, eval_time: 1m}
+      - alertname: ForewarnCertificateExpiring
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {instance: host, severity: warning}
+            exp_annotations: {summary: The certificate of host has less than 14 days left. Renew it.}

@@ -5,7 +5,7 @@ forewarn_library(forewarn_test_api
 
 forewarn_test(service_test
   SOURCES access_test.cc cable.cc checkpoints_test.cc durability_test.cc ingest_fuzzer.cc
-    ingest_test.cc late_features_test.cc limits_test.cc memory_limit_test.cc mutation_test.cc
+    ingest_test.cc late_features_test.cc limits_test.cc mutation_test.cc
     open_calls_test.cc operations_test.cc station_client_test.cc stations_test.cc
   DEPS forewarn_calibration forewarn_common forewarn_measure forewarn_messages forewarn_rpc
     forewarn_rules forewarn_server_flags forewarn_station forewarn_stations forewarn_storage

@@ -38,6 +38,15 @@ absl::Status Calibrate(Api& api) {
   return FromGrpc(writer->Finish());
 }
 
+absl::Status Watch(Api& api) {
+  grpc::ClientContext context;
+  v1::WatchVerdictsRequest request;
+  request.set_station("line");
+  const auto reader = api.stub().WatchVerdicts(&context, request);
+  v1::WatchVerdictsResponse response;
+  return reader->Read(&response) ? absl::OkStatus() : FromGrpc(reader->Finish());
+}
+
 std::map<std::string, Rule> Rules() {
   return {
       {"CreateStation", Unary("s", &Stub::CreateStation)},
@@ -54,6 +63,7 @@ std::map<std::string, Rule> Rules() {
       {"ListCheckpoints", Unary("so", &Stub::ListCheckpoints)},
       {"WaitForCheckpoints", Unary("so", &Stub::WaitForCheckpoints)},
       {"ListVerdicts", Unary("so", &Stub::ListVerdicts)},
+      {"WatchVerdicts", {"so", Watch}},
       {"CompareLearners", Unary("so", &Stub::CompareLearners)},
       {"CreateCalibration", {"", Calibrate}},
       {"GetCalibration", Unary("o", &Stub::GetCalibration, "")},

@@ -298,7 +298,7 @@ TEST(StationTableTest, LeavesOutLaterCorrections) {
   }));
   std::vector<int> class_counts;
   for (const int last_change : changes) {
-    StationTable table(station, ToyFeatures());
+    StationTable table(station, ToyFeatures(), {});
     Must(table.GrowTo(*database, {2, 2}, last_change, {}));
     class_counts.push_back(table.table().class_count());
   }

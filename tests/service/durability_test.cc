@@ -1,5 +1,6 @@
 #include <sys/resource.h>
 
+#include <algorithm>
 #include <random>
 
 #include "common/file.h"
@@ -9,7 +10,15 @@
 namespace forewarn {
 namespace {
 
-using DurabilityTest = ServiceTest;
+class DurabilityTest : public ServiceTest {
+ protected:
+  // The station's checkpoints after a passing change of seed has deleted them all.
+  std::vector<std::string> MeasuredAgain(const std::string& station) {
+    Must(api.Call(&Stub::UpdateStation, "station: '" + station + "' settings { seed: 99 }"));
+    Must(api.Call(&Stub::UpdateStation, "station: '" + station + "' clear_settings: 'seed'"));
+    return api.Checkpoints(station);
+  }
+};
 
 // A station that sends its samples in small batches, several at a time, and counts acks.
 struct CountingSender {
@@ -34,7 +43,58 @@ struct CountingSender {
   size_t acked = 0;
 };
 
-// FOREWARN_KILLS=200 gives the long version.
+// Someone who corrects a station's first samples while more arrive. Each call relabels two of them.
+struct CountingCorrector {
+  static constexpr int kSamples = 10;
+
+  // Call `number` gives its samples a label that the calls just before it did not.
+  static v1::CorrectSamplesRequest Call(const std::string& station, int number) {
+    v1::CorrectSamplesRequest request;
+    request.set_station(station);
+    request.set_reason(std::to_string(number));
+    for (const int i : {2 * number, 2 * number + 1}) {
+      v1::Correction& correction = *request.add_corrections();
+      correction.set_sample_id("s" + std::to_string(i % kSamples));
+      correction.set_label(i / kSamples % 2 == 0 ? "dent" : "scratch");
+    }
+    return request;
+  }
+
+  void CorrectUntilCut(Api& api, const std::string& station) {
+    while (api.Call(&Stub::CorrectSamples, Call(station, acked)).ok()) ++acked;
+  }
+
+  // Checks that the history has each acked call once, whole and in order, and at most one more.
+  // Gives the samples as those calls leave them.
+  Samples Replay(Api& api, const std::string& station, Samples samples) {
+    std::vector<std::string> history;
+    v1::ListSampleChangesRequest request;
+    request.set_station(station);
+    do {
+      const auto page = Must(api.Call(&Stub::ListSampleChanges, request));
+      for (const v1::SampleChange& change : page.changes()) {
+        history.push_back(change.reason() + change.before().sample().id() + change.label());
+      }
+      request.set_page_token(page.next_page_token());
+    } while (!request.page_token().empty());
+    if (std::ssize(history) / 2 > acked) ++acked;
+    std::vector<std::string> expected;
+    for (int number = 0; number < acked; ++number) {
+      const v1::CorrectSamplesRequest call = Call(station, number);
+      for (const v1::Correction& correction : call.corrections()) {
+        expected.push_back(call.reason() + correction.sample_id() + correction.label());
+        std::ranges::find(samples, correction.sample_id(), &v1::Sample::id)
+            ->set_label(correction.label());
+      }
+    }
+    EXPECT_EQ(history, expected);
+    return samples;
+  }
+
+  int acked = 0;
+};
+
+// FOREWARN_KILLS=1000 gives the long version.
 TEST_F(DurabilityTest, KillsLoseAndDoubleNothing) {
   const char* asked = std::getenv("FOREWARN_KILLS");
   const int kills = asked == nullptr ? 10 : std::stoi(asked);
@@ -42,19 +102,25 @@ TEST_F(DurabilityTest, KillsLoseAndDoubleNothing) {
   constexpr int kSamples = 400;
   std::mt19937 random(3);
   int kills_under_load = 0;
+  int corrections = 0;
   for (int campaign = 0; campaign * kKillsPerCampaign < kills; ++campaign) {
     std::vector<CountingSender> senders;
     for (int i = 0; i < 3; ++i) {
       senders.push_back({std::to_string(3 * campaign + i), ToySamples(kSamples, random())});
       Must(api.Create(senders.back().name, "target_error: 0.3"));
     }
+    // The last station is corrected all the while.
+    CountingSender& corrected = senders.back();
+    corrected.SendUntilCut(api, CountingCorrector::kSamples, random);
+    CountingCorrector corrector;
     for (int round = 0; round < kKillsPerCampaign; ++round) {
       // Tying the moment to progress keeps it under load on a machine of any speed.
       const int moment =
           (round * kSamples + static_cast<int>(random() % kSamples)) * 3 / 4 / kKillsPerCampaign;
       {
         std::vector<std::jthread> threads;
-        threads.reserve(std::size(senders));
+        threads.reserve(std::size(senders) + 1);
+        threads.emplace_back([&] { corrector.CorrectUntilCut(api, corrected.name); });
         for (CountingSender& sender : senders) {
           threads.emplace_back(&CountingSender::SendUntilCut, &sender, std::ref(api), kSamples,
                                std::mt19937(random()));
@@ -67,19 +133,49 @@ TEST_F(DurabilityTest, KillsLoseAndDoubleNothing) {
       for (const CountingSender& sender : senders) {
         const Samples stored = api.Export(sender.name);
         ASSERT_GE(stored.size(), sender.acked);
-        ASSERT_EQ(Bytes(stored), Bytes(Slice(sender.samples, 0, stored.size())));
+        Samples expected = Slice(sender.samples, 0, stored.size());
+        if (&sender == &corrected) expected = corrector.Replay(api, sender.name, expected);
+        ASSERT_EQ(Bytes(stored), Bytes(expected));
         ASSERT_EQ(api.Get(sender.name).sample_count(), std::ssize(stored));
       }
     }
     for (CountingSender& sender : senders) {
       sender.SendUntilCut(api, kSamples, random);
-      ASSERT_EQ(api.Checkpoints(sender.name), FreshCheckpoints(sender.samples));
+      const std::vector<std::string> checkpoints = api.Checkpoints(sender.name);
+      ASSERT_EQ(checkpoints, &sender == &corrected ? MeasuredAgain(sender.name)
+                                                   : FreshCheckpoints(sender.samples));
     }
+    corrections += 2 * corrector.acked;
   }
-  std::cout << kills_under_load << " of " << kills << " kills came while samples were being sent\n";
+  std::cout << kills_under_load << " of " << kills
+            << " kills came while samples were being sent, beside " << corrections
+            << " corrections\n";
   Sql sql(server.database(), SQLite::OPEN_READONLY);
   EXPECT_EQ(sql.connection().execAndGet("PRAGMA integrity_check").getString(), "ok");
   EXPECT_FALSE(sql.Query("PRAGMA foreign_key_check")->executeStep());
+}
+
+TEST_F(DurabilityTest, DamageToOneStationFailsNoBatchOfAnother) {
+  Must(api.Create("damaged"));
+  Sql outsider(server.database(), SQLite::OPEN_READWRITE);
+  outsider.Run("UPDATE stations SET create_time = '?' WHERE name = 'damaged'");
+  const Samples samples = ToySamples(90);
+  const std::jthread other([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) EXPECT_TRUE(Fails(api.Add("damaged", samples), Code::kDataLoss));
+  });
+  // Batches that wait together share a commit. These name the columns in another order.
+  SampleStream stream(api);
+  for (v1::Sample sample : samples) {
+    sample.mutable_numbers()->SwapElements(0, 1);
+    v1::Batch batch = MakeBatch("line", {sample});
+    batch.clear_numeric_features();
+    batch.clear_nominal_features();
+    for (const char* name : {"y", "x"}) batch.add_numeric_features(name);
+    batch.add_nominal_features("shade");
+    stream.Send(batch);
+    ASSERT_TRUE(stream.NextAck().ok());
+  }
+  EXPECT_EQ(Bytes(api.Export("line")), Bytes(samples));
 }
 
 TEST_F(DurabilityTest, RefusedWritesKeepReadsAndPassWithoutARestart) {

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cmath>
 #include <deque>
+#include <random>
 
 #include "server/stations/memory/footprint.h"
 #include "storage/sql.h"
@@ -49,6 +50,53 @@ TEST_F(LimitsTest, NamesFeaturesAndStations) {
       "INSERT INTO stations (name, create_time) SELECT i, '2000-01-01T00:00:00Z' FROM n");
   EXPECT_TRUE(api.Create("last").ok());
   EXPECT_TRUE(Fails(api.Create("more"), Code::kResourceExhausted, "10000"));
+}
+
+TEST_F(LimitsTest, RepliesWithTheLongestTextsReachAStockClient) {
+  const auto longest = [](const std::string& kind, int number) {
+    const std::string text = kind + std::to_string(number);
+    return text + std::string(kMaxTextBytes - text.size(), '.');
+  };
+  // Half the labels are random, which makes some 500 suspects and many disputed parts.
+  Samples samples = ToySamples(1100);
+  std::mt19937 random(1);
+  for (int i = 0; v1::Sample & sample : samples) {
+    sample.set_id(longest("id", i));
+    const int label = sample.label() == "good" ? 0 : 1;
+    sample.set_label(
+        longest("label", i % 2 == 0 ? label : static_cast<int>(random() % kMaxLabels)));
+    sample.set_operator_(longest("operator", i % 100));
+    sample.set_part(longest("part", i++ % 1000));
+  }
+  std::vector<v1::Feature> features = ToyFeatures();
+  for (int i = 0; v1::Feature & feature : features) feature.set_name(longest("feature", i++));
+  Must(api.Create("long", "target_error: 0.1 good_label: '" + longest("label", 0) + "'", features));
+  v1::Batch batch;
+  batch.set_station("long");
+  batch.mutable_samples()->Add(samples.begin(), samples.end());
+  Must(api.Add(batch));
+
+  grpc::ChannelArguments arguments;
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  Api stock(
+      grpc::CreateCustomChannel(server.address(), grpc::InsecureChannelCredentials(), arguments));
+  const v1::Station station =
+      Must(stock.Call(&Stub::WaitForCheckpoints, "station: 'long' verdict_only: true")).station();
+  const v1::Checkpoint& checkpoint = station.checkpoints().at(0);
+  const v1::LabelReview& review = checkpoint.diagnosis().review();
+  EXPECT_LE(checkpoint.ByteSizeLong(), size_t{kMaxCheckpointBytes});
+  EXPECT_GT(review.suspects_size(), 100);
+  EXPECT_LT(review.suspects_size(), review.suspect_count());
+  EXPECT_EQ(checkpoint.diagnosis().recalls_size(), station.labels_size());
+  // This is all that the limits in limits.h do not count.
+  v1::Station rest = station;
+  rest.clear_checkpoints();
+  rest.clear_labels();
+  EXPECT_LT(rest.ByteSizeLong(), size_t{128} << 10);
+  EXPECT_TRUE(stock.Call(&Stub::ListCheckpoints, "station: 'long'").ok());
+  EXPECT_TRUE(stock.Call(&Stub::ListSamples, "station: 'long'").ok());
+  EXPECT_TRUE(Fails(stock.Call(&Stub::ListSamples, "station: 'long' page_size: -1"),
+                    Code::kInvalidArgument, "page_size"));
 }
 
 TEST_F(LimitsTest, LabelsAndNominalValues) {

@@ -1,8 +1,10 @@
 #include <fmt/core.h>
+#include <sys/resource.h>
 
 #include <CLI/CLI.hpp>
 #include <cstdio>
 #include <cstdlib>
+#include <future>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
@@ -135,12 +137,12 @@ TEST_F(OperationsTest, MistypedFlagsAreNamed) {
   EXPECT_TRUE(Mentions(server.log(), "No such file or directory"));
 }
 
-Finished RunPython(const ServerProcess& server, const std::string& script) {
-  return Shell(fmt::format(
+std::string PythonCommand(const ServerProcess& server, const std::string& script) {
+  return fmt::format(
       "cd '{0}' && protoc -I proto --python_out='{1}' --grpc_out='{1}' "
       "--plugin=protoc-gen-grpc=\"$(command -v grpc_python_plugin)\" proto/forewarn/v1/*.proto && "
       "cd '{1}' && no_proxy=127.0.0.1 PYTHONPATH=. '{2}' '{3}' {4}",
-      FOREWARN_SOURCE_DIR, server.directory().string(), FOREWARN_PYTHON, script, server.address()));
+      FOREWARN_SOURCE_DIR, server.directory().string(), FOREWARN_PYTHON, script, server.address());
 }
 
 using ExamplesTest = ServiceTest;
@@ -153,11 +155,25 @@ TEST_F(ExamplesTest, Cpp) {
 }
 
 TEST_F(ExamplesTest, Python) {
-  const Finished run = RunPython(server, FOREWARN_SOURCE_DIR "/examples/station.py");
+  const Finished run = Shell(PythonCommand(server, FOREWARN_SOURCE_DIR "/examples/station.py"));
   ASSERT_EQ(run.status, 0) << run.output;
   const v1::Station station = api.Get("example-python");
   EXPECT_EQ(station.verdict_sample_count(), 300);
   EXPECT_TRUE(Mentions(run.output, station.message()));
+}
+
+TEST_F(ExamplesTest, PythonSendsAgainWhatHasNoAck) {
+  // The disk takes the station and some of its samples, and then refuses.
+  const rlimit limit{FileBytes(server.database().string() + "-wal") + 200'000, RLIM_INFINITY};
+  ASSERT_EQ(prlimit(server.pid(), RLIMIT_FSIZE, &limit, nullptr), 0);
+  std::future<Finished> example = std::async(
+      std::launch::async, Shell, PythonCommand(server, FOREWARN_SOURCE_DIR "/examples/station.py"));
+  ASSERT_TRUE(Eventually([&] { return Mentions(server.log(), "samples are being refused"); }));
+  Restart(SIGKILL);
+  const Finished run = example.get();
+  ASSERT_EQ(run.status, 0) << run.output;
+  EXPECT_TRUE(Mentions(run.output, "have no ack yet"));
+  EXPECT_EQ(api.Get("example-python").sample_count(), 300);
 }
 
 TEST_F(ExamplesTest, Grpcurl) {
@@ -192,8 +208,8 @@ TEST_F(ManualTest, PythonWithTls) {
   const std::string token = NewToken("name: 't' role: ROLE_STATION station: 'example-python'");
   const std::string opening = fmt::format("address, token = sys.argv[1], '{}'\n{}", token,
                                           Between(manual, "```python\n", "```"));
-  const Finished run =
-      RunPython(server, Edited("station.py", "channel = grpc.insecure_channel", opening + "# "));
+  const Finished run = Shell(PythonCommand(
+      server, Edited("station.py", "channel = grpc.insecure_channel", opening + "# ")));
   ASSERT_EQ(run.status, 0) << run.output;
   EXPECT_EQ(api.Get("example-python").verdict_sample_count(), 300);
 }

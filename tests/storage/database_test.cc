@@ -142,7 +142,7 @@ TEST_F(DatabaseTest, OpensAStoredDatabaseOfEachVersion) {
 TEST_F(DatabaseTest, PurgeLeavesNoRowOfAStation) {
   Must(Must(Database::Open(path))->Write([](Sql& sql) {
     HideStation(sql, 1);
-    while (PurgeHiddenStations(sql)) {
+    while (PurgeHiddenStations(sql, 1000)) {
     }
     for (const std::string table : {"samples", "sample_changes", "features", "settings", "labels",
                                     "curve_points", "learner_forecasts", "verdicts", "stations"}) {

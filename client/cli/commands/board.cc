@@ -17,6 +17,7 @@
 #include "client/cli/output.h"
 #include "client/views/html/page.h"
 #include "client/views/html/report.h"
+#include "common/http_server.h"
 #include "common/invalid.h"
 #include "common/status_macros.h"
 #include "proto/rules.h"
@@ -35,17 +36,6 @@ struct BoardOptions {
 
   int port = 50080;
 };
-
-// The library compresses any body that it is handed whole, with Brotli at its slowest. On loopback
-// that only costs time, and it leaves a provider's body alone.
-void SendUncompressed(std::string body, const char* type, httplib::Response& response) {
-  const size_t size = body.size();
-  response.set_content_provider(
-      size, type, [body = std::move(body)](size_t offset, size_t length, httplib::DataSink& sink) {
-        return offset <= body.size() && length <= body.size() - offset &&
-               sink.write(body.data() + offset, length);
-      });
-}
 
 // For people who walk past the display, and can do no more than call someone.
 std::string BannerText(const absl::Status& status, const std::string& address) {
@@ -127,14 +117,6 @@ absl::Status ServeBoard(const Context& context, const BoardOptions& options) {
   FOREWARN_ASSIGN_OR_RETURN(const Client client, Client::Connect(connection));
   const BoardSite site(client, connection);
   httplib::Server server;
-  // The library's default, SO_REUSEPORT, would let two boards share a port unnoticed.
-  server.set_socket_options([](socket_t socket) {
-    const int yes = 1;
-    setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof(yes));
-  });
-  // A connection that is kept alive would occupy one of the few threads.
-  server.set_keep_alive_max_count(1);
-  server.set_payload_max_length(0);
   server.set_default_headers(
       {{"Cache-Control", "no-store"}, {"X-Content-Type-Options", "nosniff"}});
   server.set_pre_routing_handler(RefuseOtherHosts);
@@ -144,9 +126,9 @@ absl::Status ServeBoard(const Context& context, const BoardOptions& options) {
     SendUncompressed(std::string(views::BoardScript()), "text/javascript", response);
   });
 
-  const int port = options.port == 0 ? server.bind_to_any_port(kHost) : options.port;
-  if (port < 0 || (options.port != 0 && !server.bind_to_port(kHost, port))) {
-    return Invalid("cannot listen on {}:{}; choose another port with --port", kHost, port);
+  const int port = BindHttpServer(server, {kHost, options.port});
+  if (port < 0) {
+    return Invalid("cannot listen on {}:{}; choose another port with --port", kHost, options.port);
   }
   // A wall display must come up even if it starts before the server.
   WarnIf(client.Call(v1::ListStationsRequest()).status());

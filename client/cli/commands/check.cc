@@ -40,15 +40,18 @@ int ExitCode(const v1::Station& station) {
   return kExitUnknown;
 }
 
+// Monitoring systems take what follows a bar for performance data.
+std::string WithoutBars(std::string line) {
+  std::ranges::replace(line, '|', '/');
+  return line;
+}
+
 absl::StatusOr<int> Check(const Context& context, const StationOperand& options) {
   FOREWARN_ASSIGN_OR_RETURN(const Client client, Client::Connect(context.connection));
   FOREWARN_ASSIGN_OR_RETURN(v1::Station station, client.GetStation(options.station));
   station.clear_checkpoints();
   station.clear_features();
-  std::string line = views::VerdictLine(station, StandardOutput());
-  // Monitoring systems take what follows a bar for performance data.
-  std::ranges::replace(line, '|', '/');
-  PrintResult(context, station, line);
+  PrintResult(context, station, WithoutBars(views::VerdictLine(station, StandardOutput())));
   return ExitCode(station);
 }
 
@@ -56,7 +59,7 @@ int ReportUnknown(const std::string& message, bool json) {
   // Monitoring systems read only standard output.
   CheckFailure failure;
   failure.set_message(views::Printable(message));
-  json ? PrintJson(failure) : Print("UNKNOWN: " + failure.message() + '\n');
+  json ? PrintJson(failure) : Print("UNKNOWN: " + WithoutBars(failure.message()) + '\n');
   if (!StandardOutput().interactive) TellFailure(message);
   return kExitUnknown;
 }

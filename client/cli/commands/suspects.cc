@@ -9,6 +9,7 @@
 #include "client/cli/commands/commands.h"
 #include "client/cli/input.h"
 #include "client/cli/output.h"
+#include "client/cli/output_file.h"
 #include "client/cli/shared_options.h"
 #include "client/files/export_writer.h"
 #include "client/views/diagnosis_sections.h"
@@ -69,8 +70,8 @@ absl::Status ListSuspects(const Context& context, const SuspectsOptions& options
                              : "",
                          station.verdict_outdated() ? " The list predates the last change." : ""));
   if (options.csv) {
-    Print(SuspectsCsv(review, input));
-    return absl::OkStatus();
+    FOREWARN_ASSIGN_OR_RETURN(const auto output, OutputFile::Open(""));
+    return output->Finish(SuspectsCsv(review, input));
   }
   views::LineOfSample line_of;
   if (!options.file.path.empty()) line_of = std::bind_front(&Input::LineOf, &input);

@@ -1,6 +1,7 @@
 #include "server/stations/api/backend.h"
 
 #include "common/status_macros.h"
+#include "server/stations/memory/allocation.h"
 #include "storage/stations.h"
 
 namespace forewarn {
@@ -18,11 +19,17 @@ absl::StatusOr<std::unique_ptr<Backend>> Backend::Open(const std::filesystem::pa
 }
 
 absl::Status Backend::PurgeDeleted() {
+  int max_samples = 1000;
   for (bool more = true; more;) {
-    FOREWARN_RETURN_IF_ERROR(database->Write([&](Sql& sql) {
-      more = PurgeHiddenStations(sql);
+    absl::Status status = database->WriteUrgently([&](Sql& sql) {
+      more = PurgeHiddenStations(sql, max_samples);
       return absl::OkStatus();
-    }));
+    });
+    if (status.ok()) continue;
+    // A smaller part needs less room on the disk.
+    if (!absl::IsResourceExhausted(status) || max_samples == 1) return status;
+    max_samples /= 10;
+    more = true;
   }
   return absl::OkStatus();
 }

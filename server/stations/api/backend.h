@@ -2,12 +2,13 @@
 
 #include <memory>
 
+#include "common/process_limits.h"
 #include "server/stations/api/backups.h"
 #include "server/stations/checkpoints/checkpointer.h"
 #include "server/stations/checkpoints/notifier.h"
 #include "server/stations/checkpoints/verdict_issuer.h"
 #include "server/stations/ingest/ingest.h"
-#include "server/stations/memory/memory_limit.h"
+#include "server/stations/memory/serving_shares.h"
 #include "storage/database.h"
 
 namespace forewarn {
@@ -28,7 +29,7 @@ struct Backend {
         issuer(*database, policy, calibrations),
         memory([] { return MemoryLimit(); }, options.cache_bytes),
         checkpointer(*database, policy, issuer, notifier, memory, options),
-        ingest(*database, policy, checkpointer),
+        ingest(*database, policy, checkpointer, ServingShares::Of(MemoryLimit()).batch_bytes),
         scheduling(options.scheduler) {}
 
   // Removes the rows of deleted stations, a few per commit.

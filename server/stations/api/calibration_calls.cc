@@ -129,7 +129,8 @@ absl::Status GetCalibration(Backend& backend, int version, v1::StoredCalibration
 absl::Status ListCalibrations(Backend& backend, const v1::ListCalibrationsRequest& request,
                               v1::ListCalibrationsResponse& response) {
   FOREWARN_ASSIGN_OR_RETURN(const int after, NumberAfter(request.page_token()));
-  Page page(request, response, response.mutable_calibrations());
+  FOREWARN_ASSIGN_OR_RETURN(auto page,
+                            OpenPage(request, response, response.mutable_calibrations()));
   return backend.database->Read([&](Sql& sql) {
     for (int version = after + 1;; ++version) {
       absl::StatusOr<v1::StoredCalibration> stored = DescribeCalibration(sql, version);

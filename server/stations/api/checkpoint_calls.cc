@@ -33,7 +33,7 @@ absl::Status WaitForCheckpoints(Backend& backend, const v1::WaitForCheckpointsRe
 absl::Status ListCheckpoints(Backend& backend, const v1::ListCheckpointsRequest& request,
                              v1::ListCheckpointsResponse& response) {
   FOREWARN_ASSIGN_OR_RETURN(const int after, NumberAfter(request.page_token()));
-  Page page(request, response, response.mutable_checkpoints());
+  FOREWARN_ASSIGN_OR_RETURN(auto page, OpenPage(request, response, response.mutable_checkpoints()));
   return backend.database->Read([&](Sql& sql) -> absl::Status {
     FOREWARN_ASSIGN_OR_RETURN(const StationRow row, FindStation(sql, request.station()));
     const int version = ActiveCalibrationVersion(sql);
@@ -54,7 +54,7 @@ absl::Status ListCheckpoints(Backend& backend, const v1::ListCheckpointsRequest&
 absl::Status ListVerdicts(Backend& backend, const v1::ListVerdictsRequest& request,
                           v1::ListVerdictsResponse& response) {
   FOREWARN_ASSIGN_OR_RETURN(const int after, NumberAfter(request.page_token()));
-  Page page(request, response, response.mutable_verdicts());
+  FOREWARN_ASSIGN_OR_RETURN(auto page, OpenPage(request, response, response.mutable_verdicts()));
   return backend.database->Read([&](Sql& sql) -> absl::Status {
     FOREWARN_ASSIGN_OR_RETURN(const StationRow row, FindStation(sql, request.station()));
     ScanVerdicts(sql, row.id, after,

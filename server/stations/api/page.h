@@ -2,6 +2,7 @@
 
 #include <google/protobuf/repeated_field.h>
 
+#include <algorithm>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -12,17 +13,15 @@
 namespace forewarn {
 
 inline constexpr int kPageItems = 1000;
+// A page ends with the item that takes it past this size.
+inline constexpr size_t kPageBytes = 1 << 20;
 
 // Fills one page of a list. A page token is the key of the last item before the page.
 template <typename Item>
 class Page {
  public:
-  template <typename Request, typename Response>
-  Page(const Request& request, Response& response, google::protobuf::RepeatedPtrField<Item>* items,
-       int max_items = kPageItems)
-      : capacity_(request.page_size() > 0 ? std::min(request.page_size(), max_items) : max_items),
-        items_(*items),
-        next_token_(*response.mutable_next_page_token()) {}
+  Page(int capacity, google::protobuf::RepeatedPtrField<Item>& items, std::string& next_token)
+      : capacity_(capacity), items_(items), next_token_(next_token) {}
 
   // False if the page is full; the item then opens the next.
   bool Add(const absl::AlphaNum& key, Item& item) {
@@ -39,14 +38,23 @@ class Page {
   int capacity() const { return capacity_; }
 
  private:
-  static constexpr size_t kPageBytes = 1 << 20;
-
   const int capacity_;
   google::protobuf::RepeatedPtrField<Item>& items_;
   std::string& next_token_;
   std::string last_key_;
   size_t bytes_ = 0;
 };
+
+// The page that a request asks for.
+template <typename Request, typename Response, typename Item>
+absl::StatusOr<Page<Item>> OpenPage(const Request& request, Response& response,
+                                    google::protobuf::RepeatedPtrField<Item>* items,
+                                    int max_items = kPageItems) {
+  if (request.page_size() < 0) return Invalid("page_size cannot be negative");
+  const int capacity =
+      request.page_size() > 0 ? std::min(request.page_size(), max_items) : max_items;
+  return Page<Item>(capacity, *items, *response.mutable_next_page_token());
+}
 
 // Parses the page token of a list whose keys are numbers from 1. An empty token gives 0.
 inline absl::StatusOr<int> NumberAfter(const std::string& page_token) {

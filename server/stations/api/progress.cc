@@ -1,43 +1,15 @@
 #include "server/stations/api/progress.h"
 
 #include <chrono>
-#include <condition_variable>
-#include <utility>
 
-#include "common/mutex.h"
 #include "common/status_macros.h"
 #include "server/stations/api/backend.h"
+#include "server/stations/api/event.h"
 #include "server/stations/checkpoints/current_verdict.h"
 #include "storage/checkpoints.h"
 
 namespace forewarn {
 namespace {
-
-// How often a wait asks whether its caller is still there.
-constexpr std::chrono::duration<double> kAbandonCheckInterval = std::chrono::milliseconds(100);
-
-// An auto-reset event: one thread signals it, and another waits for that.
-class Event {
- public:
-  void Signal() {
-    const MutexLock lock(mutex_);
-    signalled_ = true;
-    changed_.notify_one();
-  }
-
-  // False if the time ran out with no signal since the last wait.
-  bool WaitFor(std::chrono::duration<double> timeout) {
-    const MutexLock lock(mutex_);
-    changed_.wait_for(mutex_, timeout,
-                      [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) { return signalled_; });
-    return std::exchange(signalled_, false);
-  }
-
- private:
-  Mutex mutex_;
-  std::condition_variable_any changed_;
-  bool signalled_ ABSL_GUARDED_BY(mutex_) = false;
-};
 
 bool HistoryIsStored(Sql& sql, int station_id, const CheckpointSizes& sizes,
                      const CurrentVerdict& current) {

@@ -38,10 +38,26 @@ absl::StatusOr<v1::StoredSample> Corrected(v1::StoredSample stored,
       stored.mutable_sample()->set_origin(origin);
     }
     stored.mutable_sample()->set_id(correction.sample_id());
+    stored.set_damaged(false);
   } else if (!correction.has_retracted()) {
     return About(correction.sample_id(), Invalid("no change is given"));
   }
+  if (stored.damaged() && !stored.retracted()) {
+    return absl::DataLossError("nothing was corrected, because " +
+                               DamageOf(correction.sample_id()));
+  }
   return stored;
+}
+
+// A damaged sample's label is unknown, so it stays counted.
+absl::Status Recount(const v1::StoredSample& before, const v1::StoredSample& after,
+                     DistinctValues& distinct_values) {
+  if (after.damaged()) return absl::OkStatus();
+  if (const std::optional<v1::Rejection> rejection = distinct_values.Admit(after.sample())) {
+    return absl::InvalidArgumentError(rejection->reason());
+  }
+  if (!before.damaged()) distinct_values.Release(before.sample().label());
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -74,15 +90,14 @@ absl::Status CorrectSamples(Backend& backend, const v1::CorrectSamplesRequest& r
       v1::StoredSample& before = *change.mutable_before();
       FOREWARN_ASSIGN_OR_RETURN(before, RequireSample(sql, row, id));
       FOREWARN_ASSIGN_OR_RETURN(v1::StoredSample after, Corrected(before, correction));
-      late.Pad(*after.mutable_sample());
-      FOREWARN_RETURN_IF_ERROR(About(id, CheckSample(columns, after.sample())));
+      if (!after.damaged()) {
+        late.Pad(*after.mutable_sample());
+        FOREWARN_RETURN_IF_ERROR(About(id, CheckSample(columns, after.sample())));
+      }
       if (before.retracted() == after.retracted() && SameContent(before.sample(), after.sample())) {
         continue;
       }
-      if (const std::optional<v1::Rejection> rejection = distinct_values.Admit(after.sample())) {
-        return About(id, absl::InvalidArgumentError(rejection->reason()));
-      }
-      distinct_values.Release(before.sample().label());
+      FOREWARN_RETURN_IF_ERROR(About(id, Recount(before, after, distinct_values)));
       change.set_label(after.sample().label());
       change.set_retracted(after.retracted());
       ChangeSample(sql, row.id, change, after.sample());
@@ -111,7 +126,8 @@ absl::Status CorrectSamples(Backend& backend, const v1::CorrectSamplesRequest& r
 absl::Status ListSamples(Backend& backend, const v1::ListSamplesRequest& request,
                          v1::ListSamplesResponse& response) {
   FOREWARN_ASSIGN_OR_RETURN(const int after, NumberAfter(request.page_token()));
-  Page page(request, response, response.mutable_samples(), kPageSamples);
+  FOREWARN_ASSIGN_OR_RETURN(auto page,
+                            OpenPage(request, response, response.mutable_samples(), kPageSamples));
   return backend.database->Read([&](Sql& sql) -> absl::Status {
     FOREWARN_ASSIGN_OR_RETURN(const StationRow row, FindStation(sql, request.station()));
     const bool all = request.include_unused();
@@ -126,7 +142,7 @@ absl::Status ListSamples(Backend& backend, const v1::ListSamplesRequest& request
 absl::Status ListSampleChanges(Backend& backend, const v1::ListSampleChangesRequest& request,
                                v1::ListSampleChangesResponse& response) {
   FOREWARN_ASSIGN_OR_RETURN(const int after, NumberAfter(request.page_token()));
-  Page page(request, response, response.mutable_changes());
+  FOREWARN_ASSIGN_OR_RETURN(auto page, OpenPage(request, response, response.mutable_changes()));
   return backend.database->Read([&](Sql& sql) -> absl::Status {
     FOREWARN_ASSIGN_OR_RETURN(const StationRow row, FindStation(sql, request.station()));
     if (!request.sample_id().empty()) {

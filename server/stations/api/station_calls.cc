@@ -68,7 +68,6 @@ void LogSettings(Sql& sql, const StationRow& row, const std::string& author,
 
 absl::Status CreateStation(Backend& backend, const v1::CreateStationRequest& request,
                            v1::CreateStationResponse& response) {
-  FOREWARN_RETURN_IF_ERROR(CheckName("the station's name", request.station()));
   const std::vector<v1::Feature> features(request.features().begin(), request.features().end());
   FOREWARN_RETURN_IF_ERROR(CheckFeatures(features));
   FOREWARN_RETURN_IF_ERROR(CheckColumnMapping(request.column_mapping()));
@@ -80,6 +79,7 @@ absl::Status CreateStation(Backend& backend, const v1::CreateStationRequest& req
     if (FindStation(sql, request.station()).ok()) {
       return absl::AlreadyExistsError("there is already a station " + Quoted(request.station()));
     }
+    FOREWARN_RETURN_IF_ERROR(CheckNewName("the station's name", request.station()));
     if (CountStations(sql) >= kMaxStations) {
       return absl::ResourceExhaustedError(absl::StrCat(
           "the server has ", kMaxStations, " stations, which is the limit; delete a finished one"));
@@ -151,7 +151,7 @@ absl::Status UpdateStation(Backend& backend, const v1::UpdateStationRequest& req
 absl::Status ListStationChanges(Backend& backend, const v1::ListStationChangesRequest& request,
                                 v1::ListStationChangesResponse& response) {
   FOREWARN_ASSIGN_OR_RETURN(const int after, NumberAfter(request.page_token()));
-  Page page(request, response, response.mutable_changes());
+  FOREWARN_ASSIGN_OR_RETURN(auto page, OpenPage(request, response, response.mutable_changes()));
   return backend.database->Read([&](Sql& sql) -> absl::Status {
     FOREWARN_ASSIGN_OR_RETURN(const StationRow row, FindStation(sql, request.station()));
     ScanStationChanges(sql, row.id, after, [&](int number, v1::StationChange& change) {
@@ -169,7 +169,7 @@ absl::Status DeleteStation(Backend& backend, const std::string& name) {
     return absl::OkStatus();
   };
   FOREWARN_RETURN_IF_ERROR(
-      backend.database->Write(hide, [&] { backend.checkpointer.Cancel(row.id); }));
+      backend.database->WriteUrgently(hide, [&] { backend.checkpointer.Cancel(row.id); }));
   backend.notifier.Publish(name, nullptr);
   // The station is gone either way, and the next deletion or start removes what is left.
   backend.PurgeDeleted().IgnoreError();
@@ -178,7 +178,7 @@ absl::Status DeleteStation(Backend& backend, const std::string& name) {
 
 absl::Status ListStations(Backend& backend, const v1::ListStationsRequest& request,
                           v1::ListStationsResponse& response) {
-  Page page(request, response, response.mutable_stations());
+  FOREWARN_ASSIGN_OR_RETURN(auto page, OpenPage(request, response, response.mutable_stations()));
   return backend.database->Read([&](Sql& sql) {
     for (const StationRow& row : ReadStations(sql, request.page_token(), page.capacity() + 1)) {
       v1::Station station = Summarize(backend, sql, row);

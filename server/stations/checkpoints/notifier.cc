@@ -1,5 +1,7 @@
 #include "server/stations/checkpoints/notifier.h"
 
+#include <vector>
+
 namespace forewarn {
 
 Notifier::Subscription Notifier::Subscribe(const std::string& station, Listener listener) {
@@ -15,9 +17,12 @@ Notifier::Subscription Notifier::Subscribe(const std::string& station, Listener 
 
 void Notifier::Publish(const std::string& station, const v1::Checkpoint* checkpoint) {
   MutexLock lock(mutex_);
-  const auto entry = listeners_.find(station);
-  if (entry == listeners_.end()) return;
-  const std::list<Listener> listeners = entry->second;
+  std::vector<Listener> listeners;
+  for (const std::string& name : {station, std::string()}) {
+    if (const auto entry = listeners_.find(name); entry != listeners_.end()) {
+      listeners.insert(listeners.end(), entry->second.begin(), entry->second.end());
+    }
+  }
   lock.Unlock();
   for (const Listener& listener : listeners) listener(checkpoint);
 }

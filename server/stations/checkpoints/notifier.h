@@ -22,6 +22,7 @@ class Notifier {
   // The listener stays subscribed until this is destroyed.
   using Subscription = std::shared_ptr<void>;
 
+  // With an empty name, the listener hears of every station.
   Subscription Subscribe(const std::string& station, Listener listener);
 
   void Publish(const std::string& station, const v1::Checkpoint* checkpoint);

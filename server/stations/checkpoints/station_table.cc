@@ -4,7 +4,6 @@
 #include <map>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
 #include "common/status_macros.h"
 #include "proto/limits.h"
 #include "storage/database.h"
@@ -66,11 +65,8 @@ absl::Status StationTable::ReadPiece(Database& database, const Subsample& rows, 
     return absl::OkStatus();
   }));
   for (v1::Sample& sample : std::span(samples).subspan(first)) {
-    // SQLite's own check does not look inside a row.
-    if (!CheckSample(columns_, sample).ok()) {
-      return absl::DataLossError(absl::StrCat("sample ", Quoted(sample.id()),
-                                              " is damaged; replace it with a correction"));
-    }
+    // A sample from before a correction is read even if it is damaged.
+    if (!CheckSample(columns_, sample).ok()) return absl::DataLossError(DamageOf(sample.id()));
     view_.Apply(sample);
   }
   return samples.size() > first ? absl::OkStatus() : Changed();

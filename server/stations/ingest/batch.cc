@@ -136,6 +136,12 @@ class BatchWriter {
  private:
   // Sending a file again must not be an error, nor undo the corrections made since.
   void AddAgain(int index, v1::Sample& sample, v1::StoredSample& stored) {
+    if (stored.damaged()) {
+      return Reject(
+          index, sample,
+          MakeRejection(v1::REJECTION_CODE_CONFLICT,
+                        "this ID's stored content is damaged; send a correction to replace it"));
+    }
     late_.Fill(stored.sample(), sample);
     const bool fills = late_.Fill(sample, *stored.mutable_sample());
     const bool superseded = !SameContent(stored.sample(), sample);
@@ -216,10 +222,13 @@ absl::StatusOr<StoredBatch> StoreBatch(Sql& sql, const CheckpointPolicy& policy,
     } else if (const absl::Status valid = CheckSample(given, sample); !valid.ok()) {
       writer.Reject(i, sample,
                     MakeRejection(v1::REJECTION_CODE_INVALID_SAMPLE, std::string{valid.message()}));
-    } else {
-      Reorder(number_order, NAN, *sample.mutable_numbers());
-      Reorder(category_order, "", *sample.mutable_categories());
+    } else if (number_order.empty() && category_order.empty()) {
       writer.Add(i, sample);
+    } else {
+      v1::Sample ordered = sample;
+      Reorder(number_order, NAN, *ordered.mutable_numbers());
+      Reorder(category_order, "", *ordered.mutable_categories());
+      writer.Add(i, ordered);
     }
   }
   StoredBatch stored = writer.Finish();

@@ -28,7 +28,8 @@ struct StoredBatch {
 };
 
 // Stores the samples that are valid and new, putting their values in the station's order. A fault
-// of the whole batch fails before anything is written.
+// of the whole batch fails before anything is written. If the commit fails, the batch can be stored
+// again.
 absl::StatusOr<StoredBatch> StoreBatch(Sql& sql, const CheckpointPolicy& policy,
                                        DecodedBatch& decoded);
 

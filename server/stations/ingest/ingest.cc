@@ -1,5 +1,7 @@
 #include "server/stations/ingest/ingest.h"
 
+#include <map>
+
 #include "absl/strings/str_cat.h"
 #include "server/stations/checkpoints/checkpoint_sizes.h"
 #include "server/stations/checkpoints/checkpointer.h"
@@ -18,12 +20,25 @@ constexpr size_t kCommitBatches = 200;
 constexpr size_t kMaxWaitingBytes = 16 << 20;
 constexpr size_t kMaxWaitingBatches = 1024;
 
+// Short texts take many times their size on the wire.
+size_t MemoryOf(const Ingest::Job& job) {
+  constexpr size_t kSampleBytes = 400;
+  constexpr size_t kTextBytes = 56;
+  size_t bytes = job.bytes;
+  for (const v1::Sample& sample : job.decoded.batch.samples()) {
+    bytes += kSampleBytes + kTextBytes * sample.categories_size();
+  }
+  return bytes;
+}
+
 }  // namespace
 
-Ingest::Ingest(Database& database, const CheckpointPolicy& policy, Checkpointer& checkpointer)
+Ingest::Ingest(Database& database, const CheckpointPolicy& policy, Checkpointer& checkpointer,
+               size_t max_held_bytes)
     : database_(database),
       policy_(policy),
       checkpointer_(checkpointer),
+      max_held_bytes_(max_held_bytes),
       thread_([this] { Run(); }) {}
 
 Ingest::~Ingest() {
@@ -45,10 +60,18 @@ absl::Status Ingest::Submit(Job job) {
         "the station sends faster than it can be stored; wait for the earlier calls and try again");
   }
   if (added) turns_.push_back(entry->first);
+  held_bytes_ += MemoryOf(job);
   queue.bytes += job.bytes;
   queue.jobs.push_back(std::move(job));
   filled_.notify_one();
   return absl::OkStatus();
+}
+
+void Ingest::WaitForRoom() {
+  const MutexLock lock(mutex_);
+  emptied_.wait(mutex_, [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    return held_bytes_ <= max_held_bytes_;
+  });
 }
 
 void Ingest::Run() {
@@ -61,6 +84,12 @@ void Ingest::Run() {
     std::vector<Job> jobs = TakeJobsLocked();
     lock.Unlock();
     Store(jobs);
+    size_t bytes = 0;
+    for (const Job& job : jobs) bytes += MemoryOf(job);
+    jobs.clear();
+    lock.Lock();
+    held_bytes_ -= bytes;
+    emptied_.notify_all();
   }
 }
 
@@ -87,13 +116,18 @@ std::vector<Ingest::Job> Ingest::TakeJobsLocked() {
   return jobs;
 }
 
-void Ingest::Store(std::vector<Job>& jobs) {
+void Ingest::Store(std::span<Job> jobs) {
   std::vector<absl::StatusOr<StoredBatch>> results;
   const auto store = [&](Sql& sql) {
+    // The streams' own statuses must not change before the commit, since it may be tried again.
+    std::map<StreamStatus, absl::Status> statuses;
     for (Job& job : jobs) {
-      const bool broken = job.stream_status != nullptr && !job.stream_status->ok();
-      results.push_back(broken ? *job.stream_status : StoreBatch(sql, policy_, job.decoded));
-      if (job.stream_status != nullptr) job.stream_status->Update(results.back().status());
+      const StreamStatus& stream = job.stream_status;
+      const absl::Status before = stream == nullptr
+                                      ? absl::OkStatus()
+                                      : statuses.try_emplace(stream, *stream).first->second;
+      results.push_back(before.ok() ? StoreBatch(sql, policy_, job.decoded) : before);
+      statuses[stream] = results.back().status();
     }
     return absl::OkStatus();
   };
@@ -104,6 +138,11 @@ void Ingest::Store(std::vector<Job>& jobs) {
       }
     }
   });
+  // Damage to one station's rows must not fail the batches of the others.
+  if (absl::IsDataLoss(written) && jobs.size() > 1) {
+    for (Job& job : jobs) Store({&job, 1});
+    return;
+  }
   if (!written.ok()) {
     ++counters_.write_failures;
     if (!failing_) LogWarning(absl::StrCat("samples are being refused: ", written.message()));

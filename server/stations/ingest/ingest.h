@@ -6,6 +6,7 @@
 #include <deque>
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <thread>
 #include <unordered_map>
@@ -45,7 +46,8 @@ class Ingest {
     std::atomic<int64_t> write_failures = 0;
   };
 
-  Ingest(Database& database, const CheckpointPolicy& policy, Checkpointer& checkpointer);
+  Ingest(Database& database, const CheckpointPolicy& policy, Checkpointer& checkpointer,
+         size_t max_held_bytes);
 
   // Stores what is waiting.
   ~Ingest();
@@ -53,6 +55,9 @@ class Ingest {
   // Refuses a unary call's job if its station has too much waiting, and then never calls
   // `done`. Streams limit themselves.
   absl::Status Submit(Job job);
+
+  // Waits while the batches of all stations together take more memory than `max_held_bytes`.
+  void WaitForRoom();
 
   const Counters& counters() const { return counters_; }
 
@@ -65,17 +70,21 @@ class Ingest {
   void Run();
   // Takes the jobs of one commit, from each waiting station in turn.
   std::vector<Job> TakeJobsLocked() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  void Store(std::vector<Job>& jobs);
+  void Store(std::span<Job> jobs);
 
   Database& database_;
   const CheckpointPolicy& policy_;
   Checkpointer& checkpointer_;
+  const size_t max_held_bytes_;
   Counters counters_;
   // Whether the last write failed. Only `thread_` uses it.
   bool failing_ = false;
 
   Mutex mutex_;
   std::condition_variable_any filled_;
+  std::condition_variable_any emptied_;
+  // The memory of the batches that wait or are being stored.
+  size_t held_bytes_ ABSL_GUARDED_BY(mutex_) = 0;
   std::unordered_map<std::string, Queue> queues_ ABSL_GUARDED_BY(mutex_);
   // The stations that have jobs, in the order in which they are served.
   std::deque<std::string> turns_ ABSL_GUARDED_BY(mutex_);

@@ -21,7 +21,7 @@ void PadValues(const std::vector<bool>& late, const typename Values::value_type&
 
 template <typename Values>
 bool FillValues(const std::vector<bool>& late, const Values& from, Values& into) {
-  // A damaged sample may have any number of values.
+  // A damaged sample has no values.
   const int count = std::min<int>({from.size(), into.size(), static_cast<int>(late.size())});
   bool filled = false;
   for (int i = 0; i < count; ++i) {
