@@ -9,7 +9,6 @@ import statistics
 import subprocess
 import sys
 import time
-import urllib.request
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "cli"))
@@ -41,7 +40,7 @@ def write_wide(cli: Server) -> None:
             print(*(f"{draw.random():.5f}" for _ in range(2000)), row % 2, sep=",", file=file)
 
 
-def time_station(cli: Server, rows: int, board: str) -> None:
+def time_station(cli: Server, rows: int) -> None:
     case, name, file = f"{rows:,} rows", f"s{rows}", f"{rows}.csv"
     measure(cli, case, "decompose", file)
     measure(cli, case, "analyze", file)
@@ -52,10 +51,6 @@ def time_station(cli: Server, rows: int, board: str) -> None:
     measure(cli, f"{case}, `--json`", "show", name, "--json", runs=3)
     measure(cli, case, "compare", name, "svm", "ridor", runs=3)
     measure(cli, f"{case}, new target, `--wait`", "set", name, "--target-error", "9%", "--wait")
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    start = time.perf_counter()
-    opener.open(board).read()
-    print(f"| `board` | {case}, one refresh | {1000 * (time.perf_counter() - start):,.0f} | | |")
     sample = cli.json("suspects", name, "--limit", 1)["suspects"][0]
     measure(cli, case, "relabel", name, sample["sample_id"], sample["suggested_label"])
     measure(cli, case, "retract", name, sample["sample_id"])
@@ -70,7 +65,7 @@ def time_bulk(cli: Server, file: str, case: str) -> None:
     measure(cli, case, "delete", "bulk", "--yes")
 
 
-def time_all(cli: Server, board: str) -> None:
+def time_all(cli: Server) -> None:
     print("| Command | Input | Wall ms | CPU ms | MiB |\n|---|---|--:|--:|--:|")
     measure(cli, "", "--version", runs=9)
     for rows in (SMALL, LARGE, HUGE):
@@ -78,7 +73,7 @@ def time_all(cli: Server, board: str) -> None:
         measure(cli, f"{rows:,} rows", "simulate", *options)
     write_wide(cli)
     for rows in (SMALL, LARGE):
-        time_station(cli, rows, board)
+        time_station(cli, rows)
     measure(cli, "2 stations", "status", runs=9)
     measure(cli, "list", "token", "list", runs=3)
     measure(cli, f"{SMALL:,} rows", "calibrate", f"{SMALL}.csv")
@@ -93,11 +88,9 @@ def time_all(cli: Server, board: str) -> None:
 
 def main() -> None:
     cli = Server()
-    board, address = cli.start_board()
     try:
-        time_all(cli, address)
+        time_all(cli)
     finally:
-        board.kill()
         cli.close()
 
 

@@ -20,6 +20,7 @@ let failure = banner.querySelector("span").textContent;
 let updated = failure ? null : Date.now();
 let touched = Date.now();
 let newestRequest = 0;
+let typeSize = LARGEST_TYPE;
 let timer;
 
 // Makes an element like a fresh one. Whatever stays keeps its focus, its scroll position and any
@@ -55,9 +56,9 @@ const tileCount = () => main.querySelectorAll(".tile").length;
 // Gives the tiles the largest type at which they all fit on the screen.
 function fit() {
   if (tileCount() === 0) return;
-  for (let size = LARGEST_TYPE; size >= SMALLEST_TYPE; --size) {
-    document.body.style.setProperty("--tile-type", `${size}px`);
-    if (!overflows()) return;
+  for (typeSize = LARGEST_TYPE; ; --typeSize) {
+    document.body.style.setProperty("--tile-type", `${typeSize}px`);
+    if (typeSize === SMALLEST_TYPE || !overflows()) return;
   }
 }
 
@@ -68,7 +69,7 @@ function show(page) {
   update(main, page.querySelector("main"));
   // A tile that moved has lost the focus.
   if (focused !== document.activeElement) focused.focus({ preventScroll: true });
-  if (tileCount() !== countBefore || overflows()) fit();
+  if (tileCount() !== countBefore || (typeSize > SMALLEST_TYPE && overflows())) fit();
 }
 
 function age(milliseconds) {
