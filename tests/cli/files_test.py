@@ -48,6 +48,14 @@ class FilesTest(unittest.TestCase):
         book.save(self.cli.folder / "parts.xlsx")
         self.assertIn('"D5"', self.cli.run("send", "line1", "parts.xlsx", code=1).stderr)
 
+    def test_a_workbooks_numbers_do_not_take_the_decimal_mark_of_its_texts(self):
+        book = openpyxl.Workbook()
+        book.active.append(["a", "b", "label"])
+        book.active.append([1.234, "2,5", "ok"])
+        book.save(self.cli.folder / "parts.xlsx")
+        self.cli.run("send", "line1", "parts.xlsx")
+        self.assertEqual(self.samples()[0]["numbers"], [1.234, 2.5])
+
     def test_a_workbook_with_several_tables_asks_once(self):
         book = openpyxl.Workbook()
         for sheet, label in ((book.active, "old"), (book.create_sheet("March run"), "new")):

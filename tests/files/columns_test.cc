@@ -179,7 +179,8 @@ TEST(Columns, AHalfLabelledFileGivesItsLabelledRows) {
 
 TEST(Columns, AListOfNumbersIsFeatures) {
   for (const char* form :
-       {"\"[{}.5, -2, nan]\"", "[{}.5 -2 nan]", "{}.5 -2 NaN", "\"({}.5;-2;NA)\""}) {
+       {"\"[{}.5, -2, nan]\"", "[{}.5 -2 nan]", "\"array([{}.5, -2., nan], dtype=float32)\"",
+        "{}.5 -2 NaN", "\"({}.5;-2;NA)\""}) {
     const DataFile file =
         Read(WithColumn("v", [form](int i) { return fmt::format(fmt::runtime(form), i); }));
     EXPECT_EQ(FeatureList(file), "v[0] v[1] v[2] width") << form;

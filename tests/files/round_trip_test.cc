@@ -19,7 +19,8 @@ TEST(Export, FormulasStayText) {
 
 TEST(Export, ReadsBackWhatGuessingWouldChange) {
   std::vector<v1::Feature> features;
-  for (const char* name : {"id", "label", "=x", "a:nominal", "forewarn:id", "Unnamed: 0", "b "}) {
+  for (const char* name :
+       {"id", "label", "=x", "a:nominal", "forewarn:origin", "Unnamed: 0", "b "}) {
     for (const auto type : {v1::FEATURE_TYPE_NUMERIC, v1::FEATURE_TYPE_NOMINAL}) {
       v1::Feature& feature = features.emplace_back();
       feature.set_name(name + std::string(type == v1::FEATURE_TYPE_NOMINAL ? "2" : ""));
@@ -60,7 +61,7 @@ TEST(Export, ReadsBackWhatGuessingWouldChange) {
 TEST(Export, TextsDecideNeitherItsDecimalMarkNorItsDelimiter) {
   const std::string header =
       "forewarn:id,forewarn:part,forewarn:operator,forewarn:lot,forewarn:time,x,label\n";
-  for (const std::string label : {"713,9", "a;b\nc;d\ne;f\ng;h\ni;j"}) {
+  for (const std::string label : {"713,9", "a\n@relation b", "a;b\nc;d\ne;f\ng;h\ni;j"}) {
     const DataFile file = Read(fmt::format("{}a,,,,,727.561,\"{}\"\n", header, label));
     ASSERT_EQ(file.samples.size(), 1U);
     EXPECT_EQ(file.samples[0].numbers(0), 727.561);

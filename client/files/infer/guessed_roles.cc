@@ -67,8 +67,9 @@ class RoleGuesser {
   absl::Status Run() {
     std::optional<size_t> guessed_part;
     if (!table_.raw().exported) {
-      AssignByName(kOperatorField, {"operator", "inspector", "annotator", "labeller", "labeler",
-                                    "rater", "appraiser"});
+      AssignByName(kOperatorField,
+                   {"operator", "inspector", "annotator", "labeller", "labeler", "rater",
+                    "appraiser", "labelled by", "labeled by", "inspected by", "completed by"});
       AssignByName(kLotField, {"lot", "batch"});
       if (!roles_.part) guessed_part = AssignPartByName();
     }
@@ -173,7 +174,8 @@ class RoleGuesser {
         "year",        "quarter",      "month",       "week", "day",    "weekday",
         "day of week", "day of month", "day of year", "hour", "minute", "second"};
     const bool has_date = CountNamed(date_parts) >= 3;
-    const bool from_tool = CountNamed({"annotator", "annotator id", "annotation id"}) > 0;
+    const bool from_tool =
+        CountNamed({"annotator", "annotator id", "annotation id", "completed by"}) > 0;
     for (const size_t column : roles_.Unclaimed()) {
       if (has_date && IsAnyOf(names_[column], date_parts)) {
         roles_.SetAside(column, kTimestamps);

@@ -84,7 +84,7 @@ bool HoldsMeasurements(const ScannedTable& table, size_t column) {
 
 absl::StatusOr<std::vector<std::string>> ReadOneColumn(const ScannedTable& table, size_t column,
                                                        const ReadOptions& options) {
-  if (HoldsMeasurements(table, column)) return NotALabel(table, column);
+  if (!table.raw().exported && HoldsMeasurements(table, column)) return NotALabel(table, column);
   std::vector<std::string> labels(table.row_count());
   for (size_t row = 0; row < labels.size(); ++row) {
     std::string_view text = table.Text(row, column);

@@ -63,7 +63,7 @@ class RoleAssigner {
       roles_.Assign(field, columns[0]);
     }
     for (size_t column = 0; table_.raw().exported && column < table_.column_count(); ++column) {
-      if (table_.name(column) != kExportedOrigin) continue;
+      if (table_.raw().headings[column].type != DeclaredType::kNone) continue;
       roles_.origin = column;
       roles_.SetAside(column, "how the sample was chosen");
     }

@@ -58,8 +58,12 @@ void ScannedTable::Add(size_t row, size_t column) {
     readings = contents.unit.Read(WithoutLimitSign(text));
     if (readings.any()) contents.limits.Add(row);
   }
-  // Among percentages, a bare 0.25 could be a quarter or a quarter of a percent.
-  if (contents.unit.suffix == "%" && !text.ends_with('%') && text != "0") readings = {};
+  // Among percentages, a bare 0.25 could be a quarter or a quarter of a percent. Beside 4.7k, a
+  // bare 470 is hardly 470k.
+  const std::string& suffix = contents.unit.suffix;
+  if (suffix.size() == 1 && IsAnyOf(suffix, {"%", "k", "M"}) && !text.ends_with(suffix) &&
+      text != "0")
+    readings = {};
   // An export has points, whatever its labels look like, unless a spreadsheet has saved it anew.
   const bool as_exported = raw_.exported && raw_.delimiter == ',' && !options_.decimal_mark;
   if (options_.decimal_mark == '.' || as_exported) readings.comma.reset();
@@ -136,8 +140,8 @@ absl::Status ScannedTable::ResolveDecimalMark(size_t column, std::vector<std::st
   const std::string_view example = Text(row, column);
   const char written = example.find(',') == std::string_view::npos ? '.' : ',';
   char mark = 0;
-  if (point || comma || (written == '.' && raw_.delimiter == '\0')) {
-    mark = comma ? ',' : '.';
+  if (point || comma) {
+    mark = point ? '.' : ',';
   } else if ((point_columns_ > 0) != (comma_columns_ > 0)) {
     mark = point_columns_ > 0 ? '.' : ',';
   } else if (!options_.station_mapping.decimal_mark().empty()) {

@@ -2,6 +2,7 @@
 #include <charconv>
 #include <unordered_set>
 
+#include "client/files/parse/export_format.h"
 #include "client/files/parse/raw_table.h"
 #include "client/files/parse/text.h"
 #include "client/files/parse/times.h"
@@ -164,6 +165,7 @@ size_t CountRows(LineReader lines) {
 }  // namespace
 
 bool IsArff(std::string_view text) {
+  if (IsExport(text)) return false;
   // Looking past the first line gets a stray title reported as such, and not as broken CSV.
   int lines_to_try = 5;
   for (LineReader lines(text); !lines.done() && lines_to_try > 0;) {

@@ -121,7 +121,7 @@ bool HasQuotes(const Cells& cells, const RawRow& row) {
 // decimal mark. Spaces occur in many cells, so they must do twice as well as the others.
 std::optional<char> FindDelimiter(std::string_view text, const ReadOptions& options) {
   if (options.delimiter) return options.delimiter;
-  if (IsExportHeader(text.substr(0, text.find(',')))) return ',';
+  if (IsExport(text)) return ',';
   std::optional<char> best;
   int best_score = 0;
   for (const char delimiter : options.station_mapping.delimiter().substr(0, 1) + "\t;|, ") {

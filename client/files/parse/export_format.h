@@ -23,6 +23,11 @@ inline constexpr std::string_view kExportedNumeric = ":numeric";
 // Whether a header that starts with this cell is an export's.
 inline bool IsExportHeader(std::string_view first_cell) { return first_cell == kExportedId; }
 
+// Whether a file with this text is an export, as it was written.
+inline bool IsExport(std::string_view text) {
+  return IsExportHeader(text.substr(0, text.find(',')));
+}
+
 // A cell's text without the apostrophes that CsvText may have put around it.
 inline std::string_view WithoutApostrophe(std::string_view cell) {
   if (!cell.starts_with('\'')) return cell;

@@ -16,6 +16,8 @@ namespace {
 void ReadExportedHeading(Heading& heading) {
   heading.name = std::string(WithoutApostrophe(heading.name));
   heading.type = heading.name == kExportedTime ? DeclaredType::kTime : DeclaredType::kNumeric;
+  // A feature of this name would have its type appended.
+  if (heading.name == kExportedOrigin) heading.type = DeclaredType::kNone;
   if (heading.name.ends_with(kExportedNominal)) {
     heading.name.resize(heading.name.size() - kExportedNominal.size());
     heading.type = DeclaredType::kNominal;

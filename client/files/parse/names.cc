@@ -47,9 +47,10 @@ bool NamesLabel(std::string_view name) {
 bool NamesLimit(std::string_view name) {
   const std::vector<std::string> words = absl::StrSplit(NormalizedName(name), ' ');
   return std::ranges::any_of(words, [](const std::string& word) {
-    return IsAnyOf(word, {"limit", "limits",  "lsl",    "usl", "lcl",       "ucl",     "ll",
-                          "ul",    "spec",    "min",    "max", "minimum",   "maximum", "lower",
-                          "upper", "nominal", "target", "tol", "tolerance", "unit",    "units"});
+    return IsAnyOf(word,
+                   {"limit", "limits",  "lsl",    "usl",     "lcl",       "ucl",  "ll",   "ul",
+                    "spec",  "min",     "max",    "minimum", "maximum",   "low",  "high", "lower",
+                    "upper", "nominal", "target", "tol",     "tolerance", "unit", "units"});
   });
 }
 

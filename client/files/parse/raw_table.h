@@ -99,7 +99,7 @@ struct RawTable {
   bool verbatim = false;
   // Written by AppendExportRow, so there is nothing to guess. Only NameColumns sets it.
   bool exported = false;
-  // A workbook has none, and its numbers have decimal points.
+  // A workbook has none.
   char delimiter = ',';
   std::string format;
   std::vector<std::string> notes;

@@ -10,6 +10,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/time/time.h"
 #include "client/files/parse/text.h"
+#include "client/files/parse/values.h"
 #include "client/files/parse/workbook.h"
 #include "common/invalid.h"
 #include "common/status_macros.h"
@@ -42,8 +43,12 @@ struct CellAddress {
 
 std::string NumberText(double number, NumberStyle style, bool days_from_1904) {
   constexpr double kLastDay = 2'900'000;
-  if (style == NumberStyle::kPlain || !(number >= 0 && number < kLastDay))
-    return fmt::to_string(number);
+  if (style == NumberStyle::kPlain || !(number >= 0 && number < kLastDay)) {
+    // As text, 1.234 could also be a thousand and more. A further zero rules that out.
+    const std::string text = fmt::to_string(number);
+    const NumberReadings readings = ReadNumber(text);
+    return readings.comma && readings.comma != readings.point ? text + '0' : text;
+  }
   const absl::TimeZone utc = absl::UTCTimeZone();
   const absl::Time start = absl::FromCivil(
       days_from_1904 ? absl::CivilDay(1904, 1, 1) : absl::CivilDay(1899, 12, 30), utc);

@@ -136,8 +136,7 @@ absl::StatusOr<std::string> Decode(std::string bytes, const std::string& encodin
 absl::Status CheckNoNul(std::string_view text) {
   const size_t nul = text.find('\0');
   // A station's texts may hold any character, and so may its export.
-  if (nul == std::string_view::npos || IsExportHeader(text.substr(0, text.find(','))))
-    return absl::OkStatus();
+  if (nul == std::string_view::npos || IsExport(text)) return absl::OkStatus();
   return Invalid(
       "line {} has a NUL byte, which UTF-8 text has not. For \"Unicode text\", pass --encoding "
       "UTF-16",

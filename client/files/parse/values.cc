@@ -148,14 +148,18 @@ bool IsQuantity(std::string_view cell) {
 
 std::optional<std::vector<double>> ReadNumberList(std::string_view cell) {
   constexpr std::string_view kSeparators = " ,;|\t\r\n[](){}";
-  const bool bracketed = cell.starts_with('[') || cell.starts_with('(') || cell.starts_with('{');
+  const bool bracketed = cell.ends_with(']') || cell.ends_with(')') || cell.ends_with('}');
   std::vector<double> numbers;
   for (size_t start = cell.find_first_not_of(kSeparators); start != std::string_view::npos;) {
     const size_t end = cell.find_first_of(kSeparators, start);
     const std::string_view item = cell.substr(start, end - start);
     const std::optional<double> number = ReadPlain(item);
-    if (!number && !IsMissing(item, {}) && item != "None") return std::nullopt;
-    numbers.push_back(number.value_or(NAN));
+    if (number || IsMissing(item, {}) || item == "None") {
+      numbers.push_back(number.value_or(NAN));
+    } else if (!IsAnyOf(item, {"array", "tensor"}) && !item.starts_with("np.") &&
+               !item.starts_with("dtype=")) {
+      return std::nullopt;
+    }
     start = cell.find_first_not_of(kSeparators, end);
   }
   // Beside another separator, a comma is a decimal mark.

@@ -44,7 +44,8 @@ std::string_view WithoutLimitSign(std::string_view cell);
 // Whether the cell is a number, with or without a unit, or a time.
 bool IsQuantity(std::string_view cell);
 
-// The numbers of a cell such as "[0.5, 2, nan]", or of three or more with no brackets.
+// The numbers of a cell such as "[0.5, 2, nan]", as Python prints them, or of three or more with no
+// brackets.
 std::optional<std::vector<double>> ReadNumberList(std::string_view cell);
 
 }  // namespace forewarn::files
