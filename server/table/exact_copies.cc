@@ -27,6 +27,8 @@ constexpr uint32_t kCoarseCardinality = 10;
 // A combination of values that recurs this many times as often as the others is a common state of
 // the line, such as "no defect seen", and its rows are not copies.
 constexpr uint32_t kCommonStateFactor = 10;
+// It also recurs this many times as often as the others of its class.
+constexpr uint32_t kClassStateFactor = 2;
 // A common state returns in at least this many separate runs of rows, whereas a stuck camera gives
 // a few long runs. Sorting a file merges the runs, so a state of all zeros needs none.
 constexpr uint32_t kCommonStateRuns = 10;
@@ -154,6 +156,7 @@ std::vector<Row> FindExactCopies(const Table& table) {
   for (Row row = 0; row < table.row_count(); ++row) {
     commonest_in_cell[cell_of_row[row]] += labels[row] == commonest;
   }
+  const double cells_of_commonest = cells.size() - std::ranges::count(commonest_in_cell, 0);
 
   std::vector<bool> holds_copies(cells.size());
   for (size_t i = 0; i < cells.size(); ++i) {
@@ -161,10 +164,14 @@ std::vector<Row> FindExactCopies(const Table& table) {
     const double usual_size = (table.row_count() - cell.size + 1.0) / cells.size();
     // Only the commonest class has such states. Repeats in a rare class are more likely
     // oversampling.
-    const bool common_state = 2 * commonest_in_cell[i] > cell.size &&
-                              cell.size > kCommonStateFactor * usual_size &&
-                              (cell.runs >= std::min(kCommonStateRuns, cell.size / 2) ||
-                               IsAllZeroOrMissing(table, cell.first));
+    const bool keeps_returning = cell.runs >= std::min(kCommonStateRuns, cell.size / 2);
+    // Oversampling can make a rare class the commonest, but then all of its rows recur alike.
+    const double usual_in_class =
+        (class_sizes[commonest] - commonest_in_cell[i] + 1.0) / cells_of_commonest;
+    const bool stands_out_in_class = cell.size > kClassStateFactor * usual_in_class;
+    const bool common_state =
+        2 * commonest_in_cell[i] > cell.size && cell.size > kCommonStateFactor * usual_size &&
+        ((keeps_returning && stands_out_in_class) || IsAllZeroOrMissing(table, cell.first));
     holds_copies[i] = cell.chance_matches < max_chance_matches && !common_state;
   }
   for (Row row = 0; row < table.row_count(); ++row) {

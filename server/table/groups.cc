@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "server/table/exact_copies.h"
+#include "server/table/lookup.h"
 #include "server/table/near_copies.h"
 
 namespace forewarn {
@@ -32,18 +33,42 @@ class RowSets {
   std::vector<Row> parents_;
 };
 
+// A lot that leaves at most this share of the guess's errors was labelled as a whole.
+constexpr double kLotErrorShare = 0.25;
+
+void JoinEqual(const Column& column, RowSets& sets) {
+  std::vector<Row> first_with(column.cardinality(), kMissing);
+  for (Row row = 0; row < column.codes().size(); ++row) {
+    const uint32_t code = column.codes()[row];
+    if (code == kMissing) continue;
+    first_with[code] = std::min(first_with[code], row);
+    sets.Join(first_with[code], row);
+  }
+}
+
 }  // namespace
+
+bool IsLabelledByLot(const Table& table) {
+  // Shots of one part agree anyway, so only the first counts.
+  std::vector<bool> seen(table.parts().cardinality());
+  std::vector<Row> rows;
+  for (Row row = 0; row < table.row_count(); ++row) {
+    const uint32_t part = table.parts().codes()[row];
+    if (table.lots().codes()[row] == kMissing || (part != kMissing && seen[part])) continue;
+    if (part != kMissing) seen[part] = true;
+    rows.push_back(row);
+  }
+  return LookupErrorShare(KeysOf(table.lots(), rows), KeysOf(table.labels(), rows)) <=
+         kLotErrorShare;
+}
 
 std::vector<Row> FindGroups(const Table& table) {
   const std::vector<Row> originals = FindExactCopies(table);
   const std::vector<bool> repeats_previous = FindNearCopies(table);
-  std::vector<Row> first_of_part(table.parts().cardinality(), kMissing);
   RowSets sets(table.row_count());
+  JoinEqual(table.parts(), sets);
+  if (IsLabelledByLot(table)) JoinEqual(table.lots(), sets);
   for (Row row = 0; row < table.row_count(); ++row) {
-    if (const uint32_t part = table.parts().codes()[row]; part != kMissing) {
-      first_of_part[part] = std::min(first_of_part[part], row);
-      sets.Join(first_of_part[part], row);
-    }
     sets.Join(originals[row], row);
     if (repeats_previous[row]) sets.Join(row - 1, row);
   }

@@ -9,8 +9,13 @@ namespace forewarn {
 
 // For each row, the first row of its group. A group's rows are not independent of one another, so
 // they share a fold and count as one part. Rows are grouped if they have the same part ID, are
-// exact copies, or are consecutive near-copies without part IDs.
+// exact copies, are consecutive near-copies without part IDs, or share a lot that was labelled as a
+// whole.
 std::vector<Row> FindGroups(const Table& table);
+
+// Whether the label hardly changes within a lot. A learner can then recognise the lot in place of
+// the defect.
+bool IsLabelledByLot(const Table& table);
 
 // The first row of each group, ascending.
 std::vector<Row> ListGroups(std::span<const Row> group_of);

@@ -30,7 +30,7 @@ forewarn_program(weka_agreement SOURCES weka_agreement_main.cc
 file(GLOB diagnosis_sources CONFIGURE_DEPENDS diagnosis/*.cc)
 forewarn_program(diagnosis_study
   SOURCES ${diagnosis_sources}
-  DEPS forewarn_campaigns forewarn_common forewarn_corpus forewarn_estimation forewarn_known_floors
+  DEPS forewarn_calibration forewarn_campaigns forewarn_common forewarn_corpus forewarn_estimation forewarn_known_floors
     forewarn_measure forewarn_messages forewarn_statistics forewarn_table fmt::fmt)
 
 find_package(CLI11 CONFIG REQUIRED)

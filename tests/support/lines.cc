@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "common/random.h"
 
@@ -23,6 +24,35 @@ DataSet RepeatShots(const DataSet& parts, Shots shots, int count, uint64_t seed)
     }
   }
   if (shots != Shots::kConsecutive) random.Shuffle(data.samples);
+  return data;
+}
+
+DataSet Oversample(DataSet data, const std::string& label, Oversampling how, int count,
+                   uint64_t seed) {
+  Random random(DeriveSeed(seed, 3));
+  std::vector<v1::Sample> originals = data.samples;
+  std::erase_if(originals, [&](const v1::Sample& sample) { return sample.label() != label; });
+  for (int made = 0; made < count; ++made) {
+    v1::Sample sample = originals[random.Below(originals.size())];
+    sample.set_id(fmt::format("{}/{}", sample.id(), made));
+    auto& numbers = *sample.mutable_numbers();
+    if (how == Oversampling::kJittered) {
+      for (double& number : numbers) number += 0.2 * (random.Unit() - 0.5);
+    } else if (how == Oversampling::kInterpolated) {
+      std::ranges::stable_sort(originals, {}, [&](const v1::Sample& other) {
+        double squares = 0;
+        for (int i = 0; i < numbers.size(); ++i)
+          squares += std::pow(other.numbers(i) - numbers[i], 2);
+        return squares;
+      });
+      const v1::Sample& other = originals[1 + random.Below(5)];
+      const double along = random.Unit();
+      for (int i = 0; i < numbers.size(); ++i)
+        numbers[i] += along * (other.numbers(i) - numbers[i]);
+    }
+    data.samples.push_back(std::move(sample));
+  }
+  random.Shuffle(data.samples);
   return data;
 }
 

@@ -22,6 +22,18 @@ enum class Shots {
 // Takes `count` shots of each sample. A shot's ID is its part's, a slash and a number.
 DataSet RepeatShots(const DataSet& parts, Shots shots, int count, uint64_t seed);
 
+enum class Oversampling {
+  kExact,
+  // Each number gets up to a tenth added or taken away.
+  kJittered,
+  // Each new sample lies between an original and one of its five nearest, as in SMOTE.
+  kInterpolated,
+};
+
+// Adds `count` samples that are made from those with this label, and shuffles all.
+DataSet Oversample(DataSet data, const std::string& label, Oversampling how, int count,
+                   uint64_t seed);
+
 // Gives each sample from `first` on another label with this probability, and returns their IDs.
 // With a name, only that operator's samples are affected.
 std::set<std::string> FlipLabels(DataSet& data, double probability, uint64_t seed, size_t first = 0,

@@ -9,7 +9,7 @@
 
 namespace forewarn {
 
-// The out-of-fold votes of all learners together. The table must outlive it.
+// The out-of-fold votes of several learners together. The table must outlive it.
 class Consensus {
  public:
   explicit Consensus(const Table& table)

@@ -7,14 +7,21 @@
 #include "common/statistics.h"
 #include "common/status_macros.h"
 #include "server/estimation/votes.h"
+#include "server/measure/evidence/altered_copies.h"
 #include "server/measure/evidence/consensus.h"
 #include "server/measure/evidence/label_review.h"
 #include "server/measure/evidence/leakage.h"
 #include "server/measure/evidence/thresholds.h"
+#include "server/table/groups.h"
 #include "server/table/label_order.h"
+#include "server/table/lookup.h"
 
 namespace forewarn {
 namespace {
+
+// A learner joins the consensus if it has half of the best one's lead over the guess, or errs at
+// most this much more.
+constexpr double kToleratedError = 0.1;
 
 // One learner's answers in parts, by label and then by answer.
 using ConfusionMatrix = std::vector<std::vector<double>>;
@@ -119,6 +126,23 @@ absl::Status JudgeLearners(const CrossValidation& validation, const v1::Settings
   return absl::OkStatus();
 }
 
+// Where only a few learners master the task, the votes of the others would drown theirs.
+Consensus ConsensusOf(const CrossValidation& validation) {
+  const Table& table = validation.table;
+  std::vector<double> errors;
+  for (const Trials& trials : validation.trials) {
+    errors.push_back(Votes(table, validation.splits, trials).Decompose().error);
+  }
+  const double best = std::ranges::min(errors);
+  const double guess = 1.0 * CountGuessErrors(table.labels().codes()) / table.row_count();
+  const double most = best + std::max(kToleratedError, (guess - best) / 2);
+  Consensus consensus(table);
+  for (size_t l = 0; l < errors.size(); ++l) {
+    if (errors[l] <= most) consensus.Add(Votes(table, validation.splits, validation.trials[l]));
+  }
+  return consensus;
+}
+
 }  // namespace
 
 std::vector<uint8_t> ScoredClasses(const Table& table, const v1::Settings& settings) {
@@ -145,13 +169,18 @@ absl::StatusOr<v1::Evidence> GatherEvidence(const CrossValidation& validation,
   }
   FOREWARN_RETURN_IF_ERROR(JudgeLearners(judged, settings, stop, evidence));
 
-  Consensus consensus(table);
-  for (const Trials& trials : validation.trials) {
-    consensus.Add(Votes(table, validation.splits, trials));
-  }
-  *evidence.mutable_review() = ReviewLabels(table, validation.group_of, consensus);
+  const uint32_t good_class = table.labels().categories().Find(settings.good_label());
+  *evidence.mutable_review() =
+      ReviewLabels(table, validation.group_of, ConsensusOf(validation), good_class);
   evidence.set_label_blocks(ArrivesInLabelBlocks(table, validation.group_of));
-  evidence.set_giveaway_feature(FindLeakingFeature(table, validation.group_of));
+  evidence.set_labelled_by_lot(IsLabelledByLot(table));
+  evidence.set_giveaway_feature(FindGiveaway(table, validation.group_of));
+  for (v1::Leak& leak : FindLeaks(table, validation.group_of, good_class)) {
+    *evidence.add_leaks() = std::move(leak);
+  }
+  if (const auto copies = FindAlteredCopies(table, validation.group_of)) {
+    *evidence.mutable_altered_copies() = *copies;
+  }
   return evidence;
 }
 

@@ -6,6 +6,7 @@
 
 #include "server/measure/evidence/agreement.h"
 #include "server/measure/evidence/operators.h"
+#include "server/table/lookup.h"
 
 namespace forewarn {
 namespace {
@@ -71,7 +72,7 @@ void ListDisputes(const Table& table, std::span<const std::vector<Row>> parts,
 }  // namespace
 
 v1::LabelReview ReviewLabels(const Table& table, std::span<const Row> group_of,
-                             const Consensus& consensus) {
+                             const Consensus& consensus, uint32_t good_class) {
   v1::LabelReview review;
   ListSuspects(table, consensus, review);
 
@@ -83,7 +84,10 @@ v1::LabelReview ReviewLabels(const Table& table, std::span<const Row> group_of,
   }
   ListDisputes(table, parts, review);
 
-  std::vector<v1::OperatorSummary> operators = CompareOperators(table, group_of, consensus);
+  if (good_class == kMissing) good_class = CommonestLabel(table.labels().codes());
+  std::vector<v1::OperatorSummary> operators =
+      CompareOperators(table, group_of, consensus, good_class);
+  if (!operators.empty()) review.set_passing_label(table.labels().categories().text(good_class));
   MeasureAgreement(table, parts, operators, review);
   std::ranges::stable_sort(operators, std::greater(), [](const v1::OperatorSummary& summary) {
     return std::pair(summary.stands_out(), summary.disagreement());

@@ -9,7 +9,8 @@
 namespace forewarn {
 
 // Suspect labels, operators who stand out, agreement on shared parts, and disputed parts.
+// `good_class` is kMissing if it is not known.
 v1::LabelReview ReviewLabels(const Table& table, std::span<const Row> group_of,
-                             const Consensus& consensus);
+                             const Consensus& consensus, uint32_t good_class);
 
 }  // namespace forewarn

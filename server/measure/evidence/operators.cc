@@ -14,10 +14,11 @@ namespace {
 // The chance of naming anyone wrongly at one checkpoint. Successive checkpoints share most of their
 // samples, so a campaign's risk is only about ten times as much.
 constexpr double kFalseAccusationRisk = 0.004;
+constexpr double kFalseLeniencyRisk = 0.002;
 
 constexpr std::array kConfidenceSteps = {0.6, 0.75, 0.9};
 
-// Disagreements with the consensus, by stratum.
+// Mistakes against the consensus, by stratum.
 using Strata = std::map<uint32_t, Tally>;
 
 uint32_t StratumOf(const Consensus& consensus, Row row) {
@@ -26,10 +27,17 @@ uint32_t StratumOf(const Consensus& consensus, Row row) {
   return (step - kConfidenceSteps.begin()) * kMaxClasses + favourite;
 }
 
-v1::OperatorSummary Compare(const Strata& own, const Strata& everyone, double critical_excess) {
+// One operator's mistakes of one kind, beside the others'.
+struct Mistakes {
   Tally tally;
   double at_others_rates = 0;
-  // Of the operator's disagreements, in the strata that others share, if operators were alike.
+  bool stands_out = false;
+};
+
+Mistakes Compare(const Strata& own, const Strata& everyone, double critical_excess) {
+  Tally tally;
+  double at_others_rates = 0;
+  // Of the operator's mistakes, in the strata that others share, if operators were alike.
   double seen = 0;
   double mean = 0;
   double variance = 0;
@@ -43,42 +51,59 @@ v1::OperatorSummary Compare(const Strata& own, const Strata& everyone, double cr
     mean += mine.total * all.rate();
     variance += mine.total * all.rate() * (1 - all.rate()) * others.total / (all.total - 1);
   }
-  v1::OperatorSummary summary;
-  summary.set_part_count(std::lround(tally.total));
-  summary.set_disagreement(tally.rate());
-  summary.set_expected_disagreement(at_others_rates / tally.total);
+  Mistakes mistakes = {tally, at_others_rates};
   // A scaled Poisson deviance, because small counts have a longer tail than the normal curve.
   seen -= 0.5;
   if (seen > mean && variance > 0) {
     const double deviance = 2 * (seen * std::log(seen / mean) - (seen - mean));
-    summary.set_stands_out(deviance * mean / variance > critical_excess * critical_excess);
+    mistakes.stands_out = deviance * mean / variance > critical_excess * critical_excess;
   }
-  return summary;
+  return mistakes;
 }
 
 }  // namespace
 
 std::vector<v1::OperatorSummary> CompareOperators(const Table& table, std::span<const Row> group_of,
-                                                  const Consensus& consensus) {
+                                                  const Consensus& consensus, uint32_t good_class) {
   const Dictionary& names = table.operators().categories();
-  std::vector<Strata> strata(names.size());
-  Strata everyone;
+  std::vector<v1::OperatorSummary> summaries(names.size());
+  // The last entries are everyone's.
+  std::vector<Strata> disagreements(names.size() + 1);
+  std::vector<Strata> escapes(names.size() + 1);
   std::unordered_set<uint64_t> judged;
   for (Row row = 0; row < table.row_count(); ++row) {
     const uint32_t person = table.operators().codes()[row];
     // An operator's further labels for a part are no further evidence.
-    if (person == kMissing || !judged.insert(uint64_t{person} << 32 | group_of[row]).second)
+    if (person == kMissing || !judged.insert(uint64_t{person} << 32 | group_of[row]).second) {
       continue;
-    const bool disagrees = consensus.Favourite(row) != table.labels().codes()[row];
+    }
+    const uint32_t label = table.labels().codes()[row];
+    const uint32_t favourite = consensus.Favourite(row);
     const uint32_t stratum = StratumOf(consensus, row);
-    strata[person][stratum].Add(disagrees, 1);
-    everyone[stratum].Add(disagrees, 1);
+    for (const uint32_t entry : {person, names.size()}) {
+      disagreements[entry][stratum].Add(favourite != label, 1);
+      if (favourite != good_class) escapes[entry][stratum].Add(label == good_class, 1);
+    }
+    if (favourite == good_class && label != good_class) {
+      summaries[person].set_overkill_count(summaries[person].overkill_count() + 1);
+    }
   }
-  std::vector<v1::OperatorSummary> summaries;
   for (uint32_t person = 0; person < names.size(); ++person) {
-    summaries.push_back(
-        Compare(strata[person], everyone, CriticalExcess(kFalseAccusationRisk / names.size())));
-    summaries.back().set_name(names.text(person));
+    const Mistakes all = Compare(disagreements[person], disagreements.back(),
+                                 CriticalExcess(kFalseAccusationRisk / names.size()));
+    // Someone who passes defects also rejects less, which hides it in the overall disagreement.
+    const Mistakes passed =
+        Compare(escapes[person], escapes.back(), CriticalExcess(kFalseLeniencyRisk / names.size()));
+    v1::OperatorSummary& summary = summaries[person];
+    summary.set_name(names.text(person));
+    summary.set_part_count(std::lround(all.tally.total));
+    summary.set_disagreement(all.tally.rate());
+    summary.set_expected_disagreement(all.at_others_rates / all.tally.total);
+    summary.set_defective_part_count(std::lround(passed.tally.total));
+    summary.set_escape_count(std::lround(passed.tally.count));
+    summary.set_expected_escape_count(passed.at_others_rates);
+    summary.set_passes_defects(passed.stands_out);
+    summary.set_stands_out(all.stands_out || passed.stands_out);
   }
   return summaries;
 }

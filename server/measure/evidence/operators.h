@@ -9,10 +9,10 @@
 
 namespace forewarn {
 
-// Each operator's disagreement with the consensus, indexed by operator code. Operators are compared
-// on parts that the learners give the same class with like confidence (Mantel and Haenszel 1959),
-// so whoever is handed the hard parts is not blamed for them.
+// Each operator's disagreement with the consensus, escapes and overkill, indexed by operator code.
+// Operators are compared on parts that the learners give the same class with like confidence
+// (Mantel and Haenszel 1959), so whoever is handed the hard parts is not blamed for them.
 std::vector<v1::OperatorSummary> CompareOperators(const Table& table, std::span<const Row> group_of,
-                                                  const Consensus& consensus);
+                                                  const Consensus& consensus, uint32_t good_class);
 
 }  // namespace forewarn

@@ -56,14 +56,12 @@ void StudyScenarios(const Corpus& /*corpus*/) {
 
 int main(int argc, char** argv) {
   const std::map<std::string, void (*)(const forewarn::Corpus&)> studies = {
-      {"scenarios", forewarn::StudyScenarios},
-      {"suspects", forewarn::StudySuspects},
-      {"drift", forewarn::StudyDriftAlarms},
-      {"limits", forewarn::StudyLimits},
-      {"tuning", forewarn::StudyLimitsForTuning}};
+      {"scenarios", forewarn::StudyScenarios}, {"suspects", forewarn::StudySuspects},
+      {"drift", forewarn::StudyDriftAlarms},   {"alarms", forewarn::StudyAlarms},
+      {"limits", forewarn::StudyLimits},       {"tuning", forewarn::StudyLimitsForTuning}};
   if (argc < 3 || argc > 4 || !studies.contains(argv[1])) {
     fmt::print(stderr,
-               "usage: diagnosis_study scenarios|suspects|drift|limits|tuning "
+               "usage: diagnosis_study scenarios|suspects|drift|alarms|limits|tuning "
                "CORPUS_FOLDER [CACHE_FOLDER]\n"
                "Empty the cache after any change to what a checkpoint measures.\n");
     return 2;

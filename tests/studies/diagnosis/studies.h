@@ -18,6 +18,9 @@ void StudyScenarios(const Corpus&);
 void StudySuspects(const Corpus& corpus);
 void StudyDriftAlarms(const Corpus& corpus);
 
+// The alarms for leaks and altered copies on all real sets, shuffled. It trains nothing.
+void StudyAlarms(const Corpus& corpus);
+
 // Escapes and overkill on the imbalanced sets.
 void StudyLimits(const Corpus& corpus);
 
