@@ -240,6 +240,26 @@ void ScanSampleChanges(Sql& sql, int station_id, const std::string& sample_id, i
   }
 }
 
+std::vector<LabelHistory> ReadLabelHistories(Sql& sql, int station_id, int first_position,
+                                             int end_position, int last_change) {
+  const Sql::Rows rows = sql.Query(
+      "SELECT position, id, label, iif(new_retracted, '', new_label), stored_sample_count "
+      "FROM sample_changes WHERE station_id = ? AND position >= ? AND position < ? AND number <= ? "
+      "AND (label != new_label OR retracted != new_retracted) ORDER BY position, number",
+      station_id, first_position, end_position, last_change);
+  std::vector<LabelHistory> histories;
+  while (rows->executeStep()) {
+    const int position = rows->getColumn(0).getInt();
+    if (histories.empty() || histories.back().position != position) {
+      histories.push_back(
+          {position, rows->getColumn(1).getString(), rows->getColumn(2).getString(), "", 0});
+    }
+    histories.back().last_label = rows->getColumn(3).getString();
+    histories.back().stored_sample_count = rows->getColumn(4).getInt();
+  }
+  return histories;
+}
+
 int LastSampleChange(Sql& sql, int station_id) {
   return sql.Number("SELECT max(number) FROM sample_changes WHERE station_id = ?", station_id);
 }

@@ -55,6 +55,22 @@ void ReshapeSamples(Sql& sql, int station_id, absl::FunctionRef<void(v1::Sample&
 void ScanSampleChanges(Sql& sql, int station_id, const std::string& sample_id, int after,
                        absl::FunctionRef<bool(int number, v1::SampleChange&)> visit);
 
+// What the changes to one sample come to.
+struct LabelHistory {
+  int position = 0;
+  std::string id;
+  std::string first_label;
+  // Empty if it is retracted.
+  std::string last_label;
+  // How many samples the station had stored when it was last relabelled, retracted or restored.
+  int stored_sample_count = 0;
+};
+
+// The samples from one position up to another that the changes up to this number relabelled or
+// retracted, by position.
+std::vector<LabelHistory> ReadLabelHistories(Sql& sql, int station_id, int first_position,
+                                             int end_position, int last_change);
+
 // The number of the station's last change; 0 if there is none.
 int LastSampleChange(Sql& sql, int station_id);
 

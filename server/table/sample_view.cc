@@ -36,9 +36,11 @@ void SampleView::Apply(v1::Sample& sample) const {
     KeepOnly(kept_numbers_, *sample.mutable_numbers());
     KeepOnly(kept_categories_, *sample.mutable_categories());
   }
-  if (!settings_.merge().empty()) {
-    sample.set_label(std::string(MergedLabel(settings_, sample.label())));
-  }
+  if (!settings_.merge().empty()) sample.set_label(LabelOf(sample.label()));
+}
+
+std::string SampleView::LabelOf(const std::string& label) const {
+  return MergedLabel(settings_, label);
 }
 
 }  // namespace forewarn

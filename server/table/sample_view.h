@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <vector>
 
 #include "forewarn/v1/sample.pb.h"
@@ -20,6 +21,9 @@ class SampleView {
   // Fits a sample to that table. It must have a value for each of the station's features, and need
   // not have a label.
   void Apply(v1::Sample& sample) const;
+
+  // What a stored label counts as.
+  std::string LabelOf(const std::string& label) const;
 
  private:
   v1::Settings settings_;

@@ -70,6 +70,61 @@ class ActingTest(unittest.TestCase):
         )
         self.assertRegex(cli.run("history", "line1").stdout, r"(?s)target_error.*p1.*baseline")
 
+    def test_a_leak_needs_a_review_until_it_is_ignored_or_confirmed(self):
+        cli = self.cli
+        leaky = graded_csv(("flaw", "flaw"))
+        sent = self.send("line1", leaky, "--nominal", "code", "--target-error", "20%")
+        self.assertEqual(sent["verdict"], "VERDICT_NEEDS_REVIEW")
+        self.assertIn("--confirm=code", cli.run("show", "line1").stdout)
+        for change, verdict in [
+            (["--ignore", "code"], "VERDICT_TARGET_MET"),
+            (["--clear", "ignore"], "VERDICT_NEEDS_REVIEW"),
+            (["--confirm", "code"], "VERDICT_TARGET_MET"),
+        ]:
+            self.assertEqual(cli.json("set", "line1", "--wait", *change)["verdict"], verdict)
+
+    def test_a_tidied_record_waits_for_fresh_samples(self):
+        cli = self.cli
+        for station, flipped, verdict in [("fixed", 0, True), ("same", 0.1, False)]:
+            header, *rows = parts_csv(400, flipped=0.1).splitlines()
+            self.send(station, "\n".join([header, *rows]), "--target-error", "6%")
+            wrong = [row.split(",")[0] for row in rows if row.startswith("f")]
+            cli.run("retract", station, "--wait", *wrong)
+            tidied = cli.json("show", station)
+            self.assertEqual(tidied["verdict"], "VERDICT_NEEDS_REVIEW")
+            self.assertIn("REASON_RESTS_ON_CORRECTIONS", [r["code"] for r in tidied["reasons"]])
+            fresh = parts_csv(600, flipped=flipped, seed=1).splitlines()[401:]
+            after = self.send(station, "\n".join([header, *fresh]))
+            self.assertEqual(after["verdict"] == "VERDICT_TARGET_MET", verdict, after["message"])
+
+    def test_corrections_for_other_reasons_change_no_verdict(self):
+        self.send("line1", parts_csv(400), "--target-error", "6%")
+        self.cli.run("retract", "line1", "--wait", *[f"p{row}" for row in range(100, 200)])
+        self.cli.run("relabel", "line1", "--wait", "p1", "ok", "p2", "bad")
+        self.assertEqual(self.cli.json("show", "line1")["verdict"], "VERDICT_TARGET_MET")
+
+    def test_a_reviewed_sheet_changes_only_what_was_edited(self):
+        cli = self.cli
+        text = parts_csv(300, flipped=0.05).replace("\nf", "\n=f")
+        self.send("line1", text, "--target-error", "4%", "--merge", "bad=flaw")
+        cli.run("analyze", "parts.csv", "--id", "id", "--merge", "bad=flaw", "--suspects", "s.csv")
+        sheet = (cli.folder / "s.csv").read_text()
+        listed = cli.run("suspects", "line1", "--csv", "--file", "parts.csv", "--id", "id")
+        self.assertEqual(sheet, listed.stdout)
+        header, *rows = sheet.splitlines()
+        self.assertEqual(len(rows), text.count("=f"))
+        self.assertEqual(cli.json("relabel", "line1", "--file", "s.csv")["changed_count"], 0)
+
+        edited = next(row for row in rows if row.split(",")[1] == "flaw")
+        cli.write("s.csv", sheet.replace(edited, edited.replace("flaw", "OK")).replace(",", ";"))
+        self.assertEqual(cli.json("relabel", "line1", "--file", "s.csv")["changed_count"], 1)
+        marked = [row + (",bad" if row.split(",")[1] == "ok" else ",") for row in rows]
+        cli.write("s.csv", "\n".join([header + ",new_label", *marked]))
+        changed = cli.json("relabel", "line1", "--file", "s.csv")["changed_count"]
+        self.assertEqual(changed, sum(row.endswith(",bad") for row in marked))
+        cli.write("s.csv", "id,label\np1,ok\np1,bad\n")
+        self.assertIn("line 3", cli.run("relabel", "line1", "--file", "s.csv", code=1).stderr)
+
 
 if __name__ == "__main__":
     unittest.main()

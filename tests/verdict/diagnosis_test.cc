@@ -265,7 +265,13 @@ TEST(AdviceTest, NamesAColumnThatGivesTheLabelAway) {
               Not(HasSubstr("gives the label away")));
   for (v1::Sample& sample : data.samples) sample.set_numbers(1, sample.label() == kGood);
   EXPECT_THAT(LastCheckpoint(data, ErrorTarget(0.1)).message(),
-              HasSubstr("x1 alone gives the label away"));
+              HasSubstr("x1 gives the label away"));
+  for (v1::Sample& sample : data.samples) {
+    sample.set_numbers(1, 9 * sample.numbers(1) + sample.numbers(0));
+  }
+  const v1::Checkpoint measured = LastCheckpoint(data, ErrorTarget(0.1));
+  EXPECT_TRUE(IsGood(measured));
+  EXPECT_THAT(measured.message(), HasSubstr("x1 alone gives the label away"));
   EXPECT_EQ(
       LastCheckpoint(Line({0.5, 0.5}, 20, 200), ErrorTarget(0.1)).diagnosis().giveaway_feature(),
       "");

@@ -11,7 +11,7 @@
 #include "client/cli/output.h"
 #include "client/cli/output_file.h"
 #include "client/cli/shared_options.h"
-#include "client/files/export_writer.h"
+#include "client/cli/suspects_sheet.h"
 #include "client/views/diagnosis_sections.h"
 #include "common/number_format.h"
 #include "common/status_macros.h"
@@ -33,18 +33,6 @@ struct SuspectsOptions {
   std::optional<int> limit;
   FileOptions file;
 };
-
-std::string SuspectsCsv(const v1::LabelReview& review, const Input& input) {
-  std::string csv = "sample_id,label,suggested_label,wrong_share,operator,part,line\n";
-  for (const v1::Suspect& suspect : review.suspects()) {
-    const int line = input.LineOf(suspect.sample_id());
-    csv += fmt::format("{},{},{},{:.3f},{},{},{}\n", CsvText(suspect.sample_id()),
-                       CsvText(suspect.label()), CsvText(suspect.suggested_label()),
-                       suspect.wrong_share(), CsvText(suspect.operator_()), CsvText(suspect.part()),
-                       line == 0 ? "" : std::to_string(line));
-  }
-  return csv;
-}
 
 absl::Status ListSuspects(const Context& context, const SuspectsOptions& options) {
   FOREWARN_ASSIGN_OR_RETURN(const Client client, Client::Connect(context.connection));
@@ -69,9 +57,13 @@ absl::Status ListSuspects(const Context& context, const SuspectsOptions& options
                              ? fmt::format("; these are the worst {}", Count(suspects.size()))
                              : "",
                          station.verdict_outdated() ? " The list predates the last change." : ""));
+  if (checkpoint != nullptr && review.suspect_count() == 0 &&
+      checkpoint->diagnosis().doubt() == v1::DOUBT_NO_BETTER_THAN_GUESS) {
+    Tell("No label is suspected while no learner beats the guess.");
+  }
   if (options.csv) {
     FOREWARN_ASSIGN_OR_RETURN(const auto output, OutputFile::Open(""));
-    return output->Finish(SuspectsCsv(review, input));
+    return output->Finish(SuspectsSheet(review, input));
   }
   views::LineOfSample line_of;
   if (!options.file.path.empty()) line_of = std::bind_front(&Input::LineOf, &input);

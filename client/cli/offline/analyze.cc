@@ -17,6 +17,7 @@
 #include "client/cli/setting_names.h"
 #include "client/cli/setting_options.h"
 #include "client/cli/shared_options.h"
+#include "client/cli/suspects_sheet.h"
 #include "client/cli/upload.h"
 #include "client/views/html/report.h"
 #include "client/views/station_text.h"
@@ -34,6 +35,7 @@ struct AnalyzeOptions {
     AddFirst(list, file);
     AddThreads(list, threads);
     list.AddPath("--report", report, "Also write the result as one HTML page");
+    list.AddPath("--suspects", suspects, "Also write all suspect labels, with their lines, as CSV");
     AddSettings(list, settings);
     AddReadingOptions(list, file.reading);
   }
@@ -41,6 +43,7 @@ struct AnalyzeOptions {
   FileOptions file;
   std::optional<int> threads;
   std::string report;
+  std::string suspects;
   v1::Settings settings;
 };
 
@@ -64,13 +67,31 @@ void NameSamplesByLine(Input& input) {
   }
 }
 
+// Null if the option was not given. A bad path is found before the training.
+absl::StatusOr<std::unique_ptr<OutputFile>> OpenResult(const std::string& option,
+                                                       const std::string& path,
+                                                       const AnalyzeOptions& options) {
+  if (path.empty()) return nullptr;
+  FOREWARN_RETURN_IF_ERROR(CheckNotInput(option, path, options.file.path));
+  return OutputFile::Open(path);
+}
+
+absl::Status WriteSuspects(const v1::Station& station, const Input& input, OutputFile& sheet) {
+  const v1::Checkpoint* checkpoint = views::VerdictCheckpoint(station);
+  const v1::LabelReview& review = checkpoint != nullptr ? checkpoint->diagnosis().review()
+                                                        : v1::LabelReview::default_instance();
+  FOREWARN_RETURN_IF_ERROR(sheet.Finish(SuspectsSheet(review, input)));
+  Tell(fmt::format("Wrote {}{}.", Counted(review.suspects_size(), "suspect"),
+                   review.suspects_size() < review.suspect_count()
+                       ? ", the worst of " + Count(review.suspect_count())
+                       : ""));
+  return absl::OkStatus();
+}
+
 absl::Status Analyze(const Context& context, const AnalyzeOptions& options) {
   FOREWARN_RETURN_IF_ERROR(CheckSettings(options.settings));
-  std::unique_ptr<OutputFile> page;
-  if (!options.report.empty()) {
-    FOREWARN_RETURN_IF_ERROR(CheckNotInput("--report", options.report, options.file.path));
-    FOREWARN_ASSIGN_OR_RETURN(page, OutputFile::Open(options.report));
-  }
+  FOREWARN_ASSIGN_OR_RETURN(const auto page, OpenResult("--report", options.report, options));
+  FOREWARN_ASSIGN_OR_RETURN(const auto sheet, OpenResult("--suspects", options.suspects, options));
   const v1::Station empty;
   FOREWARN_ASSIGN_OR_RETURN(Input input, LoadInputToStore(options.file, options.settings, empty));
   FOREWARN_RETURN_IF_ERROR(CheckFits(input, empty));
@@ -88,10 +109,12 @@ absl::Status Analyze(const Context& context, const AnalyzeOptions& options) {
   // Nobody was told these verdicts, so the checkpoints are shown in their place.
   station.clear_issued_verdicts();
 
-  const bool page_only = options.report == "-";
-  if (context.json && !page_only) PrintJson(station);
+  if (sheet != nullptr) FOREWARN_RETURN_IF_ERROR(WriteSuspects(station, input, *sheet));
+  // A result that goes to standard output has it to itself.
+  const bool quiet = options.report == "-" || options.suspects == "-";
+  if (context.json && !quiet) PrintJson(station);
   const views::LineOfSample line_of = [&](const std::string& id) { return input.lines.at(id); };
-  if (!context.json && !page_only) {
+  if (!context.json && !quiet) {
     Tell("");
     Print(views::StationText(station, StandardOutput(), line_of));
   }
@@ -102,7 +125,7 @@ absl::Status Analyze(const Context& context, const AnalyzeOptions& options) {
     record.rejected_rows.push_back({row.line(), row.sample_id(), row.reason()});
   }
   FOREWARN_RETURN_IF_ERROR(page->Finish(views::ReportPage(station, record, line_of)));
-  if (!page_only) Tell(fmt::format("Wrote the report to {}.", options.report));
+  if (!quiet) Tell(fmt::format("Wrote the report to {}.", options.report));
   return absl::OkStatus();
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "common/mutex.h"
+#include "proto/limits.h"
 #include "storage/stations.h"
 
 namespace forewarn {
@@ -55,6 +56,9 @@ class CheckpointPolicy {
   // Whether the station's checkpoints are made from the smallest up, each with its own verdict.
   // Otherwise the newest comes first and the history afterwards.
   bool MeasuresInOrder(const StationRow& station) const;
+
+  // A station stores a list with each of its checkpoints, while a file is judged only once.
+  int MostSuspects() const { return cover_every_sample_ ? kMaxSamples : 2000; }
 
   // Notes that a caller waits for the checkpoints of the station's present samples. True if that
   // has changed its sizes.

@@ -14,6 +14,15 @@
 #include "storage/samples.h"
 
 namespace forewarn {
+namespace {
+
+void LimitSuspects(int most, v1::Evidence& evidence) {
+  if (evidence.review().suspects_size() <= most) return;
+  auto& suspects = *evidence.mutable_review()->mutable_suspects();
+  suspects.erase(suspects.begin() + most, suspects.end());
+}
+
+}  // namespace
 
 // One measurement to make, of the first `size` samples.
 struct Measurer::Task {
@@ -25,6 +34,7 @@ struct Measurer::Task {
   std::optional<v1::Measurement> base;
   int revision = 0;
   int last_change = 0;
+  int most_suspects = 0;
   v1::Settings settings;
   MemoryBudget::Allowance memory;
 
@@ -56,6 +66,11 @@ absl::StatusOr<v1::Measurement> Measurer::Workspace::Run(Database& database, int
     if (!measurement) {
       FOREWARN_ASSIGN_OR_RETURN(measurement, Measure(samples->table(), task.settings, effort));
     }
+    FOREWARN_ASSIGN_OR_RETURN(const Corrections corrections,
+                              samples->ReadCorrections(database, task.last_change));
+    FOREWARN_RETURN_IF_ERROR(
+        AddCorrectionEffect(samples->table(), corrections, task.settings, effort, *measurement));
+    LimitSuspects(task.most_suspects, *measurement->mutable_evidence());
     task.rows().Scale(*measurement);
     return *std::move(measurement);
   } catch (const std::bad_alloc&) {
@@ -196,6 +211,7 @@ absl::Status Measurer::FindNextTask(int station_id, Workspace& workspace, bool i
     }
     if (task.size == 0) return absl::OkStatus();
     task.revision = station->revision;
+    task.most_suspects = policy_.MostSuspects();
     task.last_change = LastSampleChange(sql, station_id);
     task.settings = ReadSettings(sql, station_id);
     task.base_size = sizes.BaseOf(task.size);

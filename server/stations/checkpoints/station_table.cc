@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <utility>
 
+#include "common/random.h"
 #include "common/status_macros.h"
 #include "proto/limits.h"
 #include "storage/database.h"
@@ -21,7 +23,24 @@ constexpr size_t kPieceBytes = 16 << 20;
 // pieces are gathered until they have at least the table's rows divided by this.
 constexpr size_t kGrowthDivisor = 4;
 
+// This many corrected samples say as much as all.
+constexpr size_t kMostCorrectedSamples = 2000;
+
+// Samples count as fresh once this share of the corrections has been made, so that a late stray
+// one does not start the count again.
+constexpr double kSettledShare = 0.9;
+
 absl::Status Changed() { return absl::AbortedError("the samples changed while they were read"); }
+
+// The position of the first fresh sample. Version 0.1 did not record when a correction was made.
+int FirstFreshPosition(std::span<const LabelHistory> histories) {
+  std::vector<int> times;
+  for (const LabelHistory& history : histories) {
+    times.push_back(std::max(history.position, history.stored_sample_count));
+  }
+  std::ranges::sort(times);
+  return times[kSettledShare * times.size()] + 1;
+}
 
 }  // namespace
 
@@ -40,17 +59,53 @@ absl::Status StationTable::GrowTo(Database& database, const Subsample& rows, int
   return absl::OkStatus();
 }
 
+absl::StatusOr<Corrections> StationTable::ReadCorrections(Database& database,
+                                                          int last_change) const {
+  Corrections corrections;
+  if (last_change == 0) return corrections;
+  FOREWARN_RETURN_IF_ERROR(database.ReadInBackground([&](Sql& sql) -> absl::Status {
+    std::vector<LabelHistory> histories = ReadLabelHistories(
+        sql, station_.id, station_.baseline_position, next_position_, last_change);
+    std::erase_if(histories, [&](const LabelHistory& history) {
+      return view_.LabelOf(history.first_label) == view_.LabelOf(history.last_label);
+    });
+    if (histories.empty()) return absl::OkStatus();
+    const int first_fresh = FirstFreshPosition(histories);
+    const double rows_per_sample = 1.0 * table_.row_count() / samples_read_;
+    corrections.count = histories.size();
+    corrections.fresh_count =
+        std::max(0, samples_read_ - CountUsedBefore(sql, station_, first_fresh));
+    corrections.first_fresh_row = rows_per_sample * (samples_read_ - corrections.fresh_count);
+
+    Random(0).Shuffle(histories);
+    histories.resize(std::min(histories.size(), kMostCorrectedSamples));
+    corrections.weight = rows_per_sample * corrections.count / histories.size();
+    for (const LabelHistory& history : histories) {
+      std::optional<v1::StoredSample> stored = FindSample(sql, station_.id, history.id);
+      // The station may have been deleted, or given more features, since the table was made.
+      if (!stored || !CheckSample(columns_, stored->sample()).ok()) continue;
+      v1::Sample& sample = *stored->mutable_sample();
+      sample.set_label(history.first_label);
+      view_.Apply(sample);
+      corrections.samples.push_back(
+          {std::move(sample), view_.LabelOf(history.last_label), history.position >= first_fresh});
+    }
+    return absl::OkStatus();
+  }));
+  return corrections;
+}
+
 absl::Status StationTable::ReadPiece(Database& database, const Subsample& rows, int last_change,
                                      std::vector<v1::Sample>& samples) {
   const size_t first = samples.size();
   size_t bytes = 0;
   FOREWARN_RETURN_IF_ERROR(database.ReadInBackground([&](Sql& sql) {
     std::map<int, v1::StoredSample> before_changes;
-    ScanSampleChanges(sql, station_id_, "", last_change, [&](int, v1::SampleChange& change) {
+    ScanSampleChanges(sql, station_.id, "", last_change, [&](int, v1::SampleChange& change) {
       before_changes.try_emplace(change.before().position(), change.before());
       return true;
     });
-    ScanSamples(sql, station_id_, next_position_, [&](v1::StoredSample& stored) {
+    ScanSamples(sql, station_.id, next_position_, [&](v1::StoredSample& stored) {
       if (auto before = before_changes.extract(stored.position())) {
         stored = std::move(before.mapped());
       }

@@ -3,8 +3,9 @@
 #include <stop_token>
 #include <vector>
 
-#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "proto/rules.h"
+#include "server/measure/corrections.h"
 #include "server/measure/subsample.h"
 #include "server/table/sample_view.h"
 #include "server/table/table.h"
@@ -21,7 +22,7 @@ class StationTable {
   // Starts with no rows.
   StationTable(const StationRow& station, const std::vector<v1::Feature>& features,
                const v1::Settings& settings)
-      : station_id_(station.id),
+      : station_(station),
         columns_(Columns::Of(features)),
         view_(features, settings),
         table_(view_.features()),
@@ -38,6 +39,9 @@ class StationTable {
   absl::Status GrowTo(Database& database, const Subsample& rows, int last_change,
                       const std::stop_token& stop);
 
+  // The corrections among the samples read so far, as of the same change.
+  absl::StatusOr<Corrections> ReadCorrections(Database& database, int last_change) const;
+
   const Table& table() const { return table_; }
   const SampleView& view() const { return view_; }
   int samples_read() const { return samples_read_; }
@@ -47,7 +51,7 @@ class StationTable {
   absl::Status ReadPiece(Database& database, const Subsample& rows, int last_change,
                          std::vector<v1::Sample>& samples);
 
-  int station_id_;
+  StationRow station_;
   Columns columns_;
   SampleView view_;
   Table table_;
