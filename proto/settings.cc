@@ -8,7 +8,6 @@
 #include "absl/strings/ascii.h"
 #include "common/invalid.h"
 #include "common/status_macros.h"
-#include "google/protobuf/reflection.h"
 #include "google/protobuf/text_format.h"
 #include "google/protobuf/util/message_differencer.h"
 #include "proto/limits.h"
@@ -40,15 +39,16 @@ absl::Status NeedsGoodLabel(const v1::Settings& settings) {
 }
 
 absl::Status CheckMerges(const v1::Settings& settings) {
-  if (settings.merge_size() > kMaxLabels) {
-    return Invalid("{} labels are merged; the limit is {}", settings.merge_size(), kMaxLabels);
+  if (settings.merge().labels_size() > kMaxLabels) {
+    return Invalid("{} labels are merged; the limit is {}", settings.merge().labels_size(),
+                   kMaxLabels);
   }
-  for (const auto& [label, merged] : settings.merge()) {
+  for (const auto& [label, merged] : settings.merge().labels()) {
     FOREWARN_RETURN_IF_ERROR(CheckWord("a merged label", label));
     FOREWARN_RETURN_IF_ERROR(CheckWord("a merged label", merged));
     const std::string& last = MergedLabel(settings, label);
-    if (const auto next = settings.merge().find(last);
-        next != settings.merge().end() && next->second != last) {
+    if (const auto next = settings.merge().labels().find(last);
+        next != settings.merge().labels().end() && next->second != last) {
       return Invalid("the merges of {} go round in a circle; clear them first", Quoted(label));
     }
   }
@@ -96,14 +96,13 @@ absl::Status CheckByType(const v1::Settings& settings, const FieldDescriptor& fi
     if (rate > 0 && rate < 1) return absl::OkStatus();
     return Invalid("{} is {}; it must be above 0 and below 1, as 0.05 for 5%", field.name(), rate);
   }
-  if (field.type() != FieldDescriptor::TYPE_STRING || field.is_repeated()) return absl::OkStatus();
+  if (field.type() != FieldDescriptor::TYPE_STRING) return absl::OkStatus();
   return CheckWord(field.name(), reflection.GetString(settings, &field));
 }
 
-bool IsSet(const v1::Settings& settings, const FieldDescriptor& field) {
-  const google::protobuf::Reflection& reflection = *v1::Settings::GetReflection();
-  return field.is_repeated() ? reflection.FieldSize(settings, &field) > 0
-                             : reflection.HasField(settings, &field);
+void SortDistinct(v1::FeatureNames& names) {
+  const std::set<std::string> distinct(names.features().begin(), names.features().end());
+  names.mutable_features()->Assign(distinct.begin(), distinct.end());
 }
 
 }  // namespace
@@ -120,7 +119,7 @@ absl::Status CheckSettings(const v1::Settings& settings) {
                    kMaxSettingsBytes);
   }
   for (const SettingKind& kind : kSettings) {
-    if (!IsSet(settings, kind.field())) continue;
+    if (!v1::Settings::GetReflection()->HasField(settings, &kind.field())) continue;
     FOREWARN_RETURN_IF_ERROR(CheckByType(settings, kind.field()));
     if (kind.check != nullptr) FOREWARN_RETURN_IF_ERROR(kind.check(settings));
   }
@@ -132,11 +131,11 @@ absl::Status CheckNamedFeatures(const v1::Settings& settings,
   std::set<std::string_view> names;
   for (const v1::Feature& feature : features) names.insert(feature.name());
   for (const auto* named : {&settings.ignore(), &settings.confirm()}) {
-    for (const std::string& name : *named) {
+    for (const std::string& name : named->features()) {
       if (!names.contains(name)) return Invalid("there is no feature {}", Quoted(name));
     }
   }
-  for (const std::string& name : settings.ignore()) names.erase(name);
+  for (const std::string& name : settings.ignore().features()) names.erase(name);
   return names.empty() ? Invalid("every feature would be ignored") : absl::OkStatus();
 }
 
@@ -153,14 +152,16 @@ bool MeasuresAlike(const v1::Settings& first, const v1::Settings& second) {
 std::vector<std::string> SettingValues(const v1::Settings& settings, const SettingKind& kind) {
   const google::protobuf::Reflection& reflection = *v1::Settings::GetReflection();
   const FieldDescriptor& field = kind.field();
-  if (!IsSet(settings, field)) return {};
+  if (!reflection.HasField(settings, &field)) return {};
   std::vector<std::string> values;
-  if (field.is_map()) {
-    for (const auto& [label, merged] : settings.merge()) values.push_back(label + "=" + merged);
+  if (field.message_type() == v1::LabelMerges::descriptor()) {
+    for (const auto& [label, merged] : settings.merge().labels())
+      values.push_back(label + "=" + merged);
     std::ranges::sort(values);
-  } else if (field.is_repeated()) {
-    const auto texts = reflection.GetRepeatedFieldRef<std::string>(settings, &field);
-    for (const std::string& text : texts) values.push_back(text);
+  } else if (field.message_type() == v1::FeatureNames::descriptor()) {
+    const auto& names =
+        dynamic_cast<const v1::FeatureNames&>(reflection.GetMessage(settings, &field));
+    values.assign(names.features().begin(), names.features().end());
   } else if (field.type() == FieldDescriptor::TYPE_STRING) {
     values.push_back(reflection.GetString(settings, &field));
   } else {
@@ -173,17 +174,15 @@ std::vector<std::string> SettingValues(const v1::Settings& settings, const Setti
 void MergeSettings(const v1::Settings& changes, v1::Settings& settings) {
   settings.MergeFrom(changes);
   settings.DiscardUnknownFields();
-  for (auto* names : {settings.mutable_ignore(), settings.mutable_confirm()}) {
-    const std::set<std::string> distinct(names->begin(), names->end());
-    names->Assign(distinct.begin(), distinct.end());
-  }
+  if (settings.has_ignore()) SortDistinct(*settings.mutable_ignore());
+  if (settings.has_confirm()) SortDistinct(*settings.mutable_confirm());
 }
 
 const std::string& MergedLabel(const v1::Settings& settings, const std::string& label) {
   const std::string* merged = &label;
-  for (int step = 0; step < settings.merge_size(); ++step) {
-    const auto next = settings.merge().find(*merged);
-    if (next == settings.merge().end()) break;
+  for (int step = 0; step < settings.merge().labels_size(); ++step) {
+    const auto next = settings.merge().labels().find(*merged);
+    if (next == settings.merge().labels().end()) break;
     merged = &next->second;
   }
   return *merged;

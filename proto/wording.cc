@@ -308,8 +308,9 @@ Sentence Compose(const v1::CodedReason& reason) {
                                  "from all {}.",
                                  Count(reason.count()), Count(reason.total()))};
     case v1::REASON_COPIES_COUNT_ONCE:
-      return {kNote, fmt::format("Repeated shots and copies count once, so the {} samples are {}.",
-                                 Count(reason.total()), Counted(reason.count(), "distinct part"))};
+      return {kNote,
+              fmt::format("Repeated shots and copies are one part, so the {} samples count as {}.",
+                          Count(reason.total()), Counted(reason.count(), "distinct part"))};
     case v1::REASON_LABELLED_BY_LOT:
       return {kNote,
               fmt::format("The label hardly changes within a lot, so the learners are tested "

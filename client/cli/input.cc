@@ -189,8 +189,8 @@ absl::Status SpellGoodLabel(const v1::Station& station, std::vector<std::string>
   for (const std::string& label : station.labels()) {
     if (std::ranges::find(labels, label) == labels.end()) labels.push_back(label);
   }
-  for (const auto* merges : {&station.settings().merge(), &std::as_const(settings).merge()}) {
-    for (const auto& merge : *merges) labels.push_back(merge.second);
+  for (const auto* merges : {&station.settings().merge(), &settings.merge()}) {
+    for (const auto& merge : merges->labels()) labels.push_back(merge.second);
   }
   const std::string* label = FindLabel(labels, settings.good_label());
   if (label == nullptr) {

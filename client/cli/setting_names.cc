@@ -30,6 +30,14 @@ absl::StatusOr<std::vector<std::string>> NamesInWord(const std::string& word,
   return names;
 }
 
+absl::Status SpellFeatures(const std::vector<std::string>& known, v1::FeatureNames& typed) {
+  for (const std::string& word : std::exchange(*typed.mutable_features(), {})) {
+    FOREWARN_ASSIGN_OR_RETURN(const auto names, NamesInWord(word, known, "feature"));
+    typed.mutable_features()->Add(names.begin(), names.end());
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::Status SpellSettings(const v1::Station& station, std::span<const v1::Feature> file_features,
@@ -40,21 +48,21 @@ absl::Status SpellSettings(const v1::Station& station, std::span<const v1::Featu
   };
   for (const v1::Feature& feature : station.features()) add(feature.name(), features);
   for (const v1::Feature& feature : file_features) add(feature.name(), features);
-  for (auto* list : {settings.mutable_ignore(), settings.mutable_confirm()}) {
-    for (const std::string& word : std::exchange(*list, {})) {
-      FOREWARN_ASSIGN_OR_RETURN(const auto names, NamesInWord(word, features, "feature"));
-      list->Add(names.begin(), names.end());
-    }
-  }
+  if (settings.has_ignore())
+    FOREWARN_RETURN_IF_ERROR(SpellFeatures(features, *settings.mutable_ignore()));
+  if (settings.has_confirm())
+    FOREWARN_RETURN_IF_ERROR(SpellFeatures(features, *settings.mutable_confirm()));
+  if (!settings.has_merge()) return absl::OkStatus();
 
   std::vector<std::string> labels = std::move(file_labels);
   for (const std::string& label : station.labels()) add(label, labels);
-  for (const auto& merge : station.settings().merge()) add(merge.second, labels);
-  for (const auto& [word, typed] : std::exchange(*settings.mutable_merge(), {})) {
+  for (const auto& merge : station.settings().merge().labels()) add(merge.second, labels);
+  auto& merges = *settings.mutable_merge()->mutable_labels();
+  for (const auto& [word, typed] : std::exchange(merges, {})) {
     FOREWARN_ASSIGN_OR_RETURN(const auto names, NamesInWord(word, labels, "label"));
     const std::string* merged = FindLabel(labels, typed);
     for (const std::string& name : names) {
-      (*settings.mutable_merge())[name] = merged != nullptr ? *merged : typed;
+      merges[name] = merged != nullptr ? *merged : typed;
     }
   }
   return absl::OkStatus();

@@ -37,7 +37,8 @@ void AddMerge(OptionList& list, const std::string& name, const std::string& help
   const auto add = [settings](const std::string& word) {
     const size_t equals = word.rfind('=');
     if (equals == std::string::npos) return Invalid("{} is not of the form A,B=C", Quoted(word));
-    (*settings->mutable_merge())[word.substr(0, equals)] = Trim(word.substr(equals + 1));
+    (*settings->mutable_merge()->mutable_labels())[word.substr(0, equals)] =
+        Trim(word.substr(equals + 1));
     return CheckUtf8(word);
   };
   list.Add(name, add, help).ValueName("A,B=C").arity = Option::Arity::kMany;
@@ -48,13 +49,14 @@ void AddSetting(OptionList& list, const SettingKind& kind, v1::Settings* setting
   const FieldDescriptor* field = &kind.field();
   const std::string name = OptionName(kind);
   const std::string help(kind.help);
-  if (field->is_map()) {
+  if (field->message_type() == v1::LabelMerges::descriptor()) {
     AddMerge(list, name, help, settings);
     return;
   }
-  if (field->is_repeated()) {
+  if (field->message_type() == v1::FeatureNames::descriptor()) {
     const auto add = [=](const std::string& word) {
-      reflection->AddString(settings, field, word);
+      dynamic_cast<v1::FeatureNames&>(*reflection->MutableMessage(settings, field))
+          .add_features(word);
       return CheckUtf8(word);
     };
     list.Add(name, add, help).ValueName("A,B").arity = Option::Arity::kMany;

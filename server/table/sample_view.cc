@@ -19,7 +19,8 @@ void KeepOnly(const std::vector<int>& places, Values& values) {
 
 SampleView::SampleView(std::span<const v1::Feature> features, v1::Settings settings)
     : settings_(std::move(settings)) {
-  const std::set<std::string> ignored(settings_.ignore().begin(), settings_.ignore().end());
+  const auto& names = settings_.ignore().features();
+  const std::set<std::string> ignored(names.begin(), names.end());
   int numbers = 0;
   int categories = 0;
   for (const v1::Feature& feature : features) {
@@ -32,11 +33,11 @@ SampleView::SampleView(std::span<const v1::Feature> features, v1::Settings setti
 }
 
 void SampleView::Apply(v1::Sample& sample) const {
-  if (!settings_.ignore().empty()) {
+  if (settings_.has_ignore()) {
     KeepOnly(kept_numbers_, *sample.mutable_numbers());
     KeepOnly(kept_categories_, *sample.mutable_categories());
   }
-  if (!settings_.merge().empty()) sample.set_label(LabelOf(sample.label()));
+  if (settings_.has_merge()) sample.set_label(LabelOf(sample.label()));
 }
 
 std::string SampleView::LabelOf(const std::string& label) const {

@@ -45,7 +45,7 @@ int TestedLabelCount(const v1::Evidence& evidence) {
 }
 
 bool IsConfirmed(const v1::Settings& settings, const std::string& feature) {
-  return std::ranges::find(settings.confirm(), feature) != settings.confirm().end();
+  return std::ranges::count(settings.confirm().features(), feature) > 0;
 }
 
 std::vector<v1::Leak> UnconfirmedLeaks(const v1::Evidence& evidence, const v1::Settings& settings) {

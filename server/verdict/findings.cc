@@ -12,6 +12,9 @@ namespace {
 // Nearly every large table has a few copies, which are not worth a note.
 constexpr double kNotableShareOfParts = 0.9;
 
+// A careless operator errs both ways. A lenient one has this share of the surplus in escapes.
+constexpr double kOneSidedShare = 0.9;
+
 // One reason for all leaks, so that one command settles them.
 void AddLeaks(const v1::Diagnosis& diagnosis, Reasons& reasons) {
   v1::CodedReason& reason = AddReason(reasons, v1::REASON_LEAK);
@@ -72,11 +75,10 @@ void AddOperator(const v1::LabelReview& review, Reasons& reasons) {
   // Those who stand out are listed first.
   if (review.operators().empty() || !review.operators(0).stands_out()) return;
   const v1::OperatorSummary& person = review.operators(0);
-  // A careless operator errs both ways, and a lenient one mostly passes defects.
   const double surplus =
       person.part_count() * (person.disagreement() - person.expected_disagreement());
   const double surplus_escapes = person.escape_count() - person.expected_escape_count();
-  const bool lenient = person.passes_defects() && surplus_escapes >= 0.9 * surplus;
+  const bool lenient = person.passes_defects() && surplus_escapes >= kOneSidedShare * surplus;
   v1::CodedReason& reason = AddReason(
       reasons, lenient ? v1::REASON_OPERATOR_PASSES_DEFECTS : v1::REASON_OPERATOR_STANDS_OUT);
   reason.set_operator_(person.name());

@@ -112,7 +112,8 @@ TEST(CopiesTest, OversampledNoiseGetsNoGoodVerdict) {
   const v1::Checkpoint exact =
       Judged(Oversample(noise, "class1", Oversampling::kExact, 500, 1), settings);
   EXPECT_FALSE(IsGood(exact));
-  EXPECT_THAT(exact.notes(), Contains(testing::HasSubstr("800 samples are 300 distinct parts")));
+  EXPECT_THAT(exact.notes(),
+              Contains(testing::HasSubstr("800 samples count as 300 distinct parts")));
   for (const Oversampling how : {Oversampling::kJittered, Oversampling::kInterpolated}) {
     const v1::Checkpoint checkpoint = Judged(Oversample(noise, "class1", how, 300, 1), settings);
     EXPECT_EQ(checkpoint.verdict(), v1::VERDICT_NEEDS_REVIEW);

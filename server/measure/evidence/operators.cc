@@ -14,7 +14,7 @@ namespace {
 // The chance of naming anyone wrongly at one checkpoint. Successive checkpoints share most of their
 // samples, so a campaign's risk is only about ten times as much.
 constexpr double kFalseAccusationRisk = 0.004;
-constexpr double kFalseLeniencyRisk = 0.002;
+constexpr double kFalseLeniencyRisk = 0.001;
 
 constexpr std::array kConfidenceSteps = {0.6, 0.75, 0.9};
 
@@ -31,10 +31,11 @@ uint32_t StratumOf(const Consensus& consensus, Row row) {
 struct Mistakes {
   Tally tally;
   double at_others_rates = 0;
-  bool stands_out = false;
+  // In standard errors; 0 if they are no more than the others would make.
+  double excess = 0;
 };
 
-Mistakes Compare(const Strata& own, const Strata& everyone, double critical_excess) {
+Mistakes Compare(const Strata& own, const Strata& everyone) {
   Tally tally;
   double at_others_rates = 0;
   // Of the operator's mistakes, in the strata that others share, if operators were alike.
@@ -56,7 +57,7 @@ Mistakes Compare(const Strata& own, const Strata& everyone, double critical_exce
   seen -= 0.5;
   if (seen > mean && variance > 0) {
     const double deviance = 2 * (seen * std::log(seen / mean) - (seen - mean));
-    mistakes.stands_out = deviance * mean / variance > critical_excess * critical_excess;
+    mistakes.excess = std::sqrt(std::max(0.0, deviance) * mean / variance);
   }
   return mistakes;
 }
@@ -70,6 +71,7 @@ std::vector<v1::OperatorSummary> CompareOperators(const Table& table, std::span<
   // The last entries are everyone's.
   std::vector<Strata> disagreements(names.size() + 1);
   std::vector<Strata> escapes(names.size() + 1);
+  std::vector<Strata> passes(names.size() + 1);
   std::unordered_set<uint64_t> judged;
   for (Row row = 0; row < table.row_count(); ++row) {
     const uint32_t person = table.operators().codes()[row];
@@ -83,17 +85,20 @@ std::vector<v1::OperatorSummary> CompareOperators(const Table& table, std::span<
     for (const uint32_t entry : {person, names.size()}) {
       disagreements[entry][stratum].Add(favourite != label, 1);
       if (favourite != good_class) escapes[entry][stratum].Add(label == good_class, 1);
+      passes[entry][stratum].Add(label == good_class, 1);
     }
     if (favourite == good_class && label != good_class) {
       summaries[person].set_overkill_count(summaries[person].overkill_count() + 1);
     }
   }
   for (uint32_t person = 0; person < names.size(); ++person) {
-    const Mistakes all = Compare(disagreements[person], disagreements.back(),
-                                 CriticalExcess(kFalseAccusationRisk / names.size()));
+    const Mistakes all = Compare(disagreements[person], disagreements.back());
+    const Mistakes passed = Compare(escapes[person], escapes.back());
     // Someone who passes defects also rejects less, which hides it in the overall disagreement.
-    const Mistakes passed =
-        Compare(escapes[person], escapes.back(), CriticalExcess(kFalseLeniencyRisk / names.size()));
+    // Where the learners see only a few of the defects, the other parts must supply the proof.
+    const double leniency = std::max(passed.excess, Compare(passes[person], passes.back()).excess);
+    const bool lenient = passed.excess > CriticalExcess(0.05) &&
+                         leniency > CriticalExcess(kFalseLeniencyRisk / names.size());
     v1::OperatorSummary& summary = summaries[person];
     summary.set_name(names.text(person));
     summary.set_part_count(std::lround(all.tally.total));
@@ -102,8 +107,9 @@ std::vector<v1::OperatorSummary> CompareOperators(const Table& table, std::span<
     summary.set_defective_part_count(std::lround(passed.tally.total));
     summary.set_escape_count(std::lround(passed.tally.count));
     summary.set_expected_escape_count(passed.at_others_rates);
-    summary.set_passes_defects(passed.stands_out);
-    summary.set_stands_out(all.stands_out || passed.stands_out);
+    summary.set_passes_defects(lenient);
+    summary.set_stands_out(lenient ||
+                           all.excess > CriticalExcess(kFalseAccusationRisk / names.size()));
   }
   return summaries;
 }
