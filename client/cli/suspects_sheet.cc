@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "client/files/export_writer.h"
@@ -18,6 +19,16 @@
 
 namespace forewarn::cli {
 namespace {
+
+// The sheet's headings are known, so none of the guesses of ReadRawTable are wanted.
+absl::StatusOr<files::RawTable> SplitSheet(const std::string& path, const std::string& encoding) {
+  ReadOptions options;
+  options.encoding = encoding;
+  FOREWARN_ASSIGN_OR_RETURN(std::string bytes, ReadBytes(path));
+  if (files::IsZip(bytes)) return files::SplitWorkbook(bytes, options);
+  FOREWARN_ASSIGN_OR_RETURN(const std::string text, ToText(std::move(bytes), options));
+  return files::SplitCsv(text, options);
+}
 
 std::optional<size_t> FindHeading(const files::RawTable& sheet, std::string_view name) {
   for (size_t column = 0; column < sheet.rows.front().size; ++column) {
@@ -46,8 +57,7 @@ absl::StatusOr<std::vector<ReviewedLabel>> LabelsIn(const files::RawTable& sheet
 
 absl::StatusOr<std::vector<ReviewedLabel>> ReadSheet(const std::string& path,
                                                      const std::string& encoding) {
-  FOREWARN_ASSIGN_OR_RETURN(const std::string text, ReadText(path, encoding));
-  FOREWARN_ASSIGN_OR_RETURN(const files::RawTable sheet, files::SplitCsv(text, {}));
+  FOREWARN_ASSIGN_OR_RETURN(const files::RawTable sheet, SplitSheet(path, encoding));
   if (sheet.rows.empty()) return Invalid("it is empty");
   std::optional<size_t> ids = FindHeading(sheet, "sample_id");
   if (!ids) ids = FindHeading(sheet, "id");
