@@ -68,4 +68,15 @@ absl::Status SpellSettings(const v1::Station& station, std::span<const v1::Featu
   return absl::OkStatus();
 }
 
+void IgnoreFeaturesBySetting(const v1::Station& station, std::vector<std::string>& ignored_columns,
+                             v1::Settings& settings) {
+  std::vector<std::string> features;
+  for (const v1::Feature& feature : station.features()) features.push_back(feature.name());
+  std::erase_if(ignored_columns, [&](const std::string& word) {
+    const bool names_features = NamesInWord(word, features, "feature").ok();
+    if (names_features) settings.mutable_ignore()->add_features(word);
+    return names_features;
+  });
+}
+
 }  // namespace forewarn::cli

@@ -15,4 +15,9 @@ namespace forewarn::cli {
 absl::Status SpellSettings(const v1::Station& station, std::span<const v1::Feature> file_features,
                            std::vector<std::string> file_labels, v1::Settings& settings);
 
+// A feature that a station has cannot be left out of its samples, but it can be hidden from the
+// learners. This moves such names from a file's --ignore to the setting.
+void IgnoreFeaturesBySetting(const v1::Station& station, std::vector<std::string>& ignored_columns,
+                             v1::Settings& settings);
+
 }  // namespace forewarn::cli

@@ -82,6 +82,8 @@ class ActingTest(unittest.TestCase):
             (["--confirm", "code"], "VERDICT_TARGET_MET"),
         ]:
             self.assertEqual(cli.json("set", "line1", "--wait", *change)["verdict"], verdict)
+        self.send("line1", leaky, "--ignore", "code")
+        self.assertEqual(cli.json("show", "line1")["settings"]["ignore"], {"features": ["code"]})
 
     def test_a_tidied_record_waits_for_fresh_samples(self):
         cli = self.cli

@@ -96,9 +96,11 @@ absl::Status Send(const Context& context, const SendOptions& options) {
   absl::StatusOr<v1::Station> before = client.GetStation(name);
   if (!before.ok() && !absl::IsNotFound(before.status())) return before.status();
   const v1::Station known = before.value_or(v1::Station());
-  FOREWARN_ASSIGN_OR_RETURN(Input input, LoadInputToStore(options.file, options.settings, known));
-  FOREWARN_RETURN_IF_ERROR(CheckFits(input, known));
+  FileOptions file = options.file;
   v1::Settings settings = options.settings;
+  IgnoreFeaturesBySetting(known, file.reading.ignore, settings);
+  FOREWARN_ASSIGN_OR_RETURN(Input input, LoadInputToStore(file, settings, known));
+  FOREWARN_RETURN_IF_ERROR(CheckFits(input, known));
   FOREWARN_RETURN_IF_ERROR(SpellSettings(known, input.features, input.labels, settings));
   // A first file may well hold only defects.
   WarnIf(SpellGoodLabel(known, input.labels, settings));
