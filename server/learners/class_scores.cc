@@ -5,12 +5,15 @@
 
 namespace forewarn {
 
-void ClassScores::Publish(const FitOptions& options, double tolerance, Predictions& predictions) {
+Predictions ClassScores::Publish(const FitOptions& options, double tolerance) {
+  Predictions predictions;
   PickClasses(tolerance, predictions);
   CopyScores(options, predictions);
+  return predictions;
 }
 
-void ClassScores::PublishLogarithms(const FitOptions& options, Predictions& predictions) {
+Predictions ClassScores::PublishLogarithms(const FitOptions& options) {
+  Predictions predictions;
   PickClasses(kNoise, predictions);
   if (options.scores) {
     for (size_t i = 0; i < predictions.classes.size(); ++i) {
@@ -19,6 +22,7 @@ void ClassScores::PublishLogarithms(const FitOptions& options, Predictions& pred
     }
   }
   CopyScores(options, predictions);
+  return predictions;
 }
 
 void ClassScores::PickClasses(double tolerance, Predictions& predictions) {
@@ -34,7 +38,6 @@ void ClassScores::PickClasses(double tolerance, Predictions& predictions) {
 }
 
 void ClassScores::CopyScores(const FitOptions& options, Predictions& predictions) {
-  predictions.scores.clear();
   if (!options.scores) return;
   predictions.scores.reserve(scores_.size());
   for (size_t i = 0; i < predictions.classes.size(); ++i) {

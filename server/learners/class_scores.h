@@ -20,27 +20,25 @@ uint8_t Majority(const Counts& counts) {
 // A score for each test row and class, which a learner fills and then turns into Predictions.
 class ClassScores {
  public:
-  // Sets all scores to zero.
-  void Reset(const Fold& fold) {
-    class_count_ = fold.class_count();
-    scores_.assign(fold.test().size() * class_count_, 0);
-  }
+  // All scores start at zero.
+  ClassScores(size_t row_count, size_t class_count)
+      : class_count_(class_count), scores_(row_count * class_count) {}
 
-  // The scores of the test row with this Fold::index.
+  // The scores of the test row with this index.
   std::span<double> of(size_t index) { return {&scores_[index * class_count_], class_count_}; }
 
-  // Writes the predictions, from scores that are in proportion to probabilities. Each row needs a
+  // Gives the predictions, from scores that are in proportion to probabilities. Each row needs a
   // positive score. To beat an earlier class, a score must exceed it by more than `tolerance`.
-  void Publish(const FitOptions& options, double tolerance, Predictions& predictions);
+  Predictions Publish(const FitOptions& options, double tolerance);
 
   // The same, from the logarithms of such scores.
-  void PublishLogarithms(const FitOptions& options, Predictions& predictions);
+  Predictions PublishLogarithms(const FitOptions& options);
 
  private:
   void PickClasses(double tolerance, Predictions& predictions);
   void CopyScores(const FitOptions& options, Predictions& predictions);
 
-  size_t class_count_ = 0;
+  size_t class_count_;
   std::vector<double> scores_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 
 #include "absl/container/inlined_vector.h"
 #include "server/learners/thresholds.h"
@@ -17,17 +18,17 @@ double ClassesPresent(std::span<const Weight> weights) {
 
 }  // namespace
 
-void Discretiser::Fit(const Fold& fold, uint32_t feature) {
+Discretisation Discretiser::Fit(const Fold& fold, uint32_t feature) {
   fold_ = &fold;
   column_ = &fold.features()[feature];
-  thresholds_.clear();
-  if (!column_->numeric()) return;
+  if (!column_->numeric()) return {feature, column_->cardinality(), {}};
   std::optional<std::vector<IntervalCut>>& cuts = fold.interval_cuts(feature);
   if (!cuts) FindCuts(feature, cuts.emplace());
+  std::vector<double> thresholds;
   for (const IntervalCut& cut : *cuts) {
-    if (cut.pays_for_rows || cost_ == CutCost::kDistinctValues)
-      thresholds_.push_back(cut.threshold);
+    if (cut.pays_for_rows || cost_ == CutCost::kDistinctValues) thresholds.push_back(cut.threshold);
   }
+  return {feature, static_cast<uint32_t>(thresholds.size() + 1), std::move(thresholds)};
 }
 
 // The cost decides only whether a cut is made, not where, so one search serves both.
@@ -77,25 +78,30 @@ void Discretiser::Divide(std::span<const Entry> sorted, std::span<const Weight> 
   }
 
   Divide(left, left_weights, pays_for_rows, cuts);
-  cuts.push_back(
-      {MidpointThreshold(*column_, left.back().code(), right.front().code(), MidpointGoes::kLeft),
-       pays_for_rows});
+  cuts.push_back({Midpoint(*column_, left.back().code(), right.front().code(), MidpointGoes::kLeft),
+                  pays_for_rows});
   Divide(right, right_weights, pays_for_rows, cuts);
 }
 
-void Discretiser::Apply(std::span<const Row> rows, std::vector<uint32_t>& bins) {
+void Discretisation::Apply(std::span<const Column> features, std::span<const Row> rows,
+                           std::vector<uint32_t>& bins) const {
   bins.resize(rows.size());
-  const uint32_t* codes = column_->codes().data();
-  const uint32_t missing_bin = bin_count();
-  if (!column_->numeric()) {
-    for (size_t i = 0; i < rows.size(); ++i) bins[i] = std::min(codes[rows[i]], missing_bin);
+  const Column& column = features[feature];
+  const uint32_t* codes = column.codes().data();
+  if (!column.numeric()) {
+    const uint32_t count = bin_count;
+    for (size_t i = 0; i < rows.size(); ++i) {
+      bins[i] = std::min(codes[rows[i]], count) + (codes[rows[i]] == count);
+    }
     return;
   }
   // The outer loop is over thresholds, so that the compiler can vectorise the inner one.
-  codes_.resize(rows.size());
-  for (size_t i = 0; i < rows.size(); ++i) bins[i] = (codes_[i] = codes[rows[i]]) == kMissing;
-  for (const uint32_t threshold : thresholds_) {
-    for (size_t i = 0; i < rows.size(); ++i) bins[i] += codes_[i] >= threshold;
+  const auto row_codes = std::make_unique_for_overwrite<uint32_t[]>(rows.size());
+  for (size_t i = 0; i < rows.size(); ++i) bins[i] = (row_codes[i] = codes[rows[i]]) == kMissing;
+  const std::span<const double> numbers = column.numbers();
+  for (const double threshold : thresholds) {
+    const uint32_t first_above = std::ranges::upper_bound(numbers, threshold) - numbers.begin();
+    for (size_t i = 0; i < rows.size(); ++i) bins[i] += row_codes[i] >= first_above;
   }
 }
 

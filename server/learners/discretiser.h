@@ -9,6 +9,19 @@
 
 namespace forewarn {
 
+// One feature's bins.
+struct Discretisation {
+  // Replaces `bins` with the rows' bins. A row without a value gets bin_count, and one with a
+  // nominal value that the table lacked gets one more.
+  void Apply(std::span<const Column> features, std::span<const Row> rows,
+             std::vector<uint32_t>& bins) const;
+
+  uint32_t feature = 0;
+  uint32_t bin_count = 0;
+  // Of a numeric feature: the highest number of each bin but the last, ascending.
+  std::vector<double> thresholds;
+};
+
 // Turns one feature at a time into bins: a nominal feature's values, or the intervals of Fayyad and
 // Irani's (1993) supervised discretisation.
 class Discretiser {
@@ -19,15 +32,8 @@ class Discretiser {
 
   explicit Discretiser(CutCost cost) : cost_(cost) {}
 
-  // Chooses the bins from the training rows. The fold must outlive their use.
-  void Fit(const Fold& fold, uint32_t feature);
-
-  uint32_t bin_count() const {
-    return column_->numeric() ? thresholds_.size() + 1 : column_->cardinality();
-  }
-
-  // Replaces `bins` with the rows' bins. A row without a value gets bin_count().
-  void Apply(std::span<const Row> rows, std::vector<uint32_t>& bins);
+  // Chooses the bins from the training rows.
+  Discretisation Fit(const Fold& fold, uint32_t feature);
 
  private:
   void FindCuts(uint32_t feature, std::vector<IntervalCut>& cuts);
@@ -39,9 +45,6 @@ class Discretiser {
   const Column* column_ = nullptr;
   CutScanner scanner_;
   std::vector<Entry> entries_;
-  std::vector<uint32_t> codes_;
-  // The first code of each bin but the lowest, ascending.
-  std::vector<uint32_t> thresholds_;
 };
 
 }  // namespace forewarn

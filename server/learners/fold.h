@@ -8,6 +8,7 @@
 
 #include "server/learners/code_tiles.h"
 #include "server/learners/entropy.h"
+#include "server/learners/learner.h"
 #include "server/learners/simd/bin_edges.h"
 #include "server/learners/weight.h"
 #include "server/table/table.h"
@@ -36,8 +37,8 @@ class UnitScale {
 
 // A cut that the discretiser made in a numeric feature.
 struct IntervalCut {
-  // The first code above it.
-  uint32_t threshold;
+  // The highest number below it.
+  double threshold;
   // Whether it, and each cut that it follows from, also pays the higher of the two costs.
   bool pays_for_rows;
 };
@@ -66,6 +67,7 @@ class Fold {
 
   std::span<const Row> train() const { return train_; }
   std::span<const Row> test() const { return test_; }
+  TestRows test_rows() const { return {features(), test_}; }
 
   // Indexes into train(), sorted by class.
   std::span<const uint32_t> class_order() const { return class_order_; }

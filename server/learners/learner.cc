@@ -5,6 +5,7 @@
 #include <iterator>
 
 #include "server/learners/boosting/boosting.h"
+#include "server/learners/fold.h"
 #include "server/learners/kernels/kernel_machine.h"
 #include "server/learners/makers.h"
 
@@ -17,16 +18,27 @@ uint64_t RbfSvmBytes(const TableSize& size) {
          std::min<uint64_t>(4 * size.rows * size.rows, 100 << 20);
 }
 
+// Where the labels are noise, each of a hundred trees has about a node for each row.
+uint64_t RandomForestBytes(const TableSize& size) { return 5000 * size.rows; }
+
+// A weight for each pair of classes and each axis.
+uint64_t SvmBytes(const TableSize& size) {
+  return 2 * size.classes * size.classes * (size.features() + size.nominal_values);
+}
+
 constexpr auto kLearners = std::to_array<LearnerKind>({
     {.name = "naive_bayes", .make = MakeNaiveBayes},
     {.name = "decision_tree", .make = MakeDecisionTree},
     {.name = "nearest_neighbor", .make = MakeNearestNeighbor, .has_training_error = false},
     {.name = "bagging", .make = MakeBagging},
     {.name = "adaboost", .make = MakeAdaBoost},
-    {.name = "random_forest", .make = MakeRandomForest, .has_training_error = false},
+    {.name = "random_forest",
+     .make = MakeRandomForest,
+     .has_training_error = false,
+     .model_bytes = RandomForestBytes},
     {.name = "decision_table", .make = MakeDecisionTable},
     {.name = "bayes_net", .make = MakeBayesNet},
-    {.name = "svm", .make = MakeSvm},
+    {.name = "svm", .make = MakeSvm, .model_bytes = SvmBytes},
     {.name = "ridor", .make = MakeRidor},
     {.name = "rbf_svm",
      .make = MakeRbfSvm,
@@ -53,6 +65,11 @@ std::vector<LearnerKind> WithRole(LearnerRole role) {
 }
 
 }  // namespace
+
+void Learner::Predict(const Fold& fold, const FitOptions& options, Predictions& predictions) {
+  const std::unique_ptr<Model> model = Train(fold, options);
+  if (!options.stop.stop_requested()) predictions = model->Predict(fold.test_rows(), options);
+}
 
 std::span<const LearnerKind> AllLearners() { return kLearners; }
 

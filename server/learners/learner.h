@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "server/table/column.h"
+
 namespace forewarn {
 
 class Fold;
@@ -27,14 +29,43 @@ struct FitOptions {
   std::stop_token stop;
 };
 
-// A classifier. No model outlives a call; an instance only keeps buffers between calls, so it
-// belongs to one thread and its past calls never change a result.
+// Rows to predict. The columns are those that were trained on, or others for the same features. In
+// those, a nominal value has the code that it had in training, or one more than any if it is new.
+struct TestRows {
+  std::span<const Column> features;
+  std::span<const Row> rows;
+};
+
+// What a learner has learnt. It needs neither the fold nor the table, and any number of threads may
+// use it at once.
+class Model {
+ public:
+  virtual ~Model() = default;
+
+  // A row's answer depends on its own values alone. The seed plays no part.
+  virtual Predictions Predict(TestRows test, const FitOptions& options) const = 0;
+
+  // An estimate, for memory budgets.
+  virtual size_t MemoryBytes() const = 0;
+};
+
+template <typename Value>
+size_t BytesOf(const std::vector<Value>& values) {
+  return values.capacity() * sizeof(Value);
+}
+
+// A method of learning. An instance only keeps buffers between calls, so it belongs to one thread
+// and its past calls never change a result.
 class Learner {
  public:
   virtual ~Learner() = default;
 
-  // Trains on the fold's training rows, at least one, and predicts its test rows.
-  virtual void Predict(const Fold& fold, const FitOptions& options, Predictions& predictions) = 0;
+  // Trains on the fold's training rows, at least one. After a stop the model must not be used.
+  virtual std::unique_ptr<Model> Train(const Fold& fold, const FitOptions& options) = 0;
+
+  // Gives the trained model's answers for the fold's test rows. A learner overrides this if knowing
+  // those rows saves it work or memory.
+  virtual void Predict(const Fold& fold, const FitOptions& options, Predictions& predictions);
 };
 
 enum class LearnerRole {
@@ -67,6 +98,8 @@ struct LearnerKind {
   bool has_training_error = true;
   // The memory of one fit, if that is well beyond what the classic learners take.
   uint64_t (*extra_bytes)(const TableSize& size) = nullptr;
+  // The memory of a model, if Train takes well more than Predict does.
+  uint64_t (*model_bytes)(const TableSize& size) = nullptr;
 };
 
 std::span<const LearnerKind> AllLearners();

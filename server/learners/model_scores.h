@@ -11,7 +11,7 @@
 #include "server/learners/fold.h"
 #include "server/learners/learner.h"
 
-// What the learners that train a model and then score rows with it have in common.
+// What the two challengers have in common.
 namespace forewarn {
 
 inline std::vector<uint8_t> LabelsOf(const Fold& fold, std::span<const Row> rows) {
@@ -28,17 +28,17 @@ inline std::vector<float> ClassShares(std::span<const uint8_t> labels, size_t cl
 }
 
 // For scores in proportion to probabilities, row after row.
-inline void PublishScores(std::vector<float> scores, size_t class_count, const FitOptions& options,
-                          Predictions& predictions) {
-  predictions.classes.clear();
+inline Predictions PublishScores(std::vector<float> scores, size_t class_count,
+                                 const FitOptions& options) {
+  Predictions predictions;
   for (size_t first = 0; first < scores.size(); first += class_count) {
     const std::span<float> row(&scores[first], class_count);
     predictions.classes.push_back(std::ranges::max_element(row) - row.begin());
     const float total = std::accumulate(row.begin(), row.end(), 0.0F);
     for (float& score : row) score /= total;
   }
-  if (!options.scores) scores.clear();
-  predictions.scores = std::move(scores);
+  if (options.scores) predictions.scores = std::move(scores);
+  return predictions;
 }
 
 }  // namespace forewarn

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <string>
 #include <utility>
@@ -35,6 +36,12 @@ class Column {
   // A column of only these rows. Codes are numbered afresh, unless a nominal column keeps them.
   Column Select(std::span<const Row> rows, bool keep_codes = false) const;
 
+  // The same for a value that another column's dictionary has coded.
+  void AppendCode(uint32_t code) {
+    codes_.push_back(code);
+    has_missing_ |= code == kMissing;
+  }
+
   const std::string& name() const { return name_; }
   bool numeric() const { return numeric_; }
   bool has_missing() const { return has_missing_; }
@@ -47,6 +54,12 @@ class Column {
 
   // A numeric column's distinct values, indexed by code and hence ascending.
   std::span<const double> numbers() const { return numbers_; }
+
+  // A row's value in a numeric column, or NaN.
+  double number(Row row) const {
+    return codes_[row] == kMissing ? std::numeric_limits<double>::quiet_NaN()
+                                   : numbers_[codes_[row]];
+  }
 
   // A numeric column's rows that have a value, by ascending value and then by row.
   std::span<const Row> sorted_rows() const { return sorted_rows_; }

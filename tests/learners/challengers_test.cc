@@ -288,10 +288,7 @@ TEST(KernelMachineTest, ScoresAsAPlainSumInTheRowsRegion) {
       }
       for (double& score : scores) score += std::hypot(score, 0.1 / scores.size());
     }
-    Predictions predictions;
-    PublishScores(ScoreRows(model, fold.features(), fold.test(), {}), fold.class_count(),
-                  {0, true, {}}, predictions);
-    ExpectScores(predictions, expected);
+    ExpectScores(model.Predict(fold.test_rows(), {0, true, {}}), expected);
   }
 }
 
@@ -313,9 +310,7 @@ TEST(KernelMachineTest, CutsLargeTablesIntoFewRegionsAtLittleLoss) {
     const KernelModel model = TrainKernelModel(halves.fold, {}, /*most_region_rows=*/300);
     // The first machine takes 300 of the 2,000 rows, and each further one 200 new ones.
     EXPECT_EQ(CountMachines(model.root, 300), 10);
-    Predictions predictions;
-    PublishScores(ScoreRows(model, halves.fold.features(), halves.fold.test(), {}), 2, {},
-                  predictions);
+    const Predictions predictions = model.Predict(halves.fold.test_rows(), {});
     EXPECT_LT(TestError(halves, predictions.classes),
               TestError(halves, halves.Predict("kernel_machine").classes) + 0.02);
   }

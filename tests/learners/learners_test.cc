@@ -69,6 +69,23 @@ TEST_P(LearnerTest, LearnsSeparateClasses) {
   EXPECT_LE(errors, 3);
 }
 
+TEST_P(LearnerTest, KeepsAModelThatGivesTheSameAnswers) {
+  for (int seed = 0; seed < kSeedCount; ++seed) {
+    const Samples samples = WithMissingValues(RandomSamples(seed, 200), 0.1 * (seed % 3));
+    std::unique_ptr<Model> model;
+    {
+      // The model must outlive its table.
+      const Halves trained(samples);
+      model = GetParam().make()->Train(trained.fold, {});
+    }
+    const Halves halves(samples);
+    const Predictions kept = model->Predict(halves.fold.test_rows(), {0, true, {}});
+    const Predictions direct = halves.Predict(name());
+    EXPECT_EQ(kept.classes, direct.classes) << "seed " << seed;
+    EXPECT_EQ(kept.scores, direct.scores) << "seed " << seed;
+  }
+}
+
 TEST_P(LearnerTest, IgnoresUnits) {
   for (int seed = 0; seed < kSeedCount; ++seed) {
     const Samples samples = RandomSamples(seed, 160);

@@ -142,7 +142,9 @@ TEST(PlainNumericTest, MarginSolver) {
     const int count = seed % 3 == 0 ? 2 * GreedySmo::kMaxExamples + 2 : 300;
     const Halves halves(RandomSamples(seed, count));
     VectorCoding coding;
-    coding.Encode(halves.fold);
+    std::vector<Row> rows = halves.split.train;
+    rows.insert(rows.end(), halves.split.test.begin(), halves.split.test.end());
+    coding.Encode(VectorAxes(halves.fold), {halves.fold.features(), rows});
     std::vector<uint32_t> negatives;
     std::vector<uint32_t> positives;
     std::vector<double> signs;
@@ -151,10 +153,10 @@ TEST(PlainNumericTest, MarginSolver) {
       signs.push_back(halves.fold.label(row) == 0 ? -1 : 1);
     }
     MarginSolver solver;
-    solver.Train(coding, negatives, positives, {});
+    const Hyperplane& plane = solver.Train(coding, negatives, positives, {});
     const std::vector<double> expected = PlainOutputs(coding, signs, halves.table.row_count());
     for (size_t i = 0; i < expected.size(); ++i) {
-      ASSERT_NEAR(solver.Output(i), expected[i], 0.02) << "seed " << seed;
+      ASSERT_NEAR(plane.Output(coding, i), expected[i], 0.02) << "seed " << seed;
     }
   }
 }

@@ -25,8 +25,7 @@ class PlainTable {
     std::iota(rows.begin(), rows.end(), 0);
     Discretiser discretiser(Discretiser::CutCost::kDistinctValues);
     for (const uint32_t feature : fold.all_features()) {
-      discretiser.Fit(fold, feature);
-      discretiser.Apply(rows, bins_[feature]);
+      discretiser.Fit(fold, feature).Apply(fold.features(), rows, bins_[feature]);
     }
   }
 

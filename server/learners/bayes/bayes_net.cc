@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "server/learners/bayes/log_posteriors.h"
+#include "server/learners/bayes/bayes_model.h"
 #include "server/learners/discretiser.h"
 #include "server/learners/makers.h"
 
@@ -16,38 +16,22 @@ constexpr double kPseudoCount = 0.5;
 
 class BayesNet : public Learner {
  public:
-  void Predict(const Fold& fold, const FitOptions& options, Predictions& predictions) override {
-    posteriors_.Reset(fold, kPseudoCount);
+  std::unique_ptr<Model> Train(const Fold& fold, const FitOptions& options) override {
+    auto model = std::make_unique<BayesModel>(fold, kPseudoCount);
     // Smoothing would let a class that was never seen explain odd values better than the only one.
-    const bool one_class = std::ranges::max(fold.class_sizes()) == fold.train().size();
-    for (uint32_t feature = 0; !one_class && feature < fold.feature_count(); ++feature) {
-      if (options.stop.stop_requested()) return;
-      discretiser_.Fit(fold, feature);
-      const uint32_t bin_count = discretiser_.bin_count();
-      if (bin_count < 2) continue;
-      discretiser_.Apply(fold.train(), train_bins_);
-      discretiser_.Apply(fold.test(), test_bins_);
-      if (fold.features()[feature].has_missing()) ReplaceMissingByMode(bin_count);
-      posteriors_.AddCounted(train_bins_, test_bins_, bin_count);
+    if (std::ranges::max(fold.class_sizes()) == fold.train().size()) return model;
+    for (const uint32_t feature : fold.all_features()) {
+      if (options.stop.stop_requested()) break;
+      Discretisation bins = discretiser_.Fit(fold, feature);
+      if (bins.bin_count < 2) continue;
+      model->features.emplace_back(CountedFeature(fold, std::move(bins), kPseudoCount,
+                                                  CountedFeature::Missing::kTakesCommonestBin));
     }
-    posteriors_.Publish(options, predictions);
+    return model;
   }
 
  private:
-  void ReplaceMissingByMode(uint32_t bin_count) {
-    bin_sizes_.assign(bin_count + 1, 0);
-    for (const uint32_t bin : train_bins_) ++bin_sizes_[bin];
-    bin_sizes_.pop_back();
-    const uint32_t mode = std::ranges::max_element(bin_sizes_) - bin_sizes_.begin();
-    std::ranges::replace(train_bins_, bin_count, mode);
-    std::ranges::replace(test_bins_, bin_count, mode);
-  }
-
   Discretiser discretiser_{Discretiser::CutCost::kRows};
-  LogPosteriors posteriors_;
-  std::vector<uint32_t> train_bins_;
-  std::vector<uint32_t> test_bins_;
-  std::vector<uint32_t> bin_sizes_;
 };
 
 }  // namespace

@@ -1,16 +1,14 @@
-// Naive Bayes with a normal distribution for each numeric feature (John and Langley 1995). Values
-// are rounded to a whole number of steps, a step being the mean gap between the feature's training
-// values. A value's likelihood is the distribution's mass over its step. A class with no training
+// Naive Bayes with a normal distribution for each numeric feature (John and Langley 1995). A step
+// of its rounding is the mean gap between the feature's training values. A class with no training
 // rows is never predicted.
 
 #include <algorithm>
 #include <cmath>
 #include <vector>
 
-#include "server/learners/bayes/log_posteriors.h"
+#include "server/learners/bayes/bayes_model.h"
 #include "server/learners/discretiser.h"
 #include "server/learners/makers.h"
-#include "server/learners/simd/vector_math.h"
 
 namespace forewarn {
 namespace {
@@ -20,20 +18,24 @@ constexpr double kMinDeviation = 1.0 / 6;
 
 class NaiveBayes : public Learner {
  public:
-  void Predict(const Fold& fold, const FitOptions& options, Predictions& predictions) override {
-    posteriors_.Reset(fold, kSmoothing);
-    for (uint32_t feature = 0; feature < fold.feature_count(); ++feature) {
-      if (options.stop.stop_requested()) return;
-      if (fold.features()[feature].numeric()) {
-        AddNumeric(fold, feature);
-      } else {
-        AddNominal(fold, feature);
+  std::unique_ptr<Model> Train(const Fold& fold, const FitOptions& options) override {
+    auto model = std::make_unique<BayesModel>(fold, kSmoothing);
+    for (const uint32_t feature : fold.all_features()) {
+      if (options.stop.stop_requested()) break;
+      const Column& column = fold.features()[feature];
+      if (!column.numeric()) {
+        if (column.cardinality() == 0) continue;
+        model->features.emplace_back(CountedFeature(fold, {feature, column.cardinality(), {}},
+                                                    kSmoothing,
+                                                    CountedFeature::Missing::kFavoursNoClass));
+      } else if (const double step = Precision(column, fold.SortedTrain(feature)); step != 0) {
+        model->features.emplace_back(FitNormals(fold, feature, step));
       }
     }
     for (uint32_t label = 0; label < fold.class_count(); ++label) {
-      if (fold.class_sizes()[label] == 0) posteriors_.Exclude(label);
+      if (fold.class_sizes()[label] == 0) model->log_priors[label] = -kInfinity;
     }
-    posteriors_.Publish(options, predictions);
+    return model;
   }
 
  private:
@@ -57,77 +59,31 @@ class NaiveBayes : public Learner {
     return gaps == 0 ? std::abs(lowest) / 100 : highest / gaps - lowest / gaps;
   }
 
-  void AddNominal(const Fold& fold, uint32_t feature) {
-    nominal_bins_.Fit(fold, feature);
-    nominal_bins_.Apply(fold.train(), train_bins_);
-    nominal_bins_.Apply(fold.test(), test_bins_);
-    posteriors_.AddCounted(train_bins_, test_bins_, nominal_bins_.bin_count());
-  }
-
-  void AddNumeric(const Fold& fold, uint32_t feature) {
+  NormalFeature FitNormals(const Fold& fold, uint32_t feature, double step) {
     const Column& column = fold.features()[feature];
-    const double precision = Precision(column, fold.SortedTrain(feature));
-    if (precision == 0) return;
-    steps_.assign(column.numbers().begin(), column.numbers().end());
-    steps_.resize(steps_.size() + kVectorPadding);
-    RoundToSteps(steps_.data(), column.cardinality(), precision);
-
+    const std::vector<double> steps_by_code = InSteps(column, step);
     moments_.assign(fold.class_count(), {});
     for (const Row row : fold.SortedTrain(feature)) {
-      const double steps = steps_[column.codes()[row]];
+      const double steps = steps_by_code[column.codes()[row]];
       Moments& moments = moments_[fold.label(row)];
       if (moments.count++ == 0) moments.origin = steps;
       moments.sum += steps - moments.origin;
       moments.squares += (steps - moments.origin) * (steps - moments.origin);
     }
-
-    const uint32_t bin_count = BinTestRows(column, fold.test());
-    log_masses_.resize(bin_count + kVectorPadding);
-    for (uint32_t label = 0; label < fold.class_count(); ++label) {
+    NormalFeature normals = {feature, step, std::vector<double>(moments_.size()),
+                             std::vector<double>(moments_.size())};
+    for (size_t label = 0; label < moments_.size(); ++label) {
       const Moments& moments = moments_[label];
       const double count = std::max(moments.count, 1.0);
       const double offset = moments.sum / count;
       const double variance = moments.squares / count - offset * offset;
-      LogNormalMasses(steps_.data(), bin_count, moments.origin + offset,
-                      std::sqrt(std::max(variance, kMinDeviation * kMinDeviation)),
-                      log_masses_.data());
-      log_masses_[bin_count] = 0;
-      posteriors_.Add(label, log_masses_, test_bins_);
+      normals.means[label] = moments.origin + offset;
+      normals.deviations[label] = std::sqrt(std::max(variance, kMinDeviation * kMinDeviation));
     }
+    return normals;
   }
 
-  // Values that round alike share a bin, so that each mass is computed once. Turns `steps_` from
-  // one value for each code into one for each bin, and returns the number of bins. An extra bin
-  // is for missing values.
-  uint32_t BinTestRows(const Column& column, std::span<const Row> test) {
-    const uint32_t value_count = column.cardinality();
-    bin_of_code_.resize(value_count + 1);
-    uint32_t count = 0;
-    double previous = -kInfinity;
-    for (uint32_t code = 0; code < value_count; ++code) {
-      const double steps = steps_[code];
-      count += steps > previous;
-      steps_[count - 1] = previous = steps;
-      bin_of_code_[code] = count - 1;
-    }
-    bin_of_code_.back() = count;
-    test_bins_.resize(test.size());
-    for (size_t i = 0; i < test.size(); ++i) {
-      test_bins_[i] = bin_of_code_[std::min(column.codes()[test[i]], value_count)];
-    }
-    return count;
-  }
-
-  // Never given a numeric feature, so the cost of a cut plays no part.
-  Discretiser nominal_bins_{Discretiser::CutCost::kRows};
-  LogPosteriors posteriors_;
-  std::vector<uint32_t> train_bins_;
-  std::vector<uint32_t> test_bins_;
   std::vector<Moments> moments_;
-  std::vector<uint32_t> bin_of_code_;
-  std::vector<double> steps_;
-  // By bin, for the current class.
-  std::vector<double> log_masses_;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "server/learners/model_scores.h"
 #include "server/learners/simd/panel_math.h"
 
 namespace forewarn {
@@ -62,6 +63,18 @@ std::vector<float> ScoreRows(const BoostedTrees& model, std::span<const Column> 
   }
   scores.resize(rows.size() * model.priors.size(), 1);
   return scores;
+}
+
+Predictions BoostedTrees::Predict(TestRows test, const FitOptions& options) const {
+  return PublishScores(ScoreRows(*this, test.features, test.rows, options.stop), priors.size(),
+                       options);
+}
+
+size_t BoostedTrees::MemoryBytes() const {
+  size_t bytes = BytesOf(bins) + BytesOf(trees);
+  for (const FeatureBins& feature : bins) bytes += BytesOf(feature.thresholds);
+  for (const BoostedTree& tree : trees) bytes += BytesOf(tree.splits) + BytesOf(tree.values);
+  return bytes;
 }
 
 }  // namespace forewarn

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "server/learners/boosting/feature_bins.h"
+#include "server/learners/learner.h"
 #include "server/learners/simd/quad.h"
 
 namespace forewarn {
@@ -29,7 +30,10 @@ struct BoostedTree {
 
 // A trained model. A class's probability is in proportion to its prior times 2 to the power of the
 // sum of its values in the row's leaves.
-struct BoostedTrees {
+struct BoostedTrees : Model {
+  Predictions Predict(TestRows test, const FitOptions& options) const override;
+  size_t MemoryBytes() const override;
+
   size_t quads_per_leaf() const { return (priors.size() + 3) / 4; }
 
   std::vector<FeatureBins> bins;

@@ -80,10 +80,8 @@ std::vector<FeatureView> DrawViews(std::span<const FeatureBins> bins,
 
 class Boosting : public Learner {
  public:
-  void Predict(const Fold& fold, const FitOptions& options, Predictions& predictions) override {
-    const BoostedTrees model = TrainBoostedTrees(fold, options);
-    PublishScores(ScoreRows(model, fold.features(), fold.test(), options.stop), fold.class_count(),
-                  options, predictions);
+  std::unique_ptr<Model> Train(const Fold& fold, const FitOptions& options) override {
+    return std::make_unique<BoostedTrees>(TrainBoostedTrees(fold, options));
   }
 };
 

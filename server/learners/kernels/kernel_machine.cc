@@ -117,10 +117,8 @@ class RegionTrainer {
 
 class KernelMachine : public Learner {
  public:
-  void Predict(const Fold& fold, const FitOptions& options, Predictions& predictions) override {
-    const KernelModel model = TrainKernelModel(fold, options);
-    PublishScores(ScoreRows(model, fold.features(), fold.test(), options.stop), fold.class_count(),
-                  options, predictions);
+  std::unique_ptr<Model> Train(const Fold& fold, const FitOptions& options) override {
+    return std::make_unique<KernelModel>(TrainKernelModel(fold, options));
   }
 };
 

@@ -5,13 +5,13 @@
 #include <cmath>
 #include <numeric>
 
+#include "server/learners/model_scores.h"
+
 namespace forewarn {
 namespace {
 
-// A rounded max(output, 0). Unlike the sharp one it keeps the order of the surest rows, among
-// which strict limits put their thresholds.
 float ScoreOfOutput(double output, size_t class_count) {
-  const double rounding = 0.1 / class_count;
+  const double rounding = ScoreRounding(class_count);
   return (output + std::sqrt(output * output + rounding * rounding)) / 2;
 }
 
@@ -63,6 +63,13 @@ struct RegionScorer {
   std::span<float> scores;
 };
 
+size_t RegionBytes(const KernelRegion& region, size_t axis_count) {
+  size_t bytes = BytesOf(region.machine.weights) + BytesOf(region.direction) +
+                 sizeof(float) * region.machine.points.padded_count() * (axis_count + 1);
+  for (const KernelRegion& side : region.sides) bytes += RegionBytes(side, axis_count);
+  return bytes;
+}
+
 }  // namespace
 
 std::vector<float> ScoreRows(const KernelModel& model, std::span<const Column> features,
@@ -72,6 +79,15 @@ std::vector<float> ScoreRows(const KernelModel& model, std::span<const Column> f
   std::iota(places.begin(), places.end(), 0);
   RegionScorer{model, features, stop, scores}.Score(model.root, rows, places);
   return scores;
+}
+
+Predictions KernelModel::Predict(TestRows test, const FitOptions& options) const {
+  return PublishScores(ScoreRows(*this, test.features, test.rows, options.stop), class_count,
+                       options);
+}
+
+size_t KernelModel::MemoryBytes() const {
+  return BytesOf(axes.numeric) + BytesOf(axes.nominal) + RegionBytes(root, axes.count);
 }
 
 }  // namespace forewarn

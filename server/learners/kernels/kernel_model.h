@@ -7,6 +7,7 @@
 
 #include "server/learners/kernels/kernel_axes.h"
 #include "server/learners/kernels/kernel_points.h"
+#include "server/learners/learner.h"
 
 namespace forewarn {
 
@@ -33,8 +34,16 @@ struct KernelRegion {
   SupportVectors machine;
 };
 
+// An output's score is max(output, 0) with its corner rounded: (output + hypot(output, this)) / 2.
+// Unlike the sharp one it keeps the order of the surest rows, among which strict limits put their
+// thresholds.
+inline double ScoreRounding(size_t class_count) { return 0.1 / class_count; }
+
 // A trained kernel machine.
-struct KernelModel {
+struct KernelModel : Model {
+  Predictions Predict(TestRows test, const FitOptions& options) const override;
+  size_t MemoryBytes() const override;
+
   size_t class_count = 0;
   KernelAxes axes;
   KernelRegion root;

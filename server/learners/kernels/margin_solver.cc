@@ -18,14 +18,14 @@ using Block = Eigen::Array<float, VectorCoding::kPadding, 1>;
 
 }  // namespace
 
-float MarginSolver::Project(size_t vector) const {
-  const float* dense = coding_->dense(vector);
+float Hyperplane::Project(const VectorCoding& coding, size_t vector) const {
+  const float* dense = coding.dense(vector);
   Block products = Block::Zero();
-  for (size_t i = 0; i < dense_weights_.size(); i += VectorCoding::kPadding) {
-    products += Block::Map(&dense_weights_[i]) * Block::Map(dense + i);
+  for (size_t i = 0; i < dense_weights.size(); i += VectorCoding::kPadding) {
+    products += Block::Map(&dense_weights[i]) * Block::Map(dense + i);
   }
   float sum = 0;
-  for (const uint32_t indicator : coding_->set(vector)) sum += indicator_weights_[indicator];
+  for (const uint32_t indicator : coding.set(vector)) sum += indicator_weights[indicator];
   return sum + products.sum();
 }
 
@@ -36,7 +36,7 @@ void MarginSolver::Optimise(Example& up, Example& down, float gap) {
   const float* down_dense = coding_->dense(down.vector);
   const std::span<const uint32_t> up_set = coding_->set(up.vector);
   const std::span<const uint32_t> down_set = coding_->set(down.vector);
-  const size_t size = dense_weights_.size();
+  const size_t size = plane_.dense_weights.size();
   Block squares = Block::Zero();
   for (size_t i = 0; i < size; i += VectorCoding::kPadding) {
     squares += (Block::Map(up_dense + i) - Block::Map(down_dense + i)).square();
@@ -49,13 +49,13 @@ void MarginSolver::Optimise(Example& up, Example& down, float gap) {
   up.weight += step;
   down.weight -= step;
   const auto factor = static_cast<float>(step);
-  float* weights = dense_weights_.data();
+  float* weights = plane_.dense_weights.data();
   for (size_t i = 0; i < size; i += VectorCoding::kPadding) {
     Block::Map(weights + i) += factor * (Block::Map(up_dense + i) - Block::Map(down_dense + i));
   }
   for (size_t i = 0; i < up_set.size(); ++i) {
-    indicator_weights_[up_set[i]] += factor;
-    indicator_weights_[down_set[i]] -= factor;
+    plane_.indicator_weights[up_set[i]] += factor;
+    plane_.indicator_weights[down_set[i]] -= factor;
   }
 }
 
@@ -111,19 +111,23 @@ void MarginSolver::StartFrom(std::span<const double> weights) {
     examples_[i].weight = weights[i];
     const auto weight = static_cast<float>(weights[i]);
     const float* dense = coding_->dense(examples_[i].vector);
-    for (size_t j = 0; j < dense_weights_.size(); ++j) dense_weights_[j] += weight * dense[j];
-    for (const uint32_t j : coding_->set(examples_[i].vector)) indicator_weights_[j] += weight;
+    for (size_t j = 0; j < plane_.dense_weights.size(); ++j)
+      plane_.dense_weights[j] += weight * dense[j];
+    for (const uint32_t j : coding_->set(examples_[i].vector))
+      plane_.indicator_weights[j] += weight;
   }
 }
 
-void MarginSolver::Train(const VectorCoding& coding, std::span<const uint32_t> negatives,
-                         std::span<const uint32_t> positives, const std::stop_token& stop) {
+const Hyperplane& MarginSolver::Train(const VectorCoding& coding,
+                                      std::span<const uint32_t> negatives,
+                                      std::span<const uint32_t> positives,
+                                      const std::stop_token& stop) {
   coding_ = &coding;
   examples_.clear();
   for (const uint32_t vector : negatives) examples_.push_back({vector, -1, 0});
   for (const uint32_t vector : positives) examples_.push_back({vector, 1, 0});
-  dense_weights_.assign(coding.padded_size(), 0);
-  indicator_weights_.assign(coding.indicator_count(), 0);
+  plane_.dense_weights.assign(coding.padded_size(), 0);
+  plane_.indicator_weights.assign(coding.indicator_count(), 0);
   // A first sweep that only checks a solution must not disturb it.
   float least_gap = kTolerance / 4;
   if (examples_.size() <= GreedySmo::kMaxExamples) {
@@ -144,8 +148,8 @@ void MarginSolver::Train(const VectorCoding& coding, std::span<const uint32_t> n
         Sweep(intercept, shrink_margin, std::exchange(least_gap, kTolerance / 4));
     const bool converged = worst.gap() <= kTolerance;
     if (converged && full) {
-      intercept_ = worst.middle();
-      return;
+      plane_.intercept = worst.middle();
+      break;
     }
     if (!converged) {
       // The worst pair always gets a step, which guarantees convergence.
@@ -160,6 +164,7 @@ void MarginSolver::Train(const VectorCoding& coding, std::span<const uint32_t> n
     if (converged || steps_since_full > kSweepsBeforeUnshrinking * examples_.size())
       active_count_ = examples_.size();
   }
+  return plane_;
 }
 
 }  // namespace forewarn

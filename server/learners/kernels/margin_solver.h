@@ -11,6 +11,20 @@
 
 namespace forewarn {
 
+// One linear machine.
+struct Hyperplane {
+  float Project(const VectorCoding& coding, size_t vector) const;
+
+  // Positive on the positives' side.
+  double Output(const VectorCoding& coding, size_t vector) const {
+    return Project(coding, vector) + intercept;
+  }
+
+  std::vector<float> dense_weights;
+  std::vector<float> indicator_weights;
+  double intercept = 0;
+};
+
 // Trains one linear soft-margin machine (hinge loss, C = 1, unpenalised intercept) by sequential
 // minimal optimisation, or SMO (Platt 1998), until the bounds on the intercept are no more than
 // 0.002 apart (Keerthi et al. 2001).
@@ -26,12 +40,9 @@ namespace forewarn {
 //   shrinking          Leaving out of the sweeps the examples that look set to stay at a bound.
 class MarginSolver {
  public:
-  // Both lists hold vector numbers and must not be empty. The coding must outlive Output's use.
-  void Train(const VectorCoding& coding, std::span<const uint32_t> negatives,
-             std::span<const uint32_t> positives, const std::stop_token& stop);
-
-  // Positive on the positives' side.
-  double Output(size_t vector) const { return Project(vector) + intercept_; }
+  // Both lists hold vector numbers and must not be empty. The result lasts until the next call.
+  const Hyperplane& Train(const VectorCoding& coding, std::span<const uint32_t> negatives,
+                          std::span<const uint32_t> positives, const std::stop_token& stop);
 
  private:
   struct Example {
@@ -60,9 +71,8 @@ class MarginSolver {
     size_t down = 0;
   };
 
-  float Project(size_t vector) const;
   float ImpliedIntercept(const Example& example) const {
-    return example.sign - Project(example.vector);
+    return example.sign - plane_.Project(*coding_, example.vector);
   }
   void Optimise(Example& up, Example& down, float gap);
   ViolatingPair Sweep(float intercept, float shrink_margin, float least_gap);
@@ -73,9 +83,7 @@ class MarginSolver {
   std::vector<Example> examples_;
   // The examples from this index on have been shrunk.
   size_t active_count_ = 0;
-  std::vector<float> dense_weights_;
-  std::vector<float> indicator_weights_;
-  double intercept_ = 0;
+  Hyperplane plane_;
 };
 
 }  // namespace forewarn

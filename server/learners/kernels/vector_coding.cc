@@ -5,9 +5,6 @@
 namespace forewarn {
 namespace {
 
-// A nominal feature with no value at all is coded as a constant.
-bool IsDense(const Column& column) { return column.numeric() || column.cardinality() <= 2; }
-
 double ScaledMean(const Column& column, const UnitScale& scale, std::span<const Row> known) {
   double sum = 0;
   for (const Row row : known) sum += scale(column.numbers()[column.codes()[row]]);
@@ -24,47 +21,55 @@ std::vector<uint32_t> CountValues(const Column& column, std::span<const Row> row
 
 }  // namespace
 
-void VectorCoding::Encode(const Fold& fold) {
-  rows_.assign(fold.train().begin(), fold.train().end());
-  rows_.insert(rows_.end(), fold.test().begin(), fold.test().end());
-  dense_size_ = std::ranges::count_if(fold.features(), IsDense);
-  set_count_ = fold.feature_count() - dense_size_;
-  indicator_count_ = 0;
-  const size_t stride = padded_size();
-  dense_.assign(rows_.size() * stride, 0);
-  set_.resize(rows_.size() * set_count_);
-
-  float* dense = dense_.data();
-  uint32_t* set = set_.data();
-  for (uint32_t feature = 0; feature < fold.feature_count(); ++feature) {
-    const Column& column = fold.features()[feature];
-    const std::span<const uint32_t> codes = column.codes();
+VectorAxes::VectorAxes(const Fold& fold) : features(fold.feature_count()) {
+  for (const uint32_t index : fold.all_features()) {
+    const Column& column = fold.features()[index];
+    Feature& feature = features[index];
     if (column.numeric()) {
-      const UnitScale scale = fold.Scale(feature);
-      const double mean =
-          column.has_missing() ? ScaledMean(column, scale, fold.SortedTrain(feature)) : 0;
-      for (size_t i = 0; i < rows_.size(); ++i) {
-        const uint32_t code = codes[rows_[i]];
-        dense[i * stride] =
-            static_cast<float>(code == kMissing ? mean : scale(column.numbers()[code]));
-      }
-      ++dense;
+      feature.scale = fold.Scale(index);
+      feature.mean = ScaledMean(column, feature.scale, fold.SortedTrain(index));
       continue;
     }
     const std::vector<uint32_t> counts = CountValues(column, fold.train());
-    const uint32_t mode = std::ranges::max_element(counts) - counts.begin();
-    const auto value = [&](size_t i) {
-      return codes[rows_[i]] == kMissing ? mode : codes[rows_[i]];
-    };
-    if (IsDense(column)) {
-      const bool varies = counts[0] > 0 && counts[1] > 0;
-      for (size_t i = 0; varies && i < rows_.size(); ++i) dense[i * stride] = value(i);
-      ++dense;
+    feature.cardinality = column.cardinality();
+    // A feature with no value at all is coded as a constant.
+    feature.dense = feature.cardinality <= 2;
+    feature.mode = std::ranges::max_element(counts) - counts.begin();
+    feature.varies = counts[0] > 0 && counts[1] > 0;
+  }
+}
+
+void VectorCoding::Encode(const VectorAxes& axes, TestRows rows) {
+  const size_t count = rows.rows.size();
+  dense_size_ = std::ranges::count(axes.features, true, &VectorAxes::Feature::dense);
+  set_count_ = axes.features.size() - dense_size_;
+  indicator_count_ = 0;
+  const size_t stride = padded_size();
+  dense_.assign(count * stride, 0);
+  set_.resize(count * set_count_);
+  size_t next_dense = 0;
+  size_t next_set = 0;
+  for (size_t index = 0; index < axes.features.size(); ++index) {
+    const VectorAxes::Feature feature = axes.features[index];
+    const Column& column = rows.features[index];
+    const auto code = [&](size_t i) { return column.codes()[rows.rows[i]]; };
+    if (column.numeric()) {
+      for (size_t i = 0; i < count; ++i) {
+        dense_[i * stride + next_dense] = static_cast<float>(
+            code(i) == kMissing ? feature.mean : feature.scale(column.numbers()[code(i)]));
+      }
+    } else if (feature.dense) {
+      for (size_t i = 0; feature.varies && i < count; ++i) {
+        dense_[i * stride + next_dense] = code(i) < 2 ? code(i) : feature.mode;
+      }
     } else {
-      for (size_t i = 0; i < rows_.size(); ++i) set[i * set_count_] = indicator_count_ + value(i);
-      ++set;
-      indicator_count_ += column.cardinality();
+      for (size_t i = 0; i < count; ++i) {
+        set_[i * set_count_ + next_set] =
+            indicator_count_ + (code(i) == kMissing ? feature.mode : code(i));
+      }
+      indicator_count_ += feature.cardinality + 1;
     }
+    ++(feature.dense ? next_dense : next_set);
   }
 }
 

@@ -9,18 +9,35 @@
 
 namespace forewarn {
 
-// A fold's rows as vectors, for the support vector machines. The dense part holds the numeric
+// How the support vector machines turn rows into vectors. The dense part holds the numeric
 // features, scaled to [0, 1] on the training rows, and the two-valued ones as 0 or 1. The other
-// nominal features are one-hot: they have an indicator per value, and only the index of the one
-// that is set is stored. Missing values become the training mean or mode.
-//
-// Vectors are numbered by Fold::index, with the test rows after the training rows.
+// nominal features are one-hot: they have an indicator per value, and one for values that the table
+// lacked. Missing values become the training mean or mode.
+struct VectorAxes {
+  struct Feature {
+    bool dense = true;
+    // Of a numeric feature. The mean is scaled.
+    UnitScale scale;
+    double mean = 0;
+    // Of a nominal feature.
+    uint32_t cardinality = 0;
+    uint32_t mode = 0;
+    bool varies = false;
+  };
+
+  explicit VectorAxes(const Fold& fold);
+
+  std::vector<Feature> features;
+};
+
+// Rows as vectors, numbered in their order. Of a one-hot feature's indicators, only the index of
+// the one that is set is stored.
 class VectorCoding {
  public:
   // The dense part is padded with zeros to a multiple of this.
   static constexpr size_t kPadding = 16;
 
-  void Encode(const Fold& fold);
+  void Encode(const VectorAxes& axes, TestRows rows);
 
   size_t dense_size() const { return dense_size_; }
   size_t padded_size() const { return (dense_size_ + kPadding - 1) / kPadding * kPadding; }
@@ -41,7 +58,6 @@ class VectorCoding {
   size_t set_count_ = 0;
   std::vector<float> dense_;
   std::vector<uint32_t> set_;
-  std::vector<Row> rows_;
 };
 
 }  // namespace forewarn

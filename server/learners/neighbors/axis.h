@@ -12,7 +12,14 @@ namespace forewarn {
 class Axis {
  public:
   Axis(const Fold& fold, uint32_t feature)
-      : column_(&fold.features()[feature]), scale_(fold.Scale(feature)) {}
+      : feature_(feature), column_(&fold.features()[feature]), scale_(fold.Scale(feature)) {}
+
+  // The same dimension for the rows of other columns.
+  Axis For(std::span<const Column> features) const {
+    Axis axis = *this;
+    axis.column_ = &features[feature_];
+    return axis;
+  }
 
   const Column& column() const { return *column_; }
 
@@ -27,15 +34,16 @@ class Axis {
   float TrainCoordinate(Row row) const { return Coordinate(row, -1); }
   float TestCoordinate(Row row) const { return Coordinate(row, -2); }
 
-  // A missing value is as far from the other as the range from 0 to 1 allows.
-  double Difference(Row first, Row second) const {
+  // Between a row here and one of `other`, the same dimension. A missing value is as far from any
+  // as the range from 0 to 1 allows.
+  double Difference(Row first, const Axis& other, Row second) const {
     if (!column_->numeric()) {
-      return column_->codes()[first] != column_->codes()[second] ||
+      return column_->codes()[first] != other.column_->codes()[second] ||
              column_->codes()[first] == kMissing;
     }
-    const double difference = Scaled(first) - Scaled(second);
+    const double difference = Scaled(first) - other.Scaled(second);
     if (!std::isnan(difference)) return difference;
-    const double known = std::fmax(Scaled(first), Scaled(second));
+    const double known = std::fmax(Scaled(first), other.Scaled(second));
     return std::isnan(known) ? 1 : std::max(known, 1 - known);
   }
 
@@ -46,6 +54,7 @@ class Axis {
     return code == kMissing ? missing_nominal : static_cast<float>(code);
   }
 
+  uint32_t feature_;
   const Column* column_;
   UnitScale scale_;
 };

@@ -2,10 +2,12 @@
 // feature scaled by its training range. All rows tied for nearest vote.
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "common/mutex.h"
 #include "server/learners/class_scores.h"
 #include "server/learners/makers.h"
 #include "server/learners/neighbors/neighbor_index.h"
@@ -14,19 +16,45 @@
 namespace forewarn {
 namespace {
 
-class NearestNeighbor : public Learner {
+// Belongs to one thread at a time.
+class NeighborSearch {
  public:
-  void Predict(const Fold& fold, const FitOptions& options, Predictions& predictions) override {
-    fold_ = &fold;
-    const NeighborIndex::Axes layout = ChooseAxes();
-    MergeCopies();
-    scores_.Reset(fold);
-    if (IsTreeUseful(layout)) {
-      SearchTree(layout, options.stop);
-    } else {
-      ScanAll(options.stop);
+  // `features` are the fold's or a copy of them, and must outlive the searches.
+  void Build(const Fold& fold, std::span<const Column> features) {
+    class_count_ = fold.class_count();
+    const NeighborIndex::Axes layout = ChooseAxes(fold, features);
+    MergeCopies(fold);
+    complete_count_ = layout.complete;
+    uses_tree_ = IsTreeUseful(layout);
+    if (!uses_tree_) return scan_.Build(axes_, point_rows_);
+    coordinates_.resize(axes_.size() * point_rows_.size());
+    auto coordinate = coordinates_.begin();
+    for (const Axis& axis : axes_) {
+      for (const Row row : point_rows_) *coordinate++ = axis.TrainCoordinate(row);
     }
-    scores_.Publish(options, 0, predictions);
+    index_.Build(layout, coordinates_, point_rows_.size());
+  }
+
+  Predictions Predict(TestRows test, const FitOptions& options) {
+    test_axes_.clear();
+    new_gaps_.clear();
+    for (const Axis& axis : axes_) test_axes_.push_back(axis.For(test.features));
+    for (const Axis& axis : std::span(test_axes_).first(complete_count_)) {
+      if (axis.column().has_missing()) new_gaps_.push_back(&axis.column());
+    }
+    ClassScores scores(test.rows.size(), class_count_);
+    if (uses_tree_) {
+      SearchTree(test.rows, options.stop, scores);
+    } else {
+      ScanAll(test.rows, options.stop, scores);
+    }
+    return scores.Publish(options, 0);
+  }
+
+  // A scan takes the most: three terms for an axis, and a batch of distances.
+  size_t MemoryBytes() const {
+    return BytesOf(point_votes_) +
+           point_rows_.size() * sizeof(float) * (3 * axes_.size() + 2 * NeighborScan::kBatchSize);
   }
 
  private:
@@ -37,33 +65,36 @@ class NearestNeighbor : public Learner {
            2 * layout.incomplete < layout.size();
   }
 
-  void ScanAll(const std::stop_token& stop) {
-    scan_.Build(axes_, point_rows_);
-    const std::span<const Row> test = fold_->test();
+  // Neither search allows for a missing number in a feature that had none in training, so any point
+  // may be the nearest to such a row.
+  bool HasNewGap(Row row) const {
+    return std::ranges::any_of(
+        new_gaps_, [row](const Column* column) { return column->codes()[row] == kMissing; });
+  }
+
+  std::span<const uint32_t> AllPoints() {
+    all_points_.resize(point_rows_.size());
+    std::iota(all_points_.begin(), all_points_.end(), 0);
+    return all_points_;
+  }
+
+  void ScanAll(std::span<const Row> test, const std::stop_token& stop, ClassScores& scores) {
     constexpr size_t kBatchSize = NeighborScan::kBatchSize;
     for (size_t first = 0; first < test.size() && !stop.stop_requested(); first += kBatchSize) {
       const std::span<const Row> batch =
           test.subspan(first, std::min(kBatchSize, test.size() - first));
-      scan_.Measure(batch);
+      scan_.Measure(test_axes_, batch);
       for (size_t i = 0; i < batch.size(); ++i) {
-        Vote(batch[i], scan_.Nearest(i), scores_.of(first + i));
+        Vote(batch[i], HasNewGap(batch[i]) ? AllPoints() : scan_.Nearest(i), scores.of(first + i));
       }
     }
   }
 
-  void SearchTree(const NeighborIndex::Axes& layout, const std::stop_token& stop) {
-    coordinates_.resize(axes_.size() * point_rows_.size());
-    auto coordinate = coordinates_.begin();
-    for (const Axis& axis : axes_) {
-      for (const Row row : point_rows_) *coordinate++ = axis.TrainCoordinate(row);
-    }
-    index_.Build(layout, coordinates_, point_rows_.size());
-
-    const std::span<const Row> test = fold_->test();
+  void SearchTree(std::span<const Row> test, const std::stop_token& stop, ClassScores& scores) {
     coordinates_.resize(axes_.size() * test.size());
     for (size_t axis = 0; axis < axes_.size(); ++axis) {
       for (size_t i = 0; i < test.size(); ++i) {
-        coordinates_[i * axes_.size() + axis] = axes_[axis].TestCoordinate(test[i]);
+        coordinates_[i * axes_.size() + axis] = test_axes_[axis].TestCoordinate(test[i]);
       }
     }
     const auto query = [this](size_t i) { return coordinates_.data() + i * axes_.size(); };
@@ -73,19 +104,19 @@ class NearestNeighbor : public Learner {
 
     for (const auto& [leaf, i] : order_) {
       if (stop.stop_requested()) return;
-      Vote(test[i], index_.Search(query(i)), scores_.of(i));
+      Vote(test[i], HasNewGap(test[i]) ? AllPoints() : index_.Search(query(i)), scores.of(i));
     }
   }
 
-  NeighborIndex::Axes ChooseAxes() {
+  NeighborIndex::Axes ChooseAxes(const Fold& fold, std::span<const Column> features) {
     axes_.clear();
     const auto add = [&](bool numeric, bool incomplete) {
       const size_t before = axes_.size();
-      for (uint32_t feature = 0; feature < fold_->feature_count(); ++feature) {
-        const Column& column = fold_->features()[feature];
+      for (uint32_t feature = 0; feature < fold.feature_count(); ++feature) {
+        const Column& column = fold.features()[feature];
         if (column.numeric() != numeric || (numeric && column.has_missing() != incomplete))
           continue;
-        axes_.emplace_back(*fold_, feature);
+        axes_.push_back(Axis(fold, feature).For(features));
       }
       return axes_.size() - before;
     };
@@ -95,10 +126,10 @@ class NearestNeighbor : public Learner {
 
   // Identical rows become one point with several votes. Otherwise a coarse table, where thousands
   // of rows tie, would take quadratic time.
-  void MergeCopies() {
-    const std::span<const Row> train = fold_->train();
+  void MergeCopies(const Fold& fold) {
+    const std::span<const Row> train = fold.train();
     hashes_.assign(train.size(), 0);
-    for (const Column& column : fold_->features()) {
+    for (const Column& column : fold.features()) {
       for (size_t i = 0; i < train.size(); ++i) {
         hashes_[i] =
             (hashes_[i] ^ (hashes_[i] >> 29) ^ column.codes()[train[i]]) * 0x9e3779b97f4a7c15;
@@ -107,27 +138,27 @@ class NearestNeighbor : public Learner {
     point_of_hash_.clear();
     point_of_hash_.reserve(train.size());
     point_rows_.clear();
-    point_votes_.assign(train.size() * fold_->class_count(), 0);
+    point_votes_.assign(train.size() * fold.class_count(), 0);
     for (size_t i = 0; i < train.size(); ++i) {
       uint32_t point = point_of_hash_.try_emplace(hashes_[i], point_rows_.size()).first->second;
-      if (point == point_rows_.size() || !AreCopies(point_rows_[point], train[i])) {
+      if (point == point_rows_.size() || !AreCopies(fold, point_rows_[point], train[i])) {
         point = point_rows_.size();
         point_rows_.push_back(train[i]);
       }
-      ++point_votes_[size_t{point} * fold_->class_count() + fold_->label(train[i])];
+      ++point_votes_[size_t{point} * fold.class_count() + fold.label(train[i])];
     }
   }
 
-  bool AreCopies(Row first, Row second) const {
-    return std::ranges::all_of(fold_->features(), [&](const Column& column) {
+  static bool AreCopies(const Fold& fold, Row first, Row second) {
+    return std::ranges::all_of(fold.features(), [&](const Column& column) {
       return column.codes()[first] == column.codes()[second];
     });
   }
 
-  double SquaredDistance(Row first, Row second) const {
+  double SquaredDistance(Row row, Row point_row) const {
     double sum = 0;
-    for (const Axis& axis : axes_) {
-      const double difference = axis.Difference(first, second);
+    for (size_t i = 0; i < axes_.size(); ++i) {
+      const double difference = test_axes_[i].Difference(row, axes_[i], point_row);
       sum += difference * difference;
     }
     return sum;
@@ -147,11 +178,17 @@ class NearestNeighbor : public Learner {
     }
   }
 
-  const Fold* fold_ = nullptr;
+  size_t class_count_ = 0;
+  bool uses_tree_ = false;
   NeighborIndex index_;
   NeighborScan scan_;
-  ClassScores scores_;
+  // The first are numeric and have no missing values.
   std::vector<Axis> axes_;
+  size_t complete_count_ = 0;
+  std::vector<Axis> test_axes_;
+  // The test columns that lack values on those first axes.
+  std::vector<const Column*> new_gaps_;
+  std::vector<uint32_t> all_points_;
   std::vector<uint64_t> hashes_;
   absl::flat_hash_map<uint64_t, uint32_t> point_of_hash_;
   // For each point, one of the rows merged into it, and how many of them are in each class.
@@ -161,6 +198,45 @@ class NearestNeighbor : public Learner {
   // Each test row's leaf in the k-d tree, and its index in the fold.
   std::vector<std::pair<uint32_t, uint32_t>> order_;
   std::vector<double> distances_;
+};
+
+class NeighborModel : public Model {
+ public:
+  explicit NeighborModel(const Fold& fold)
+      : features_(fold.features().begin(), fold.features().end()) {
+    search_.Build(fold, features_);
+    bytes_ = search_.MemoryBytes();
+    for (const Column& column : features_) bytes_ += column.MemoryBytes();
+  }
+
+  Predictions Predict(TestRows test, const FitOptions& options) const override {
+    const MutexLock lock(mutex_);
+    return search_.Predict(test, options);
+  }
+
+  size_t MemoryBytes() const override { return bytes_; }
+
+ private:
+  std::vector<Column> features_;
+  size_t bytes_ = 0;
+  mutable Mutex mutex_;
+  mutable NeighborSearch search_ ABSL_GUARDED_BY(mutex_);
+};
+
+class NearestNeighbor : public Learner {
+ public:
+  std::unique_ptr<Model> Train(const Fold& fold, const FitOptions& /*options*/) override {
+    return std::make_unique<NeighborModel>(fold);
+  }
+
+  // Needs no copy of the table.
+  void Predict(const Fold& fold, const FitOptions& options, Predictions& predictions) override {
+    search_.Build(fold, fold.features());
+    predictions = search_.Predict(fold.test_rows(), options);
+  }
+
+ private:
+  NeighborSearch search_;
 };
 
 }  // namespace

@@ -179,17 +179,17 @@ void NeighborScan::FillPanel(std::span<const Row> points, size_t panel) {
   }
 }
 
-void NeighborScan::Measure(std::span<const Row> queries) {
+void NeighborScan::Measure(std::span<const Axis> axes, std::span<const Row> queries) {
   float* product = queries_.data();
   float* compared = product + product_count_ * kBatchSize;
   for (size_t a = 0; a < axes_.size(); ++a) {
-    const Axis axis = axes_[a];
+    const Axis axis = axes[a];
     if (!axis.column().numeric()) {
       for (size_t i = 0; i < queries.size(); ++i) compared[i] = axis.TestCoordinate(queries[i]);
       compared += kBatchSize;
       continue;
     }
-    const bool incomplete = axis.column().has_missing();
+    const bool incomplete = axes_[a].column().has_missing();
     for (size_t i = 0; i < queries.size(); ++i) {
       const ScanValue value(axis, centres_[a], queries[i]);
       product[i] = -2 * value.centred;

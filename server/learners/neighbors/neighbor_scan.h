@@ -27,7 +27,8 @@ class NeighborScan {
   // The axes must outlive their use.
   void Build(std::span<const Axis> axes, std::span<const Row> points);
 
-  void Measure(std::span<const Row> queries);
+  // `axes` are those of Build, for the queries' columns.
+  void Measure(std::span<const Axis> axes, std::span<const Row> queries);
 
   // The indexes of the nearest points to one of the last queries, and of all that are within
   // rounding error of being nearest. The result lasts until the next call.

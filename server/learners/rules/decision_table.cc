@@ -35,15 +35,76 @@ struct Subset {
   uint32_t merit = 0;
 };
 
+// A row gets its cell's class counts, or all the training rows' if its cell is new.
+class CellCounts : public Model {
+ public:
+  CellCounts(const Fold& fold, std::vector<Discretisation> features)
+      : features_(std::move(features)),
+        cells_(features_.size()),
+        class_sizes_(fold.class_sizes().begin(), fold.class_sizes().end()) {
+    const std::vector<uint32_t> cells =
+        CellsOf({fold.features(), fold.train()}, [this](size_t step, uint64_t key) {
+          return cells_[step].try_emplace(key, cells_[step].size()).first->second;
+        });
+    counts_.resize((size_t{std::ranges::max(cells)} + 1) * class_sizes_.size());
+    for (size_t i = 0; i < cells.size(); ++i) {
+      ++counts_[cells[i] * class_sizes_.size() + fold.label(fold.train()[i])];
+    }
+  }
+
+  Predictions Predict(TestRows test, const FitOptions& options) const override {
+    const std::vector<uint32_t> cells = CellsOf(test, [this](size_t step, uint64_t key) {
+      const auto cell = cells_[step].find(key);
+      return cell == cells_[step].end() ? kMissing : cell->second;
+    });
+    const size_t class_count = class_sizes_.size();
+    ClassScores scores(cells.size(), class_count);
+    for (size_t i = 0; i < cells.size(); ++i) {
+      std::copy_n(cells[i] == kMissing ? class_sizes_.data() : &counts_[cells[i] * class_count],
+                  class_count, scores.of(i).begin());
+    }
+    return scores.Publish(options, 0);
+  }
+
+  size_t MemoryBytes() const override {
+    size_t bytes = BytesOf(counts_);
+    for (const auto& cells : cells_) bytes += cells.capacity() * sizeof(*cells.begin());
+    return bytes;
+  }
+
+ private:
+  // Each feature in turn divides the cells further. `find` is given the feature's place, and a key
+  // made of a row's cell so far and its bin.
+  template <typename Find>
+  std::vector<uint32_t> CellsOf(TestRows rows, Find find) const {
+    std::vector<uint32_t> cells(rows.rows.size());
+    std::vector<uint32_t> bins;
+    for (size_t step = 0; step < features_.size(); ++step) {
+      features_[step].Apply(rows.features, rows.rows, bins);
+      for (size_t i = 0; i < cells.size(); ++i)
+        cells[i] = find(step, uint64_t{cells[i]} << 32 | bins[i]);
+    }
+    return cells;
+  }
+
+  std::vector<Discretisation> features_;
+  std::vector<absl::flat_hash_map<uint64_t, uint32_t>> cells_;
+  std::vector<uint32_t> class_sizes_;
+  // Cell after cell, the training rows of each class.
+  std::vector<uint32_t> counts_;
+};
+
 class DecisionTable : public Learner {
  public:
-  void Predict(const Fold& fold, const FitOptions& options, Predictions& predictions) override {
+  std::unique_ptr<Model> Train(const Fold& fold, const FitOptions& options) override {
     fold_ = &fold;
     FindCorrectWhenAlone();
     AssignSlots(options.stop);
-    if (options.stop.stop_requested()) return;
-    ScoreTestRows(Search(options.stop));
-    scores_.Publish(options, 0, predictions);
+    std::vector<Discretisation> features;
+    for (const uint32_t feature : Search(options.stop).features) {
+      features.push_back(discretiser_.Fit(fold, feature));
+    }
+    return std::make_unique<CellCounts>(fold, std::move(features));
   }
 
  private:
@@ -66,8 +127,7 @@ class DecisionTable : public Learner {
     slotted_count_ = 0;
     slot_count_ = 0;
     for (uint32_t feature = 0; feature < stride && !stop.stop_requested(); ++feature) {
-      discretiser_.Fit(*fold_, feature);
-      discretiser_.Apply(fold_->train(), bins_);
+      discretiser_.Fit(*fold_, feature).Apply(fold_->features(), fold_->train(), bins_);
       const auto [lowest, highest] = std::ranges::minmax(bins_);
       slotted_[feature] = {slotted_count_, slot_count_, slot_count_};
       if (lowest == highest) continue;
@@ -166,40 +226,8 @@ class DecisionTable : public Learner {
     return best;
   }
 
-  // A test row gets its cell's class counts, or all the training rows' if its cell is new.
-  void ScoreTestRows(const Subset& subset) {
-    const size_t train_size = fold_->train().size();
-    all_rows_.assign(fold_->train().begin(), fold_->train().end());
-    all_rows_.insert(all_rows_.end(), fold_->test().begin(), fold_->test().end());
-    // Numbered by first appearance, so the training rows' cells come first.
-    cells_.assign(all_rows_.size(), 0);
-    absl::flat_hash_map<uint64_t, uint32_t> numbers;
-    for (const uint32_t feature : subset.features) {
-      discretiser_.Fit(*fold_, feature);
-      discretiser_.Apply(all_rows_, bins_);
-      numbers.clear();
-      for (size_t i = 0; i < cells_.size(); ++i) {
-        cells_[i] =
-            numbers.try_emplace(uint64_t{cells_[i]} << 32 | bins_[i], numbers.size()).first->second;
-      }
-    }
-    const size_t class_count = fold_->class_count();
-    const size_t cell_count = std::ranges::max(std::span(cells_).first(train_size)) + 1;
-    std::vector<uint32_t> counts(cell_count * class_count);
-    for (size_t i = 0; i < train_size; ++i) {
-      ++counts[cells_[i] * class_count + fold_->label(all_rows_[i])];
-    }
-    scores_.Reset(*fold_);
-    for (size_t i = 0; i < fold_->test().size(); ++i) {
-      const uint32_t cell = cells_[train_size + i];
-      std::copy_n(cell < cell_count ? &counts[cell * class_count] : fold_->class_sizes().data(),
-                  class_count, scores_.of(i).begin());
-    }
-  }
-
   const Fold* fold_ = nullptr;
   Discretiser discretiser_{Discretiser::CutCost::kDistinctValues};
-  ClassScores scores_;
   // By class: whether the majority of all rows but one of this class is this class too.
   std::array<bool, kMaxClasses> correct_when_alone_;
   std::vector<SlottedFeature> slotted_;
@@ -212,10 +240,8 @@ class DecisionTable : public Learner {
   std::vector<uint32_t> unsorted_;
   // The indexes, in a row's list of slots, of the subset's features.
   std::vector<uint32_t> cell_keys_;
-  std::vector<uint32_t> cells_;
   std::vector<uint32_t> bins_;
   std::vector<uint32_t> next_;
-  std::vector<Row> all_rows_;
 };
 
 }  // namespace

@@ -1,8 +1,7 @@
 // Ripple-down rules (Gaines and Compton 1995). A node has a default class and a list of exception
 // rules, each leading to a child node that learns from the rows its rule newly covers.
 //
-// No model is stored: the test rows follow the rules as they are chosen, and a child that none of
-// them reaches is never learnt.
+// Predict never learns a child that none of the test rows reaches.
 
 #include <algorithm>
 #include <optional>
@@ -18,17 +17,50 @@ namespace {
 // Pruning sets a third of the rows aside, so a class or a rule needs at least three.
 constexpr uint32_t kMinRows = 3;
 
+struct RuleNode {
+  const RuleNode& Follow(std::span<const Column> features, Row row) const {
+    const auto holds = [&](const ValueTest& test) { return test.Holds(features, row); };
+    for (const RuleNode& exception : exceptions) {
+      if (std::ranges::all_of(exception.rule, holds)) return exception.Follow(features, row);
+    }
+    return *this;
+  }
+
+  size_t MemoryBytes() const {
+    size_t bytes = sizeof(RuleNode) + BytesOf(rule) + BytesOf(scores);
+    for (const RuleNode& exception : exceptions) bytes += exception.MemoryBytes();
+    return bytes;
+  }
+
+  // What leads here from the parent, unless an earlier exception's rule holds too.
+  std::vector<ValueTest> rule;
+  std::vector<RuleNode> exceptions;
+  // By class, for the rows that end here.
+  std::vector<uint32_t> scores;
+};
+
+struct RuleModel : Model {
+  Predictions Predict(TestRows test, const FitOptions& options) const override {
+    ClassScores scores(test.rows.size(), root.scores.size());
+    for (size_t i = 0; i < test.rows.size(); ++i) {
+      std::ranges::copy(root.Follow(test.features, test.rows[i]).scores, scores.of(i).begin());
+    }
+    return scores.Publish(options, 0);
+  }
+
+  size_t MemoryBytes() const override { return root.MemoryBytes(); }
+
+  RuleNode root;
+};
+
 class Ridor : public Learner {
  public:
+  std::unique_ptr<Model> Train(const Fold& fold, const FitOptions& options) override {
+    return Learn(fold, options, /*only_for_test=*/false);
+  }
+
   void Predict(const Fold& fold, const FitOptions& options, Predictions& predictions) override {
-    fold_ = &fold;
-    options_ = &options;
-    grower_.SetFold(fold);
-    scores_.Reset(fold);
-    WeighEqually(fold.train(), train_);
-    WeighEqually(fold.test(), test_);
-    LearnNode(options.seed, train_, test_);
-    scores_.Publish(options, 0, predictions);
+    predictions = Learn(fold, options, /*only_for_test=*/true)->Predict(fold.test_rows(), options);
   }
 
  private:
@@ -38,6 +70,18 @@ class Ridor : public Learner {
     // How many of the node's rows it is expected to get right.
     double score = 0;
   };
+
+  std::unique_ptr<Model> Learn(const Fold& fold, const FitOptions& options, bool only_for_test) {
+    fold_ = &fold;
+    options_ = &options;
+    only_for_test_ = only_for_test;
+    grower_.SetFold(fold);
+    WeighEqually(fold.train(), train_);
+    WeighEqually(fold.test(), test_);
+    auto model = std::make_unique<RuleModel>();
+    model->root = LearnNode(options.seed, train_, test_);
+    return model;
+  }
 
   std::vector<uint32_t> CountClasses(std::span<const WeightedRow> rows) const {
     std::vector<uint32_t> sizes(fold_->class_count());
@@ -88,33 +132,34 @@ class Ridor : public Learner {
     return best;
   }
 
-  void LearnNode(uint64_t seed, std::span<WeightedRow> train, std::span<WeightedRow> test) {
+  RuleNode LearnNode(uint64_t seed, std::span<WeightedRow> train, std::span<WeightedRow> test) {
     const RuleList node = Choose(seed, train);
+    RuleNode learnt;
     for (size_t i = 0; i < node.rules.size(); ++i) {
       const std::span<WeightedRow> covered = train.first(node.rules[i].MoveCoveredFirst(train));
       const std::span<WeightedRow> covered_test = test.first(node.rules[i].MoveCoveredFirst(test));
       train = train.subspan(covered.size());
       test = test.subspan(covered_test.size());
-      if (covered_test.empty()) continue;
+      if (only_for_test_ && covered_test.empty()) continue;
       const auto defaults = std::ranges::remove_if(covered, [&](const WeightedRow& row) {
         return fold_->label(row.row) == node.default_class;
       });
-      LearnNode(DeriveSeed(seed, kMaxClasses + i), {covered.begin(), defaults.begin()},
-                covered_test);
+      RuleNode& exception = learnt.exceptions.emplace_back(LearnNode(
+          DeriveSeed(seed, kMaxClasses + i), {covered.begin(), defaults.begin()}, covered_test));
+      for (const Condition& condition : node.rules[i].conditions)
+        exception.rule.push_back(condition.test);
     }
     // The rules give no probabilities. The scores are the classes of the training rows that end
     // here, with enough added to keep the default ahead.
-    std::vector<uint32_t> scores = CountClasses(train);
-    scores[node.default_class] += train.size() + 1;
-    for (const WeightedRow& row : test) {
-      std::ranges::copy(scores, scores_.of(fold_->index(row.row)).begin());
-    }
+    learnt.scores = CountClasses(train);
+    learnt.scores[node.default_class] += train.size() + 1;
+    return learnt;
   }
 
   const Fold* fold_ = nullptr;
   const FitOptions* options_ = nullptr;
   RuleGrower grower_;
-  ClassScores scores_;
+  bool only_for_test_ = false;
   std::vector<WeightedRow> train_;
   std::vector<WeightedRow> test_;
   std::vector<WeightedRow> uncovered_rows_;

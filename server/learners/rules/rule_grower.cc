@@ -163,12 +163,16 @@ void RuleGrower::ScanNumeric(uint32_t feature, const Histograms::Feature& histog
     }
   }
   if (best_left == 0) return;
-  const uint32_t threshold =
-      MidpointThreshold(fold_->features()[feature], sorted[best_left - 1].code(),
-                        sorted[best_left].code(), MidpointGoes::kLeft);
+  const Column& column = fold_->features()[feature];
+  const uint32_t below = sorted[best_left - 1].code();
+  const uint32_t above = sorted[best_left].code();
+  const double midpoint = Midpoint(column, below, above, MidpointGoes::kLeft);
+  const uint32_t threshold = FirstCodeAbove(column, below, above, midpoint);
   const Codes codes = fold_->codes(feature);
   best.condition =
-      keeps_left ? Condition{codes, 0, threshold} : Condition{codes, threshold, kMissing};
+      keeps_left
+          ? Condition{codes, 0, threshold, {feature, ValueTest::Kind::kAtMost, midpoint}}
+          : Condition{codes, threshold, kMissing, {feature, ValueTest::Kind::kAbove, midpoint}};
 }
 
 // A feature that the rule has used has one value left, and so is not used again.
@@ -189,7 +193,9 @@ void RuleGrower::ScanNominal(uint32_t feature, Best& best) {
     if (covered < kMinCovered) continue;
     ++big_values;
     const double gain = Gain(exceptions, covered);
-    if (gain > own.gain + kNoise) own = {gain, Condition{codes, value, value + 1}};
+    if (gain <= own.gain + kNoise) continue;
+    const ValueTest test = {feature, ValueTest::Kind::kCategory, static_cast<double>(value)};
+    own = {gain, Condition{codes, value, value + 1, test}};
   }
   if (big_values >= 2) best = own;
 }

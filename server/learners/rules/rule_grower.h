@@ -13,6 +13,22 @@
 
 namespace forewarn {
 
+// A Condition as the rows of any table can meet it.
+struct ValueTest {
+  enum class Kind { kAtMost, kAbove, kCategory };
+
+  bool Holds(std::span<const Column> features, Row row) const {
+    const Column& column = features[feature];
+    if (kind == Kind::kCategory) return column.codes()[row] == value;
+    return kind == Kind::kAtMost ? column.number(row) <= value : column.number(row) > value;
+  }
+
+  uint32_t feature;
+  Kind kind;
+  // A number, or a category's code.
+  double value;
+};
+
 // Holds for a range of one column's codes, and never for a missing value.
 struct Condition {
   bool Holds(Row row) const { return codes[row] - first_code < end_code - first_code; }
@@ -20,6 +36,7 @@ struct Condition {
   Codes codes;
   uint32_t first_code;
   uint32_t end_code;
+  ValueTest test;
 };
 
 struct Rule {

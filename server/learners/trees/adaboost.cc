@@ -18,79 +18,97 @@ namespace {
 constexpr int kRoundCount = 10;
 
 struct Stump {
-  enum Side { kLeft, kRight, kUnknown };
+  enum Side : uint8_t { kLeft, kRight, kUnknown };
 
-  Side SideOf(Row row) const {
-    if (column == nullptr) return kUnknown;
-    const uint32_t code = column->codes()[row];
-    const bool right = column->numeric() ? code >= threshold_or_value : code != threshold_or_value;
-    return static_cast<Side>(right + (code == kMissing));
+  Side SideOf(std::span<const Column> features, Row row) const {
+    if (!feature) return kUnknown;
+    const Column& column = features[*feature];
+    const uint32_t code = column.codes()[row];
+    if (code == kMissing) return kUnknown;
+    return static_cast<Side>(column.numeric() ? column.numbers()[code] > highest_left
+                                              : code != left_value);
   }
 
-  uint8_t Classify(Row row) const { return majority[SideOf(row)]; }
-
-  // Null if no feature divides the rows.
-  const Column* column = nullptr;
-  // The numeric codes below this go left, or else this one nominal value does.
-  uint32_t threshold_or_value = 0;
+  // Unset if no feature divides the rows.
+  std::optional<uint32_t> feature;
+  // The numbers up to this go left, or else this one nominal value does.
+  double highest_left = 0;
+  uint32_t left_value = 0;
   std::array<std::vector<double>, 3> class_weights;
   std::array<uint8_t, 3> majority = {};
+  // 0 for a stump that answers alone.
+  double vote = 0;
+};
+
+struct BoostedStumps : Model {
+  Predictions Predict(TestRows test, const FitOptions& options) const override {
+    const Stump& first = stumps.front();
+    ClassScores scores(test.rows.size(), first.class_weights[0].size());
+    for (const Stump& stump : stumps) {
+      for (size_t i = 0; i < test.rows.size(); ++i) {
+        const Stump::Side side = stump.SideOf(test.features, test.rows[i]);
+        if (stump.vote == 0) {
+          std::ranges::copy(stump.class_weights[side], scores.of(i).begin());
+        } else {
+          scores.of(i)[stump.majority[side]] += stump.vote;
+        }
+      }
+    }
+    return first.vote == 0 ? scores.Publish(options, 0) : scores.PublishLogarithms(options);
+  }
+
+  size_t MemoryBytes() const override { return BytesOf(stumps); }
+
+  std::vector<Stump> stumps;
 };
 
 class AdaBoost : public Learner {
  public:
-  void Predict(const Fold& fold, const FitOptions& options, Predictions& predictions) override {
+  std::unique_ptr<Model> Train(const Fold& fold, const FitOptions& options) override {
     fold_ = &fold;
     scanner_.SetFold(fold);
-    scores_.Reset(fold);
     WeighByClass(fold, rows_);
     weights_.assign(rows_.size(), 1.0 / static_cast<double>(rows_.size()));
+    auto model = std::make_unique<BoostedStumps>();
     for (int round = 0; round < kRoundCount && !options.stop.stop_requested(); ++round) {
       ChooseQuestion();
       CountSides();
       double error = 0;
-      for (size_t i = 0; i < rows_.size(); ++i) error += IsWrong(rows_[i].row) ? weights_[i] : 0;
+      for (size_t i = 0; i < rows_.size(); ++i) error += IsWrong(i) ? weights_[i] : 0;
       if (error < kEpsilon || error > 0.5 - kEpsilon) {
         // The stump is perfect or no better than chance. It is used only if it is the first.
-        if (round > 0) break;
-        for (size_t i = 0; i < fold.test().size(); ++i) {
-          std::ranges::copy(stump_.class_weights[stump_.SideOf(fold.test()[i])],
-                            scores_.of(i).begin());
-        }
-        scores_.Publish(options, 0, predictions);
-        return;
+        if (round == 0) model->stumps.push_back(stump_);
+        break;
       }
-      const double vote = std::log((1 - error) / error);
-      for (size_t i = 0; i < fold.test().size(); ++i) {
-        scores_.of(i)[stump_.Classify(fold.test()[i])] += vote;
-      }
+      model->stumps.emplace_back(stump_).vote = std::log((1 - error) / error);
       Reweigh(error);
     }
-    scores_.PublishLogarithms(options, predictions);
+    return model;
   }
 
  private:
-  bool IsWrong(Row row) const { return stump_.Classify(row) != fold_->label(row); }
+  bool IsWrong(size_t i) const { return stump_.majority[sides_[i]] != fold_->label(rows_[i].row); }
 
   // Gives the misclassified rows half of the total weight. In fixed point that total is about 2^30,
   // which histograms can count exactly.
   void Reweigh(double error) {
     const std::array<double, 2> factors = {0.5 / (1 - error), 0.5 / error};
     for (size_t i = 0; i < rows_.size(); ++i) {
-      weights_[i] *= factors[IsWrong(rows_[i].row)];
+      weights_[i] *= factors[IsWrong(i)];
       rows_[i].weight = static_cast<uint32_t>(weights_[i] * 0x1p30) + 1;
     }
   }
 
   void ChooseQuestion() {
-    stump_.column = nullptr;
+    stump_.feature.reset();
     if (scanner_.SetNode(rows_).IsPure()) return;
     const std::optional<Candidate> best =
         scanner_.Best(fold_->all_features(), SplitScanner::Criterion::kStump);
     if (!best) return;
     const Question question = scanner_.MakeQuestion(*best, MidpointGoes::kLeft);
-    stump_.column = question.column;
-    stump_.threshold_or_value = question.column->numeric() ? question.threshold : best->threshold;
+    stump_.feature = question.feature;
+    stump_.highest_left = question.highest_left;
+    stump_.left_value = best->threshold;
   }
 
   // Counts the class weights on each side. If no row lacks the value, the kUnknown side takes the
@@ -98,8 +116,10 @@ class AdaBoost : public Learner {
   void CountSides() {
     auto& sides = stump_.class_weights;
     for (std::vector<double>& side : sides) side.assign(fold_->class_count(), 0);
+    sides_.resize(rows_.size());
     for (size_t i = 0; i < rows_.size(); ++i) {
-      sides[stump_.SideOf(rows_[i].row)][fold_->label(rows_[i].row)] += weights_[i];
+      sides_[i] = stump_.SideOf(fold_->features(), rows_[i].row);
+      sides[sides_[i]][fold_->label(rows_[i].row)] += weights_[i];
     }
     if (std::ranges::max(sides[Stump::kUnknown]) == 0) {
       std::ranges::transform(sides[Stump::kLeft], sides[Stump::kRight],
@@ -113,9 +133,9 @@ class AdaBoost : public Learner {
 
   const Fold* fold_ = nullptr;
   SplitScanner scanner_;
-  ClassScores scores_;
   Stump stump_;
   std::vector<WeightedRow> rows_;
+  std::vector<Stump::Side> sides_;
   // The rows' exact weights, which sum to 1.
   std::vector<double> weights_;
 };

@@ -19,19 +19,20 @@ constexpr Weight kMinLeafWeight = 2 * kOneRow;
 
 class Bagging : public Learner {
  public:
-  void Predict(const Fold& fold, const FitOptions& options, Predictions& predictions) override {
+  std::unique_ptr<Model> Train(const Fold& fold, const FitOptions& options) override {
     fold_ = &fold;
     options_ = &options;
     scanner_.SetFold(fold);
-    scores_.Reset(fold);
+    auto model = std::make_unique<TreeModel>();
+    model->class_count = fold.class_count();
     for (int tree = 0; tree < kBaggedTreeCount; ++tree) {
       Random random(DeriveSeed(options.seed, tree));
       DrawBag(random);
       tree_.Reset(fold);
       Grow(Tree::kRoot, random.Next(), growing_rows_, pruning_rows_, /*parent_majority=*/0);
-      tree_.AddScores(scores_);
+      model->trees.push_back(tree_.Store());
     }
-    scores_.Publish(options, kEpsilon, predictions);
+    return model;
   }
 
  private:
@@ -108,7 +109,6 @@ class Bagging : public Learner {
   const FitOptions* options_ = nullptr;
   SplitScanner scanner_;
   Tree tree_;
-  ClassScores scores_;
   std::vector<uint32_t> bag_;
   std::vector<uint32_t> next_of_class_;
   std::vector<uint32_t> growing_draws_;

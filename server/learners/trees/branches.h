@@ -24,6 +24,9 @@ struct Question {
   const Column* column = nullptr;
   Codes codes = {};
   uint32_t threshold = 0;
+  // The same test for the rows of another table.
+  uint32_t feature = 0;
+  double highest_left = 0;
 };
 
 // A node's rows, divided among its branches in place. Rows that were ordered by class stay so

@@ -51,7 +51,7 @@ struct LeafErrors {
 
 class DecisionTree : public Learner {
  public:
-  void Predict(const Fold& fold, const FitOptions& options, Predictions& predictions) override {
+  std::unique_ptr<Model> Train(const Fold& fold, const FitOptions& options) override {
     fold_ = &fold;
     options_ = &options;
     averages_all_ = std::ranges::all_of(
@@ -61,9 +61,10 @@ class DecisionTree : public Learner {
     WeighByClass(fold, rows_);
     Grow(Tree::kRoot, rows_);
     Prune(Tree::kRoot, rows_);
-    scores_.Reset(fold);
-    tree_.AddScores(scores_);
-    scores_.Publish(options, kEpsilon, predictions);
+    auto model = std::make_unique<TreeModel>();
+    model->class_count = fold.class_count();
+    model->trees.push_back(tree_.Store());
+    return model;
   }
 
  private:
@@ -137,6 +138,7 @@ class DecisionTree : public Learner {
       return column.codes()[row] < question.threshold;
     });
     question.threshold = column.codes()[*(first_above - 1)] + 1;
+    question.highest_left = column.number(*(first_above - 1));
     return question;
   }
 
@@ -217,7 +219,6 @@ class DecisionTree : public Learner {
   bool averages_all_ = false;
   SplitScanner scanner_;
   Tree tree_;
-  ClassScores scores_;
   std::vector<WeightedRow> rows_;
   std::vector<Rated> rated_;
   std::vector<Weight> leaf_weights_;

@@ -1,7 +1,8 @@
 // Random forest (Breiman 2001): unpruned trees whose class frequencies are averaged.
 //
-// No tree is stored. The test rows go down each tree as it grows, and a branch that none of them
-// reaches is never grown. That changes no prediction, because every node has a seed of its own.
+// Predict stores no tree. The test rows go down each tree as it grows, and a branch that none of
+// them reaches is never grown. The answers are those of Train's whole trees, because every node has
+// a seed of its own.
 
 #include <algorithm>
 #include <bit>
@@ -15,6 +16,7 @@
 #include "server/learners/trees/forest_plan.h"
 #include "server/learners/trees/rounded_branches.h"
 #include "server/learners/trees/split_scanner.h"
+#include "server/learners/trees/tree_model.h"
 
 namespace forewarn {
 namespace {
@@ -23,32 +25,56 @@ constexpr auto kCriterion = SplitScanner::Criterion::kGain;
 
 class RandomForest : public Learner {
  public:
+  std::unique_ptr<Model> Train(const Fold& fold, const FitOptions& options) override {
+    Prepare(fold);
+    auto model = std::make_unique<TreeModel>();
+    model->class_count = fold.class_count();
+    model->rounds_shares = true;
+    for (int tree = 0; tree < tree_count_ && !options.stop.stop_requested(); ++tree) {
+      StoredTree& stored = model->trees.emplace_back();
+      const uint64_t seed = DrawBootstrap(options, tree);
+      GrowWhole(seed, bootstrap_, 0, stored);
+      stored.nodes.shrink_to_fit();
+      stored.votes.shrink_to_fit();
+    }
+    return model;
+  }
+
   void Predict(const Fold& fold, const FitOptions& options, Predictions& predictions) override {
-    fold_ = &fold;
-    const ForestPlan plan(fold);
-    tree_count_ = plan.tree_count;
-    min_split_weight_ = 2 * kOneRow * plan.parts_per_draw;
-    scanner_.SetFold(fold);
-    features_.assign(fold.all_features().begin(), fold.all_features().end());
-    scores_.Reset(fold);
+    Prepare(fold);
+    scores_ = ClassScores(fold.test().size(), fold.class_count());
     WeighEqually(fold.test(), undecided_);
     next_check_.assign(fold.test().size(), tree_count_ / 2 + 1);
     for (int tree = 0; tree < tree_count_ && !undecided_.empty(); ++tree) {
       if (options.stop.stop_requested()) return;
-      Random random(DeriveSeed(options.seed, tree));
-      draws_.assign(fold.train().size(), 0);
-      for (size_t i = 0; i < draws_.size(); ++i) {
-        draws_[random.Below(draws_.size())] += plan.parts_per_draw;
-      }
-      WeighByDraws(fold, draws_, bootstrap_);
+      const uint64_t seed = DrawBootstrap(options, tree);
       test_ = undecided_;
-      Grow(random.Next(), bootstrap_, test_);
+      Grow(seed, bootstrap_, test_);
       if (!options.scores && tree >= tree_count_ / 2) DropDecided(tree + 1);
     }
-    scores_.Publish(options, kEpsilon, predictions);
+    predictions = scores_.Publish(options, kEpsilon);
   }
 
  private:
+  void Prepare(const Fold& fold) {
+    fold_ = &fold;
+    const ForestPlan plan(fold);
+    tree_count_ = plan.tree_count;
+    parts_per_draw_ = plan.parts_per_draw;
+    scanner_.SetFold(fold);
+    features_.assign(fold.all_features().begin(), fold.all_features().end());
+  }
+
+  // Fills bootstrap_ for a tree, and returns the seed of its root.
+  uint64_t DrawBootstrap(const FitOptions& options, int tree) {
+    Random random(DeriveSeed(options.seed, tree));
+    const uint32_t parts = parts_per_draw_;
+    draws_.assign(fold_->train().size(), 0);
+    for (size_t i = 0; i < draws_.size(); ++i) draws_[random.Below(draws_.size())] += parts;
+    WeighByDraws(*fold_, draws_, bootstrap_);
+    return random.Next();
+  }
+
   // A row is decided once its lead exceeds the number of trees still to come.
   void DropDecided(int trees_done) {
     std::erase_if(undecided_, [&](const WeightedRow& row) {
@@ -70,7 +96,10 @@ class RandomForest : public Learner {
 
   // Examines log2(features) + 1 random features, and then one more at a time until one gains. They
   // are drawn by a partial shuffle, which is undone afterwards.
-  std::optional<Candidate> Choose(Random random) {
+  std::optional<Candidate> Choose(const NodeRows& node, uint64_t seed) {
+    if (node.IsPure() || !WeighsAtLeast(node.weight(), 2 * kOneRow * parts_per_draw_))
+      return std::nullopt;
+    Random random(seed);
     const uint32_t feature_count = features_.size();
     const uint32_t sample_size = std::bit_width(feature_count);
     swaps_.clear();
@@ -88,6 +117,34 @@ class RandomForest : public Learner {
     }
     for (size_t i = swaps_.size(); i-- > 0;) std::swap(features_[i], features_[swaps_[i]]);
     return best;
+  }
+
+  // The rows are ordered by class, and are overwritten.
+  void GrowWhole(uint64_t seed, std::span<WeightedRow> train, uint32_t id, StoredTree& tree) {
+    const NodeRows& node = scanner_.SetNode(train);
+    const auto set_leaf = [&](uint32_t leaf) {
+      leaf_weights_.assign(fold_->class_count(), 0);
+      for (size_t i = 0; i < node.class_count(); ++i) leaf_weights_[node.label(i)] = node.weight(i);
+      tree.SetLeaf(leaf, leaf_weights_);
+    };
+    const std::optional<Candidate> candidate = Choose(node, seed);
+    if (!candidate) return set_leaf(id);
+
+    const Question question = scanner_.MakeQuestion(*candidate, MidpointGoes::kRight);
+    Branches branches(*fold_, question, train, scratch_);
+    std::vector<uint32_t> grown;
+    for (uint32_t branch = 0; branch < question.branch_count(); ++branch) {
+      if (!branches.own(branch).empty()) grown.push_back(branch);
+    }
+    uint32_t child = tree.Split(id, question, grown);
+    tree.nodes[id].rounding_start = seed >> 32;
+    if (!question.column->numeric()) set_leaf(child + grown.size());
+    for (const uint32_t branch : grown) {
+      const ShareRange range = branches.Range(branch);
+      tree.nodes[child].share = static_cast<double>(range.end - range.begin) / ShareRange::kWhole;
+      GrowWhole(DeriveSeed(seed, branch), branches.Take(branch, range, Rounding::ForGrowing(seed)),
+                child++, tree);
+    }
   }
 
   void Vote(uint8_t label, double frequency, std::span<const WeightedRow> test) {
@@ -111,10 +168,7 @@ class RandomForest : public Learner {
       return;
     }
     const NodeRows& node = scanner_.SetNode(train);
-    std::optional<Candidate> candidate;
-    if (!node.IsPure() && WeighsAtLeast(node.weight(), min_split_weight_)) {
-      candidate = Choose(Random(seed));
-    }
+    const std::optional<Candidate> candidate = Choose(node, seed);
     if (!candidate) {
       Vote(node, test);
       return;
@@ -174,9 +228,10 @@ class RandomForest : public Learner {
 
   const Fold* fold_ = nullptr;
   int tree_count_ = 0;
-  Weight min_split_weight_ = 0;
+  uint32_t parts_per_draw_ = 0;
   SplitScanner scanner_;
-  ClassScores scores_;
+  ClassScores scores_{0, 0};
+  std::vector<Weight> leaf_weights_;
   // Every feature's index. They are ascending, except during Choose.
   std::vector<uint32_t> features_;
   std::vector<uint32_t> swaps_;

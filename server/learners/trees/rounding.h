@@ -9,9 +9,11 @@ namespace forewarn {
 // A node's branches divide the interval from 0 to 1 by their shares of its training rows. This is
 // one branch's part, in units of 2^-32.
 struct ShareRange {
+  static constexpr double kWhole = 0x1p32;
+
   static ShareRange Between(Weight begin, Weight end, Weight total) {
     const auto share = [=](Weight part) -> uint64_t {
-      return static_cast<int64_t>(InRows(part) / InRows(total) * 0x1p32);
+      return static_cast<int64_t>(InRows(part) / InRows(total) * kWhole);
     };
     return {share(begin), share(end)};
   }
@@ -44,9 +46,10 @@ class Rounding {
     return (units_below(range.end) - units_below(range.begin)) << unit_bits_;
   }
 
- private:
   // Rows that only pass through a tree cost less than those that grow it, so they are cut finer.
   static constexpr int kSixteenthBits = kWeightBits - 4;
+
+ private:
   static constexpr uint64_t kMixer = 0x9e3779b97f4a7c15;
 
   Rounding(int unit_bits, uint64_t offset, uint64_t step_per_row)

@@ -146,10 +146,13 @@ std::optional<Candidate> SplitScanner::Scan(uint32_t feature, const Histograms::
 Question SplitScanner::MakeQuestion(const Candidate& candidate, MidpointGoes side) const {
   const Column& column = fold_->features()[candidate.feature];
   const Codes codes = fold_->codes(candidate.feature);
-  if (!column.numeric()) return {&column, codes};
-  if (candidate.below != kMissing) {
-    return {&column, codes, MidpointThreshold(column, candidate.below, candidate.threshold, side)};
-  }
+  if (!column.numeric()) return {.column = &column, .codes = codes, .feature = candidate.feature};
+  const auto between = [&](uint32_t below, uint32_t above) {
+    const double midpoint = Midpoint(column, below, above, side);
+    return Question{&column, codes, FirstCodeAbove(column, below, above, midpoint),
+                    candidate.feature, midpoint};
+  };
+  if (candidate.below != kMissing) return between(candidate.below, candidate.threshold);
   // Finds the node's nearest codes on both sides. After subtracting the threshold, the codes below
   // it wrap around to the highest numbers, so the maximum is the nearest below and the minimum is
   // the nearest above. Missing values fall between the two.
@@ -159,9 +162,7 @@ Question SplitScanner::MakeQuestion(const Candidate& candidate, MidpointGoes sid
     above = std::min(above, codes[row.row] - candidate.threshold);
     below = std::max(below, codes[row.row] - candidate.threshold);
   }
-  return {
-      &column, codes,
-      MidpointThreshold(column, below + candidate.threshold, above + candidate.threshold, side)};
+  return between(below + candidate.threshold, above + candidate.threshold);
 }
 
 // The last scan's entropy once the rows without a value are shared among its branches.

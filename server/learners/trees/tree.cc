@@ -1,6 +1,6 @@
 #include "server/learners/trees/tree.h"
 
-#include <algorithm>
+#include "absl/container/inlined_vector.h"
 
 namespace forewarn {
 
@@ -29,33 +29,26 @@ void Tree::Unsplit(uint32_t id) {
   class_weights_.resize(nodes_.size() * fold_->class_count());
 }
 
-void Tree::AddScores(ClassScores& scores) {
-  WeighEqually(fold_->test(), test_rows_);
-  AddScores(kRoot, kRoot, test_rows_, scores);
+StoredTree Tree::Store() {
+  StoredTree stored;
+  Store(kRoot, kRoot, 0, stored);
+  return stored;
 }
 
-void Tree::AddScores(uint32_t id, uint32_t parent, std::span<WeightedRow> rows,
-                     ClassScores& scores) {
-  if (rows.empty()) return;
+void Tree::Store(uint32_t id, uint32_t parent, uint32_t stored_id, StoredTree& stored) {
   const Node& here = nodes_[id];
-  if (!here.is_leaf()) {
-    Branches branches = Divide(id, rows);
-    for (uint32_t branch = 0; branch < here.question.branch_count(); ++branch) {
-      const uint32_t child = here.first_child + branch;
-      AddScores(child, id, branches.Take(branch, nodes_[child].share), scores);
-    }
-    return;
+  if (here.is_leaf()) return stored.SetLeaf(stored_id, class_weights(IsEmpty(id) ? parent : id));
+  const bool numeric = here.question.column->numeric();
+  absl::InlinedVector<uint32_t, 12> branches;
+  for (uint32_t branch = 0; branch < here.question.branch_count(); ++branch) {
+    if (numeric || !IsEmpty(here.first_child + branch)) branches.push_back(branch);
   }
-  const bool empty = std::ranges::max(class_weights(id)) == 0;
-  const std::span<const Weight> weights = class_weights(empty ? parent : id);
-  const auto total = static_cast<double>(TotalWeight(weights));
-  for (size_t label = 0; label < weights.size(); ++label) {
-    if (weights[label] == 0) continue;
-    const double frequency = static_cast<double>(weights[label]) / total;
-    for (const WeightedRow& row : rows) {
-      scores.of(fold_->index(row.row))[label] += frequency * InRows(row.weight);
-    }
+  uint32_t stored_child = stored.Split(stored_id, here.question, branches);
+  for (const uint32_t branch : branches) {
+    stored.nodes[stored_child].share = nodes_[here.first_child + branch].share;
+    Store(here.first_child + branch, id, stored_child++, stored);
   }
+  if (!numeric) stored.SetLeaf(stored_child, class_weights(id));
 }
 
 }  // namespace forewarn

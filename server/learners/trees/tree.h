@@ -7,10 +7,11 @@
 #include "server/learners/class_scores.h"
 #include "server/learners/fold.h"
 #include "server/learners/trees/branches.h"
+#include "server/learners/trees/tree_model.h"
 
 namespace forewarn {
 
-// A stored decision tree, for the learners that prune. Nodes are known by number, and adding some
+// A growing decision tree, for the learners that prune. Nodes are known by number, and adding some
 // invalidates references to the others.
 class Tree {
  public:
@@ -48,16 +49,16 @@ class Tree {
     return {*fold_, nodes_[id].question, rows, scratch_};
   }
 
-  // Adds each test row's class frequencies. An empty leaf gives its parent's.
-  void AddScores(ClassScores& scores);
+  // The finished tree, in which an empty leaf gives its parent's class frequencies.
+  StoredTree Store();
 
  private:
-  void AddScores(uint32_t id, uint32_t parent, std::span<WeightedRow> rows, ClassScores& scores);
+  void Store(uint32_t id, uint32_t parent, uint32_t stored_id, StoredTree& stored);
+  bool IsEmpty(uint32_t id) { return TotalWeight(class_weights(id)) == 0; }
 
   const Fold* fold_ = nullptr;
   std::vector<Node> nodes_;
   std::vector<Weight> class_weights_;
-  std::vector<WeightedRow> test_rows_;
   std::vector<WeightedRow> scratch_;
 };
 
