@@ -17,6 +17,7 @@ protobuf_generate(TARGET forewarn_messages LANGUAGE cpp)
 # The resources and requests of the API, still without gRPC.
 add_library(forewarn_api STATIC
   forewarn/v1/admin.proto
+  forewarn/v1/classifier.proto
   forewarn/v1/ingest.proto
   forewarn/v1/station.proto
   forewarn/v1/suggestion.proto)

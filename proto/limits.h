@@ -36,6 +36,11 @@ static_assert((kMaxFeatures + kMaxLabels) * (kMaxTextBytes + 12) + kMaxCheckpoin
 // Samples in a batch, and corrections in a call.
 inline constexpr int kMaxBatchSamples = 5'000;
 
+// What one validation can take.
+inline constexpr int kMaxValidationRows = 200'000;
+inline constexpr int kMaxValidationValues = 10'000'000;
+inline constexpr int kMaxValidationBytes = 128 << 20;
+
 inline constexpr int kMaxStreams = 4'096;
 inline constexpr int kMaxStreamsPerToken = 1'024;
 inline constexpr int kMaxStreamsPerStation = 32;

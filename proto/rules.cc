@@ -110,10 +110,7 @@ Columns Columns::Of(std::span<const v1::Feature> features) {
   return columns;
 }
 
-absl::Status CheckSample(const Columns& columns, const v1::Sample& sample) {
-  if (sample.id().empty()) return Invalid("it has no ID");
-  if (IsBlank(sample.label())) return Invalid("it has no label");
-  if (!v1::Origin_IsValid(sample.origin())) return Invalid("its origin is unknown");
+absl::Status CheckValues(const Columns& columns, const v1::Sample& sample) {
   if (sample.numbers_size() != std::ssize(columns.numeric) ||
       sample.categories_size() != std::ssize(columns.nominal)) {
     return Invalid("it has {} numeric and {} nominal values, where {} and {} are expected",
@@ -131,6 +128,14 @@ absl::Status CheckSample(const Columns& columns, const v1::Sample& sample) {
       return CheckText(Quoted(columns.nominal[i]), sample.categories(i));
     }
   }
+  return absl::OkStatus();
+}
+
+absl::Status CheckSample(const Columns& columns, const v1::Sample& sample) {
+  if (sample.id().empty()) return Invalid("it has no ID");
+  if (IsBlank(sample.label())) return Invalid("it has no label");
+  if (!v1::Origin_IsValid(sample.origin())) return Invalid("its origin is unknown");
+  FOREWARN_RETURN_IF_ERROR(CheckValues(columns, sample));
   FOREWARN_RETURN_IF_ERROR(CheckText("the ID", sample.id()));
   FOREWARN_RETURN_IF_ERROR(CheckText("the label", sample.label()));
   FOREWARN_RETURN_IF_ERROR(CheckText("the part", sample.part()));

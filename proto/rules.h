@@ -39,6 +39,9 @@ struct Columns {
   std::vector<std::string> nominal;
 };
 
+// Whether a sample has one valid value for each column.
+absl::Status CheckValues(const Columns& columns, const v1::Sample& sample);
+
 // Whether a sample may be stored, or appended to a Table. The caller counts distinct labels against
 // kMaxLabels. The message gives the reason without the sample's ID.
 absl::Status CheckSample(const Columns& columns, const v1::Sample& sample);

@@ -7,6 +7,7 @@ add_subdirectory(measure)
 add_subdirectory(forecast)
 add_subdirectory(verdict)
 add_subdirectory(calibration)
+add_subdirectory(model)
 add_subdirectory(stations)
 add_subdirectory(rpc)
 

@@ -15,7 +15,8 @@ ROOT = Path(__file__).resolve().parents[1]
 FOLDERS = [
     "common", "proto", "storage",
     "server/table", "server/learners", "server/estimation", "server/measure", "server/forecast",
-    "server/verdict", "server/calibration", "server/stations", "server/rpc", "server",
+    "server/verdict", "server/calibration", "server/model", "server/stations", "server/rpc",
+    "server",
     "client/station", "client/files", "client/views", "client/simulator", "client/cli",
     "examples", "tests",
 ]

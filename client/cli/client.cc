@@ -81,6 +81,23 @@ class Client::Transport {
                          std::chrono::milliseconds(static_cast<int64_t>(1000 * *seconds)));
   }
 
+  // For a call that takes a stream, and may take minutes.
+  template <typename Request, typename Response>
+  absl::StatusOr<Response> Send(
+      std::unique_ptr<grpc::ClientWriter<Request>> (Stub::*method)(grpc::ClientContext*, Response*),
+      std::span<const Request> requests) const {
+    grpc::ClientContext context;
+    SetDeadline(context);
+    Response response;
+    const auto writer = (stub().*method)(&context, &response);
+    for (const Request& request : requests) {
+      if (!writer->Write(request)) break;
+    }
+    writer->WritesDone();
+    FOREWARN_RETURN_IF_ERROR(Explain(writer->Finish()));
+    return response;
+  }
+
   absl::Status Explain(const grpc::Status& status) const {
     const absl::StatusCode code = FromGrpc(status).code();
     const std::string& message = status.error_message();
@@ -174,6 +191,7 @@ FOREWARN_DEFINE_CALL(ListCheckpoints, kReadSeconds)
 FOREWARN_DEFINE_CALL(WaitForCheckpoints, kWriteSeconds)
 FOREWARN_DEFINE_CALL(ListVerdicts, kReadSeconds)
 FOREWARN_DEFINE_CALL(CompareLearners, kReadSeconds)
+FOREWARN_DEFINE_CALL(Predict, kWriteSeconds)
 FOREWARN_DEFINE_CALL(GetCalibration, kReadSeconds)
 FOREWARN_DEFINE_CALL(ListCalibrations, kReadSeconds)
 FOREWARN_DEFINE_CALL(ActivateCalibration, kWriteSeconds)
@@ -183,16 +201,12 @@ FOREWARN_DEFINE_CALL(RevokeToken, kWriteSeconds)
 
 absl::StatusOr<v1::CreateCalibrationResponse> Client::Call(
     std::span<const v1::CreateCalibrationRequest> requests) const {
-  grpc::ClientContext context;
-  transport_->SetDeadline(context);
-  v1::CreateCalibrationResponse response;
-  const auto writer = transport_->stub().CreateCalibration(&context, &response);
-  for (const v1::CreateCalibrationRequest& request : requests) {
-    if (!writer->Write(request)) break;
-  }
-  writer->WritesDone();
-  FOREWARN_RETURN_IF_ERROR(transport_->Explain(writer->Finish()));
-  return response;
+  return transport_->Send(&Stub::CreateCalibration, requests);
+}
+
+absl::StatusOr<v1::ValidateResponse> Client::Call(
+    std::span<const v1::ValidateRequest> requests) const {
+  return transport_->Send(&Stub::Validate, requests);
 }
 
 absl::Status Client::Backup(const std::function<absl::Status(const std::string&)>& write) const {

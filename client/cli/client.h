@@ -11,6 +11,7 @@
 #include "client/cli/context.h"
 #include "common/status_macros.h"
 #include "forewarn/v1/admin.pb.h"
+#include "forewarn/v1/classifier.pb.h"
 #include "forewarn/v1/ingest.pb.h"
 #include "forewarn/v1/station.pb.h"
 
@@ -46,6 +47,7 @@ class Client {
       const v1::WaitForCheckpointsRequest& request) const;
   absl::StatusOr<v1::ListVerdictsResponse> Call(const v1::ListVerdictsRequest& request) const;
   absl::StatusOr<v1::CompareLearnersResponse> Call(const v1::CompareLearnersRequest& request) const;
+  absl::StatusOr<v1::PredictResponse> Call(const v1::PredictRequest& request) const;
   absl::StatusOr<v1::GetCalibrationResponse> Call(const v1::GetCalibrationRequest& request) const;
   absl::StatusOr<v1::ListCalibrationsResponse> Call(
       const v1::ListCalibrationsRequest& request) const;
@@ -56,6 +58,8 @@ class Client {
   absl::StatusOr<v1::RevokeTokenResponse> Call(const v1::RevokeTokenRequest& request) const;
   absl::StatusOr<v1::CreateCalibrationResponse> Call(
       std::span<const v1::CreateCalibrationRequest> requests) const;
+
+  absl::StatusOr<v1::ValidateResponse> Call(std::span<const v1::ValidateRequest> requests) const;
 
   // Hands the database's bytes to `write`, and fails unless all of them came.
   absl::Status Backup(const std::function<absl::Status(const std::string&)>& write) const;

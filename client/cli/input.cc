@@ -44,11 +44,13 @@ std::vector<std::string> DescribeReading(const std::string& path, const DataFile
   for (const auto& [label, count] : labels) {
     classes.push_back(fmt::format("{} ({})", label, Count(count)));
   }
-  lines.push_back(fmt::format("Label: column {}, {}{}{}", Quoted(file.label_column),
-                              Counted(classes.size(), "class", "classes"),
-                              classes.empty() ? "" : ": ", Abridged(classes)));
-  if (!file.waiting.empty()) {
-    lines.push_back(fmt::format("Waiting for a label: {}", Counted(file.waiting.size(), "row")));
+  if (!file.label_column.empty()) {
+    lines.push_back(fmt::format("Label: column {}, {}{}{}", Quoted(file.label_column),
+                                Counted(classes.size(), "class", "classes"),
+                                classes.empty() ? "" : ": ", Abridged(classes)));
+    if (!file.waiting.empty()) {
+      lines.push_back(fmt::format("Waiting for a label: {}", Counted(file.waiting.size(), "row")));
+    }
   }
   const Columns columns = Columns::Of(file.features);
   lines.push_back(
@@ -181,6 +183,22 @@ absl::StatusOr<Input> LoadInputToStore(FileOptions options, const v1::Settings& 
   options.reading.adds_features = true;
   options.reading.good_label = settings.good_label();
   return LoadInput(options, settings.seed(), &station);
+}
+
+absl::StatusOr<Input> LoadUnlabelled(FileOptions options, const v1::Station& station) {
+  options.reading.without_labels = true;
+  return LoadInput(options, 0, &station);
+}
+
+void NameRowsByLine(Input& input) {
+  for (std::vector<v1::Sample>* rows : {&input.samples, &input.waiting}) {
+    for (v1::Sample& sample : *rows) {
+      if (!IsDerivedId(sample.id())) continue;
+      const int line = input.lines.at(sample.id());
+      sample.set_id(fmt::format("line {}", line));
+      input.lines[sample.id()] = line;
+    }
+  }
 }
 
 absl::Status SpellGoodLabel(const v1::Station& station, std::vector<std::string> labels,

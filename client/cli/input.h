@@ -64,6 +64,14 @@ absl::StatusOr<Input> LoadInput(const FileOptions& options, uint64_t seed = 0,
 absl::StatusOr<Input> LoadInputToStore(FileOptions options, const v1::Settings& settings,
                                        const v1::Station& station);
 
+// The same for rows that a station's classifier is to judge. All of them are in `waiting`, whether
+// or not the file has labels.
+absl::StatusOr<Input> LoadUnlabelled(FileOptions options, const v1::Station& station);
+
+// Replaces derived IDs, which are in no file, with the likes of "line 7". It is for rows that no
+// station keeps, so that their IDs cannot be looked up.
+void NameRowsByLine(Input& input);
+
 // Lists rows on standard error, or the first few of many.
 void TellRejected(const std::vector<RejectedRow>& rows);
 

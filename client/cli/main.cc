@@ -18,6 +18,7 @@ std::vector<CommandGroup> CommandTable() {
       {"Verdicts",
        {StatusCommand(), ShowCommand(), CheckCommand(), CompareCommand(), ReportCommand(),
         BoardCommand(), VerdictsCommand()}},
+      {"The classifier", {PredictCommand(), ValidateCommand()}},
       {"Labels and settings",
        {SuspectsCommand(), RelabelCommand(), RetractCommand(), HistoryCommand(), SetCommand(),
         BaselineCommand()}},

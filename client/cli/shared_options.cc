@@ -109,9 +109,18 @@ void AddStation(OptionList& list, std::string& station) {
   list.AddText("STATION", Into(station), "The station's name").Required();
 }
 
-void AddSampleFile(OptionList& list, FileOptions& file) {
+void AddFile(OptionList& list, FileOptions& file) {
   list.AddPath("FILE", file.path, "CSV, TSV, .xlsx or ARFF, gzipped or not; - is standard input")
       .Required();
+}
+
+void AddLearner(OptionList& list, std::string& learner) {
+  list.AddText("--learner", Into(learner), "Use this learner instead of the recommended one")
+      .ValueName("NAME");
+}
+
+void AddSampleFile(OptionList& list, FileOptions& file) {
+  AddFile(list, file);
   list.AddFlag("--shuffle", file.shuffle.emplace(false),
                "Take the rows in the random order that --seed gives");
 }

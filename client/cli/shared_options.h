@@ -23,6 +23,11 @@ struct StationOperand {
   std::string station;
 };
 
+// The operand FILE.
+void AddFile(OptionList& list, FileOptions& file);
+
+void AddLearner(OptionList& list, std::string& learner);
+
 // The operand FILE, and --shuffle.
 void AddSampleFile(OptionList& list, FileOptions& file);
 void AddOrigin(OptionList& list, FileOptions& file);

@@ -5,6 +5,7 @@
 #include <set>
 #include <vector>
 
+#include "client/cli/batches.h"
 #include "client/cli/progress.h"
 #include "common/invalid.h"
 #include "common/number_format.h"
@@ -14,18 +15,11 @@
 namespace forewarn::cli {
 namespace {
 
-// Leaves room for the features' names and for one more sample of the largest kind.
-constexpr size_t kBatchBytes = kMaxMessageBytes / 4;
-
 class Uploader {
  public:
   Uploader(const Client& client, const std::string& station, bool correct, Input& input)
       : client_(client), correct_(correct), input_(input) {
-    v1::Batch& batch = *request_.mutable_batch();
-    batch.set_station(station);
-    const Columns columns = Columns::Of(input.features);
-    batch.mutable_numeric_features()->Add(columns.numeric.begin(), columns.numeric.end());
-    batch.mutable_nominal_features()->Add(columns.nominal.begin(), columns.nominal.end());
+    *request_.mutable_batch() = EmptyBatch(station, input.features);
     result_.set_waiting_count(std::ssize(input.waiting));
     for (const RejectedRow& row : input.rejected) {
       AddRejection(row, v1::REJECTION_CODE_INVALID_SAMPLE);
@@ -58,12 +52,8 @@ class Uploader {
   void FillBatch(size_t next) {
     v1::Batch& batch = *request_.mutable_batch();
     batch.clear_samples();
-    for (size_t bytes = 0; next < input_.samples.size() && bytes < kBatchBytes &&
-                           batch.samples_size() < kMaxBatchSamples;
-         ++next) {
-      bytes += input_.samples[next].ByteSizeLong();
-      *batch.add_samples() = std::move(input_.samples[next]);
-    }
+    const auto rest = std::span(input_.samples).subspan(next);
+    for (v1::Sample& sample : rest.first(BatchSize(rest))) *batch.add_samples() = std::move(sample);
   }
 
   absl::Status SendBatch() {

@@ -22,14 +22,17 @@ namespace {
 void DescribeColumns(const ScannedTable& table, const Roles& roles, DataFile& file) {
   file.format = table.raw().format + (table.has_decimal_commas() ? ", decimal commas" : "") +
                 (table.raw().has_header ? "" : ", no header");
+  for (size_t column = 0; column < table.column_count(); ++column) {
+    const std::string& reason = roles.uses[column].set_aside;
+    if (!reason.empty()) file.set_aside.push_back({table.name(column), reason});
+  }
+}
+
+void DescribeLabel(const ScannedTable& table, const Roles& roles, DataFile& file) {
   file.label_column = table.name(roles.label.front());
   if (roles.label.size() > 1) file.label_column += " to " + table.name(roles.label.back());
   if (roles.counts_defects || roles.label.size() > 1) {
     file.label_column += roles.counts_defects ? " (counts of defects)" : " (one-hot)";
-  }
-  for (size_t column = 0; column < table.column_count(); ++column) {
-    const std::string& reason = roles.uses[column].set_aside;
-    if (!reason.empty()) file.set_aside.push_back({table.name(column), reason});
   }
 }
 
@@ -42,8 +45,11 @@ absl::StatusOr<DataFile> Read(const std::string& path, const ReadOptions& option
   file.rejected = raw.rejected;
   FOREWARN_ASSIGN_OR_RETURN(Roles roles, AssignRoles(table, options));
   FOREWARN_ASSIGN_OR_RETURN(const auto sources, ListFeatures(table, options, roles, file));
-  FOREWARN_ASSIGN_OR_RETURN(std::vector<std::string> labels,
-                            ReadLabels(table, roles, options, file.notes));
+  std::vector<std::string> labels(table.row_count());
+  if (!options.without_labels) {
+    FOREWARN_ASSIGN_OR_RETURN(labels, ReadLabels(table, roles, options, file.notes));
+    DescribeLabel(table, roles, file);
+  }
   DescribeColumns(table, roles, file);
   file.mapping = UpdatedMapping(table, roles, options);
 

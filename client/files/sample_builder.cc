@@ -86,7 +86,8 @@ absl::Status SampleBuilder::AddRow(size_t row, std::string label) {
   }
   if (roles_.id) {
     const uint64_t content = HashContent(sample, seed_);
-    if (const auto [first, added] = ids_.try_emplace(sample.id(), line, content); !added) {
+    if (const auto [first, added] = ids_.try_emplace(sample.id(), line, content);
+        !added && !file_.label_column.empty()) {
       // A log may list a part before and after it gets its label.
       if (waits) return absl::OkStatus();
       if (first->second.second == content) {

@@ -11,6 +11,7 @@
 #include "server/stations/api/backend.h"
 #include "server/stations/api/calibration_calls.h"
 #include "server/stations/api/checkpoint_calls.h"
+#include "server/stations/api/classifier_calls.h"
 #include "server/stations/api/sample_calls.h"
 #include "server/stations/api/station_calls.h"
 #include "server/stations/api/verdict_watch.h"
@@ -55,6 +56,10 @@ auto SendingTo(grpc::ServerWriter<Response>* writer) {
   return [writer](const Response& response) {
     return writer->Write(response) ? absl::OkStatus() : absl::CancelledError("cancelled");
   };
+}
+
+auto Abandoned(Context* context, const Caller& caller) {
+  return [context, &caller] { return !StillWanted(context, caller).ok(); };
 }
 
 absl::StatusOr<v1::CreateCalibrationRequest> ReadParts(
@@ -176,11 +181,37 @@ class Handlers final : public Service {
 
   grpc::Status WaitForCheckpoints(Context* context, const v1::WaitForCheckpointsRequest* request,
                                   v1::WaitForCheckpointsResponse* response) override {
+    return AuthorizedAs(context, Permission::kReadStation, request->station(),
+                        [&](const Caller& caller) {
+                          FOREWARN_RETURN_IF_ERROR(forewarn::WaitForCheckpoints(
+                              backend_, *request, *response, Abandoned(context, caller)));
+                          return StillWanted(context, caller);
+                        });
+  }
+
+  grpc::Status Predict(Context* context, const v1::PredictRequest* request,
+                       v1::PredictResponse* response) override {
     return AuthorizedAs(
-        context, Permission::kReadStation, request->station(), [&](const Caller& caller) {
-          FOREWARN_RETURN_IF_ERROR(forewarn::WaitForCheckpoints(
-              backend_, *request, *response, [&] { return !StillWanted(context, caller).ok(); }));
-          return StillWanted(context, caller);
+        context, Permission::kReadStation, request->batch().station(), [&](const Caller& caller) {
+          return forewarn::Predict(backend_, *request, *response, Abandoned(context, caller));
+        });
+  }
+
+  grpc::Status Validate(Context* context, grpc::ServerReader<v1::ValidateRequest>* reader,
+                        v1::ValidateResponse* response) override {
+    // Only the first request names the station, and no stranger may keep a thread waiting for it.
+    const absl::StatusOr<Caller> known =
+        access_.Authorize(AuthorizationOf(*context), Permission::kAnyToken, "");
+    if (!known.ok()) return ToGrpc(known.status());
+    const auto cancel = CancelOnRevocation(context, *known);
+    v1::ValidateRequest first;
+    if (!reader->Read(&first)) return ToGrpc(Invalid("there is no request that can be decoded"));
+    return AuthorizedAs(
+        context, Permission::kReadStation, first.batch().station(), [&](const Caller& caller) {
+          const auto read = [reader](v1::ValidateRequest& request) {
+            return reader->Read(&request);
+          };
+          return forewarn::Validate(backend_, first, read, *response, Abandoned(context, caller));
         });
   }
 

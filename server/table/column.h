@@ -36,7 +36,7 @@ class Column {
   // A column of only these rows. Codes are numbered afresh, unless a nominal column keeps them.
   Column Select(std::span<const Row> rows, bool keep_codes = false) const;
 
-  // The same for a value that another column's dictionary has coded.
+  // Adds a row to a nominal column whose values another column's dictionary has coded.
   void AppendCode(uint32_t code) {
     codes_.push_back(code);
     has_missing_ |= code == kMissing;

@@ -61,6 +61,17 @@ v1::Recommendation RecommendLearner(const std::string& learner, const Forecaster
   return recommendation;
 }
 
+// Sets the diagnosis and the recommendation, which is `learner` unless limits call for another.
+void Recommend(const std::string& learner, const Forecaster& forecaster,
+               const v1::Measurement& measurement, const v1::Settings& settings,
+               v1::Checkpoint& checkpoint) {
+  *checkpoint.mutable_diagnosis() = Diagnose(measurement, settings, checkpoint, learner);
+  *checkpoint.mutable_recommendation() =
+      checkpoint.diagnosis().operating_point().has_threshold()
+          ? RecommendAtThreshold(checkpoint)
+          : RecommendLearner(learner, forecaster, measurement, PlanSize(measurement, settings));
+}
+
 }  // namespace
 
 absl::StatusOr<v1::Checkpoint> MakeCheckpoint(const v1::Measurement& measurement,
@@ -71,11 +82,7 @@ absl::StatusOr<v1::Checkpoint> MakeCheckpoint(const v1::Measurement& measurement
   FOREWARN_ASSIGN_OR_RETURN(v1::Checkpoint checkpoint, forecaster.Forecast(measurement, planned));
 
   const std::string learner = LearnerWithLowestError(forecaster, measurement, settings, checkpoint);
-  *checkpoint.mutable_diagnosis() = Diagnose(measurement, settings, checkpoint, learner);
-  *checkpoint.mutable_recommendation() =
-      checkpoint.diagnosis().operating_point().has_threshold()
-          ? RecommendAtThreshold(checkpoint)
-          : RecommendLearner(learner, forecaster, measurement, planned);
+  Recommend(learner, forecaster, measurement, settings, checkpoint);
   AddOutlook(forecaster, measurement, planned, checkpoint);
   if (settings.has_target_error() && MissingParts(measurement, settings) == 0) {
     *checkpoint.mutable_samples_needed() =
@@ -99,6 +106,23 @@ absl::StatusOr<v1::Checkpoint> MakeCheckpoint(const v1::Measurement& measurement
     if (sentence.kind == SentenceKind::kNote) checkpoint.add_notes(sentence.text);
   }
   ShortenLists(checkpoint, kMaxCheckpointBytes);
+  return checkpoint;
+}
+
+absl::StatusOr<v1::Checkpoint> RecommendAmong(std::span<const std::string> learners,
+                                              v1::Checkpoint checkpoint,
+                                              v1::Measurement measurement,
+                                              const v1::Settings& settings,
+                                              const v1::Calibration& calibration) {
+  FOREWARN_ASSIGN_OR_RETURN(const Forecaster forecaster, Forecaster::Create(calibration));
+  // A learner without thresholds cannot be chosen under limits.
+  for (v1::LearnerEvidence& evidence : *measurement.mutable_evidence()->mutable_learners()) {
+    if (std::ranges::count(learners, evidence.learner()) == 0) evidence.clear_thresholds();
+  }
+  const auto best = std::ranges::min_element(learners, {}, [&](const std::string& learner) {
+    return forecaster.ErrorOf(learner, measurement, measurement.sample_count()).predicted();
+  });
+  Recommend(*best, forecaster, measurement, settings, checkpoint);
   return checkpoint;
 }
 

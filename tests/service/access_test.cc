@@ -65,6 +65,8 @@ std::map<std::string, Rule> Rules() {
       {"ListVerdicts", Unary("so", &Stub::ListVerdicts)},
       {"WatchVerdicts", {"so", Watch}},
       {"CompareLearners", Unary("so", &Stub::CompareLearners)},
+      {"Predict", Unary("so", &Stub::Predict, "batch { station: 'line' }")},
+      {"Validate", {"so", [](Api& api) { return api.Validate("line", ToySamples(1)).status(); }}},
       {"CreateCalibration", {"", Calibrate}},
       {"GetCalibration", Unary("o", &Stub::GetCalibration, "")},
       {"ListCalibrations", Unary("o", &Stub::ListCalibrations, "")},
@@ -86,7 +88,8 @@ TEST_F(AccessTest, EveryCallAgainstEveryRole) {
   std::vector<Api> strangers = {With(""), With("fw_made-up"), revoked};
 
   const auto admitted = [](const absl::Status& status) {
-    return status.ok() || absl::IsInvalidArgument(status) || absl::IsNotFound(status);
+    return status.ok() || absl::IsInvalidArgument(status) || absl::IsNotFound(status) ||
+           absl::IsFailedPrecondition(status);
   };
   const std::map<std::string, Rule> rules = Rules();
   const auto& service = *google::protobuf::DescriptorPool::generated_pool()->FindServiceByName(

@@ -120,6 +120,19 @@ Samples Api::Export(const std::string& station) {
   return samples;
 }
 
+absl::StatusOr<v1::ValidateResponse> Api::Validate(const std::string& station,
+                                                   const Samples& samples) {
+  grpc::ClientContext context;
+  v1::ValidateRequest request;
+  *request.mutable_batch() = MakeBatch(station, samples);
+  v1::ValidateResponse response;
+  const auto writer = stub().Validate(&context, &response);
+  writer->WriteLast(request, {});
+  const grpc::Status status = writer->Finish();
+  if (!status.ok()) return FromGrpc(status);
+  return response;
+}
+
 absl::StatusOr<std::string> Api::Backup() {
   grpc::ClientContext context;
   const auto reader = stub_->Backup(&context, {});

@@ -79,6 +79,7 @@ class Api {
   std::vector<std::string> Checkpoints(const std::string& station);
   Samples Export(const std::string& station);
   absl::StatusOr<std::string> Backup();
+  absl::StatusOr<v1::ValidateResponse> Validate(const std::string& station, const Samples& samples);
 
   Stub& stub() { return *stub_; }
 

@@ -14,6 +14,7 @@ Command CompareCommand();
 Command DeleteCommand();
 Command ExportCommand();
 Command HistoryCommand();
+Command PredictCommand();
 Command RelabelCommand();
 Command ReportCommand();
 Command RetractCommand();
@@ -24,6 +25,7 @@ Command SimulateCommand();
 Command StatusCommand();
 Command SuspectsCommand();
 Command TokenCommand();
+Command ValidateCommand();
 Command VerdictsCommand();
 
 }  // namespace forewarn::cli

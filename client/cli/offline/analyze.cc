@@ -57,16 +57,6 @@ absl::StatusOr<Client> StartLocalService(std::optional<int> threads) {
   return Client::InProcess(server->InProcessChannel(), server);
 }
 
-// A derived ID is in no file, and there is no station to look it up in.
-void NameSamplesByLine(Input& input) {
-  for (v1::Sample& sample : input.samples) {
-    if (!IsDerivedId(sample.id())) continue;
-    const int line = input.lines.at(sample.id());
-    sample.set_id(fmt::format("line {}", line));
-    input.lines[sample.id()] = line;
-  }
-}
-
 // Null if the option was not given. A bad path is found before the training.
 absl::StatusOr<std::unique_ptr<OutputFile>> OpenResult(const std::string& option,
                                                        const std::string& path,
@@ -95,7 +85,7 @@ absl::Status Analyze(const Context& context, const AnalyzeOptions& options) {
   const v1::Station empty;
   FOREWARN_ASSIGN_OR_RETURN(Input input, LoadInputToStore(options.file, options.settings, empty));
   FOREWARN_RETURN_IF_ERROR(CheckFits(input, empty));
-  NameSamplesByLine(input);
+  NameRowsByLine(input);
   v1::Settings settings = options.settings;
   FOREWARN_RETURN_IF_ERROR(SpellSettings(empty, input.features, input.labels, settings));
   FOREWARN_RETURN_IF_ERROR(SpellGoodLabel(empty, input.labels, settings));

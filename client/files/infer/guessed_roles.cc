@@ -58,7 +58,10 @@ bool RepeatsAcrossOperators(const ScannedTable& table, size_t column, size_t ope
 class RoleGuesser {
  public:
   RoleGuesser(const ScannedTable& table, const ReadOptions& options, Roles& roles)
-      : table_(table), first_file_(options.station_features.empty()), roles_(roles) {
+      : table_(table),
+        first_file_(options.station_features.empty()),
+        without_labels_(options.without_labels),
+        roles_(roles) {
     names_.reserve(table.column_count());
     for (const Heading& heading : table.raw().headings)
       names_.push_back(NormalizedName(heading.name));
@@ -76,6 +79,7 @@ class RoleGuesser {
     for (const size_t column : roles_.Unclaimed()) SetAsideIfMetadata(column);
     roles_.times.insert(roles_.times.end(), clocks_.begin(), clocks_.end());
     if (!table_.raw().exported) SetAsideByCompany();
+    if (without_labels_) return absl::OkStatus();
     if (roles_.label.empty()) {
       FOREWARN_ASSIGN_OR_RETURN(roles_.label, FindLabelColumns(table_, roles_.Unclaimed()));
       roles_.label_is_guessed = true;
@@ -190,6 +194,7 @@ class RoleGuesser {
 
   const ScannedTable& table_;
   const bool first_file_;
+  const bool without_labels_;
   Roles& roles_;
   // Each column's NormalizedName.
   std::vector<std::string> names_;

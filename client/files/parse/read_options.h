@@ -63,6 +63,9 @@ struct ReadOptions {
   // Whether the file is for storing. Its new columns then become features, and it may lack late
   // ones.
   bool adds_features = false;
+  // Whether only the station's features are wanted. Every row then waits, even one that repeats
+  // an ID, and the file needs no label column.
+  bool without_labels = false;
 };
 
 // A row that cannot be a sample. The other rows do not depend on it.

@@ -36,7 +36,7 @@ struct Condition {
   Codes codes;
   uint32_t first_code;
   uint32_t end_code;
-  ValueTest test;
+  ValueTest test = {};
 };
 
 struct Rule {

@@ -7,6 +7,7 @@
 #include "server/stations/checkpoints/checkpointer.h"
 #include "server/stations/checkpoints/notifier.h"
 #include "server/stations/checkpoints/verdict_issuer.h"
+#include "server/stations/classifiers/classifier_cache.h"
 #include "server/stations/ingest/ingest.h"
 #include "server/stations/memory/serving_shares.h"
 #include "storage/database.h"
@@ -16,7 +17,7 @@ namespace forewarn {
 // The parts of a server that lie behind its API: the database, ingest and checkpoints. Each call in
 // this folder is a thread-safe function of it.
 //
-// Includes within server/stations run one way: api, ingest, checkpoints, memory.
+// Includes within server/stations run one way: api, classifiers, ingest, checkpoints, memory.
 struct Backend {
   // Opens the database, seeds it if it is new, and resumes whatever was left unfinished.
   static absl::StatusOr<std::unique_ptr<Backend>> Open(const std::filesystem::path& path,
@@ -28,6 +29,7 @@ struct Backend {
         policy(options.cover_every_sample),
         issuer(*database, policy, calibrations),
         memory([] { return MemoryLimit(); }, options.cache_bytes),
+        classifiers(*database, memory, options.scheduler),
         checkpointer(*database, policy, issuer, notifier, memory, options),
         ingest(*database, policy, checkpointer, ServingShares::Of(MemoryLimit()).batch_bytes),
         scheduling(options.scheduler) {}
@@ -42,6 +44,7 @@ struct Backend {
   CheckpointPolicy policy;
   VerdictIssuer issuer;
   MemoryBudget memory;
+  ClassifierCache classifiers;
   Checkpointer checkpointer;
   Ingest ingest;
   const Scheduler::Options scheduling;

@@ -170,6 +170,7 @@ absl::Status DeleteStation(Backend& backend, const std::string& name) {
   };
   FOREWARN_RETURN_IF_ERROR(
       backend.database->WriteUrgently(hide, [&] { backend.checkpointer.Cancel(row.id); }));
+  backend.classifiers.Forget(row.id);
   backend.notifier.Publish(name, nullptr);
   // The station is gone either way, and the next deletion or start removes what is left.
   backend.PurgeDeleted().IgnoreError();

@@ -152,7 +152,7 @@ absl::StatusOr<bool> Measurer::StartNext(int station_id, Scheduler& scheduler) {
   }
   const Table& table = workspace->samples->table();
   const size_t bytes = task.size == 0 ? table.MemoryBytes() : 0;
-  const size_t cache_bytes = task.size == 0 ? memory_.CacheBytes() : 0;
+  const size_t cache_bytes = task.size == 0 ? memory_.TableBytes() : 0;
 
   lock.Lock();
   Slot* slot = SlotOfLocked(station_id, *workspace);

@@ -5,11 +5,11 @@
 #include <cmath>
 
 #include "absl/strings/str_cat.h"
-#include "common/invalid.h"
 #include "common/status_macros.h"
 #include "proto/limits.h"
 #include "proto/rules.h"
 #include "server/stations/checkpoints/checkpoint_sizes.h"
+#include "server/stations/ingest/column_order.h"
 #include "server/stations/ingest/distinct_values.h"
 #include "server/stations/ingest/late_features.h"
 #include "server/stations/ingest/rejection.h"
@@ -18,53 +18,6 @@
 
 namespace forewarn {
 namespace {
-
-constexpr int kLeftOut = -1;
-
-// For each of the station's columns of one type, its place in the batch or kLeftOut. Empty if they
-// agree.
-absl::StatusOr<std::vector<int>> MatchColumns(const std::vector<std::string>& expected,
-                                              const std::vector<bool>& late,
-                                              const std::vector<std::string>& given,
-                                              const char* type) {
-  if (given == expected) return std::vector<int>();
-  const absl::flat_hash_set<absl::string_view> known(expected.begin(), expected.end());
-  absl::flat_hash_map<absl::string_view, int> places;
-  for (const std::string& name : given) {
-    if (!known.contains(name)) {
-      return Invalid("the station has no {} feature {}; UpdateStation can add features", type,
-                     Quoted(name));
-    }
-    if (!places.try_emplace(name, places.size()).second) {
-      return Invalid("the batch names {} twice", Quoted(name));
-    }
-  }
-  std::vector<int> order;
-  for (const std::string& name : expected) {
-    const auto place = places.find(name);
-    if (place == places.end() && !late[order.size()]) {
-      return Invalid("the batch lacks the station's {} feature {}", type, Quoted(name));
-    }
-    order.push_back(place == places.end() ? kLeftOut : place->second);
-  }
-  return order;
-}
-
-template <typename Values>
-void Reorder(const std::vector<int>& order, const typename Values::value_type& missing,
-             Values& values) {
-  if (order.empty()) return;
-  Values reordered;
-  reordered.Reserve(values.size());
-  for (const int place : order) {
-    if (place == kLeftOut) {
-      *reordered.Add() = missing;
-    } else {
-      *reordered.Add() = std::move(values[place]);
-    }
-  }
-  values.Swap(&reordered);
-}
 
 // Whether the stored sample of this ID had this content before a correction.
 bool MatchesEarlierVersion(Sql& sql, int station_id, const LateFeatures& late,
@@ -194,41 +147,24 @@ bool SameContent(const v1::Sample& first, const v1::Sample& second) {
 
 absl::StatusOr<StoredBatch> StoreBatch(Sql& sql, const CheckpointPolicy& policy,
                                        DecodedBatch& decoded) {
-  v1::Batch& batch = decoded.batch;
+  const v1::Batch& batch = decoded.batch;
   FOREWARN_ASSIGN_OR_RETURN(StationRow station, FindStation(sql, batch.station()));
   const std::vector<v1::Feature> features = ReadFeatures(sql, station.id);
-  const Columns expected = Columns::Of(features);
-  const Columns named{{batch.numeric_features().begin(), batch.numeric_features().end()},
-                      {batch.nominal_features().begin(), batch.nominal_features().end()}};
-  const bool by_position = named.numeric.empty() && named.nominal.empty();
-  const Columns& given = by_position ? expected : named;
-  const LateFeatures late(features);
-  FOREWARN_ASSIGN_OR_RETURN(
-      const std::vector<int> number_order,
-      MatchColumns(expected.numeric, late.numbers(), given.numeric, "numeric"));
-  FOREWARN_ASSIGN_OR_RETURN(
-      const std::vector<int> category_order,
-      MatchColumns(expected.nominal, late.categories(), given.nominal, "nominal"));
+  FOREWARN_ASSIGN_OR_RETURN(const ColumnOrder order, ColumnOrder::Of(features, batch));
 
   const int count_before = station.sample_count;
-  BatchWriter writer(sql, station, static_cast<int>(features.size()), late);
+  BatchWriter writer(sql, station, static_cast<int>(features.size()), order.late());
   for (int i = 0; i < batch.samples_size(); ++i) {
-    v1::Sample& sample = *batch.mutable_samples(i);
-    if (by_position) late.Pad(sample);
+    v1::Sample sample = batch.samples(i);
     if (std::ranges::binary_search(decoded.undecodable, i)) {
       writer.Reject(i, sample,
                     MakeRejection(v1::REJECTION_CODE_UNDECODABLE,
                                   "it cannot be decoded; every text must be valid UTF-8"));
-    } else if (const absl::Status valid = CheckSample(given, sample); !valid.ok()) {
+    } else if (const absl::Status valid = order.Arrange(CheckSample, sample); !valid.ok()) {
       writer.Reject(i, sample,
                     MakeRejection(v1::REJECTION_CODE_INVALID_SAMPLE, std::string{valid.message()}));
-    } else if (number_order.empty() && category_order.empty()) {
-      writer.Add(i, sample);
     } else {
-      v1::Sample ordered = sample;
-      Reorder(number_order, NAN, *ordered.mutable_numbers());
-      Reorder(category_order, "", *ordered.mutable_categories());
-      writer.Add(i, ordered);
+      writer.Add(i, sample);
     }
   }
   StoredBatch stored = writer.Finish();

@@ -10,6 +10,19 @@
 #include "storage/samples.h"
 
 namespace forewarn {
+namespace {
+
+TableSize SizeOf(const Shape& shape) {
+  TableSize size;
+  size.rows = shape.rows;
+  size.numeric_features = shape.numeric_features;
+  size.nominal_features = shape.nominal_features;
+  size.nominal_values = shape.nominal_values;
+  size.classes = shape.classes;
+  return size;
+}
+
+}  // namespace
 
 Shape Shape::Of(Sql& sql, const StationRow& station, int rows) {
   const Columns columns = Columns::Of(ReadFeatures(sql, station.id));
@@ -40,9 +53,14 @@ Footprint Footprint::OfCheckpoint(const Shape& shape) {
                            CodeTiles::Bytes(rows, features);
   for (const LearnerKind& learner : LearnersFor(shape.settings)) {
     if (learner.extra_bytes != nullptr)
-      footprint.thread_bytes +=
-          learner.extra_bytes({rows, numeric, features - numeric, values, classes});
+      footprint.thread_bytes += learner.extra_bytes(SizeOf(shape));
   }
+  return footprint;
+}
+
+Footprint Footprint::OfClassifier(const Shape& shape, const LearnerKind& learner) {
+  Footprint footprint = OfCheckpoint(shape);
+  if (learner.model_bytes != nullptr) footprint.shared_bytes += learner.model_bytes(SizeOf(shape));
   return footprint;
 }
 

@@ -7,6 +7,7 @@
 namespace forewarn {
 
 class Sql;
+struct LearnerKind;
 struct StationRow;
 
 // What the memory for measuring a station depends on.
@@ -28,6 +29,8 @@ struct Shape {
 struct Footprint {
   // For a table and the measurement of its checkpoint.
   static Footprint OfCheckpoint(const Shape& shape);
+  // For a table and the training of a classifier on it.
+  static Footprint OfClassifier(const Shape& shape, const LearnerKind& learner);
   // For the samples and all that a calibration measures on them.
   static Footprint OfCalibration(const Shape& shape);
   // For fitting a calibration to records with this many checkpoints in all.

@@ -22,6 +22,11 @@ constexpr uint64_t kMostSmallBytes = 32 << 20;
 
 uint64_t MemoryBudget::CacheBytes() const { return std::min(cache_bytes_, limit_() / 4); }
 
+uint64_t MemoryBudget::TableBytes() const {
+  const uint64_t all = CacheBytes();
+  return all - std::min<uint64_t>(all, classifier_bytes_);
+}
+
 absl::StatusOr<MemoryBudget::Allowance> MemoryBudget::Allow(const Footprint& need, int threads) {
   const uint64_t limit = limit_();
   const uint64_t usable = limit - std::min(limit / 2, kServingBytes + CacheBytes());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <list>
@@ -36,8 +37,12 @@ class MemoryBudget {
   MemoryBudget(std::function<uint64_t()> limit, uint64_t cache_bytes)
       : limit_(std::move(limit)), cache_bytes_(cache_bytes) {}
 
-  // What idle tables may take: `cache_bytes`, unless memory is short.
+  // What kept classifiers and idle tables may take together: `cache_bytes`, unless memory is short.
   uint64_t CacheBytes() const;
+
+  // The classifiers come first, and the tables get the rest.
+  void SetClassifierBytes(uint64_t bytes) { classifier_bytes_ = bytes; }
+  uint64_t TableBytes() const;
 
   // Allows fewer threads if memory is short. Fails if even one can never fit.
   absl::StatusOr<Allowance> Allow(const Footprint& need, int threads);
@@ -70,6 +75,7 @@ class MemoryBudget {
 
   const std::function<uint64_t()> limit_;
   const uint64_t cache_bytes_;
+  std::atomic<uint64_t> classifier_bytes_ = 0;
 
   Mutex mutex_;
   Pool small_ ABSL_GUARDED_BY(mutex_);

@@ -1,0 +1,130 @@
+#include "server/stations/api/classifier_calls.h"
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "common/invalid.h"
+#include "common/number_format.h"
+#include "common/status_macros.h"
+#include "proto/limits.h"
+#include "proto/rules.h"
+#include "server/model/validation.h"
+#include "server/stations/api/backend.h"
+#include "server/stations/api/station_classifier.h"
+#include "server/stations/ingest/column_order.h"
+#include "storage/samples.h"
+
+namespace forewarn {
+namespace {
+
+std::vector<std::string> NamedOrNone(const std::string& learner) {
+  if (learner.empty()) return {};
+  return {learner};
+}
+
+absl::Status CheckValidationRow(const Columns& columns, const v1::Sample& sample) {
+  if (sample.origin() == v1::ORIGIN_PICKED || sample.origin() == v1::ORIGIN_FAIR_DEFECT) {
+    return Invalid("it was picked, and only parts as the line makes them can test a classifier");
+  }
+  return CheckSample(columns, sample);
+}
+
+// The IDs among these that the station stores.
+absl::StatusOr<absl::flat_hash_set<std::string>> StoredIds(Backend& backend,
+                                                           const std::string& station,
+                                                           std::span<const v1::Sample> samples) {
+  absl::flat_hash_set<std::string> ids;
+  FOREWARN_RETURN_IF_ERROR(backend.database->ReadInBackground([&](Sql& sql) -> absl::Status {
+    FOREWARN_ASSIGN_OR_RETURN(const StationRow row, FindStation(sql, station));
+    for (const v1::Sample& sample : samples) {
+      if (FindSample(sql, row.id, sample.id())) ids.insert(sample.id());
+    }
+    return absl::OkStatus();
+  }));
+  return ids;
+}
+
+}  // namespace
+
+absl::Status AppendRows(std::span<const v1::Feature> features, const v1::Batch& batch,
+                        RowCheck check, std::vector<v1::Sample>& rows) {
+  if (batch.samples_size() > kMaxBatchSamples) {
+    return Invalid("the batch has {} rows; the limit is {}", batch.samples_size(),
+                   kMaxBatchSamples);
+  }
+  FOREWARN_ASSIGN_OR_RETURN(const ColumnOrder order, ColumnOrder::Of(features, batch));
+  for (const v1::Sample& sample : batch.samples()) {
+    if (const absl::Status valid = order.Arrange(check, rows.emplace_back(sample)); !valid.ok()) {
+      return Invalid("row {}{}: {}", rows.size(),
+                     sample.id().empty() ? "" : " (" + Quoted(sample.id()) + ")",
+                     std::string{valid.message()});
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Predict(Backend& backend, const v1::PredictRequest& request,
+                     v1::PredictResponse& response, absl::FunctionRef<bool()> abandoned) {
+  const std::string& station = request.batch().station();
+  FOREWARN_ASSIGN_OR_RETURN(
+      const StationClassifier found,
+      GetClassifier(backend, {station, NamedOrNone(request.learner()), request.newest()},
+                    abandoned));
+  std::vector<v1::Sample> rows;
+  FOREWARN_RETURN_IF_ERROR(AppendRows(found.features, request.batch(), CheckValues, rows));
+
+  const Classifier& classifier = *found.classifier;
+  const Predictions predictions =
+      classifier.Predict(rows, {.threads = backend.scheduling.threads, .stop = {}});
+  for (size_t i = 0; i < rows.size(); ++i) {
+    const float* scores = &predictions.scores[i * classifier.labels().size()];
+    v1::Prediction& prediction = *response.add_predictions();
+    prediction.set_id(rows[i].id());
+    prediction.set_label(classifier.labels()[predictions.classes[i]]);
+    prediction.set_score(scores[predictions.classes[i]]);
+    if (const auto good = classifier.good_class()) prediction.set_good_score(scores[*good]);
+  }
+  response.set_learner(classifier.promise().learner());
+  *response.mutable_promise() = classifier.promise();
+  response.set_outdated(found.outdated);
+  return absl::OkStatus();
+}
+
+absl::Status Validate(Backend& backend, v1::ValidateRequest request,
+                      absl::FunctionRef<bool(v1::ValidateRequest&)> read,
+                      v1::ValidateResponse& response, absl::FunctionRef<bool()> abandoned) {
+  const std::string station = request.batch().station();
+  const bool skip_seen = request.skip_seen();
+  FOREWARN_ASSIGN_OR_RETURN(
+      const StationClassifier found,
+      GetClassifier(backend, {station, NamedOrNone(request.learner())}, abandoned));
+  const size_t most_rows =
+      std::min<size_t>(kMaxValidationRows, kMaxValidationValues / found.features.size());
+  std::vector<v1::Sample> rows;
+  size_t bytes = 0;
+  do {
+    if (request.batch().station() != station) return Invalid("a validation serves one station");
+    bytes += request.ByteSizeLong();
+    if (rows.size() + request.batch().samples_size() > most_rows || bytes > kMaxValidationBytes) {
+      return Invalid("a validation at this station takes at most {} rows and {} MiB",
+                     Count(most_rows), kMaxValidationBytes >> 20);
+    }
+    FOREWARN_RETURN_IF_ERROR(AppendRows(found.features, request.batch(), CheckValidationRow, rows));
+    request.Clear();
+  } while (read(request));
+  // gRPC reports invalid UTF-8 as the end of the stream. The only sign is a partly decoded request.
+  if (request.ByteSizeLong() > 0)
+    return Invalid("a request cannot be decoded; every text must be valid UTF-8");
+
+  FOREWARN_ASSIGN_OR_RETURN(const auto stored_ids, StoredIds(backend, station, rows));
+  FOREWARN_ASSIGN_OR_RETURN(
+      response, Validate(*found.classifier, std::move(rows),
+                         {.stored_ids = stored_ids,
+                          .skip_seen = skip_seen,
+                          .effort = {.threads = backend.scheduling.threads, .stop = {}}}));
+  return absl::OkStatus();
+}
+
+}  // namespace forewarn

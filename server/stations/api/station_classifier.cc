@@ -1,0 +1,91 @@
+#include "server/stations/api/station_classifier.h"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "common/status_macros.h"
+#include "proto/limits.h"
+#include "proto/rules.h"
+#include "server/stations/api/backend.h"
+#include "server/stations/api/progress.h"
+#include "server/stations/checkpoints/current_verdict.h"
+
+namespace forewarn {
+namespace {
+
+// One look at a station's verdict and the classifier that is kept for it.
+struct Look {
+  ClassifierCache::Key key;
+  StationClassifier kept;
+  // Whether that is valid, and rests on the checkpoint that is due or a later one.
+  bool kept_is_due = false;
+  // Whether training cannot start before a checkpoint is made.
+  bool awaits_checkpoint = false;
+  // Why the training that is needed cannot start.
+  absl::Status failure;
+};
+
+// Lowers `due` to the size of the station's newest checkpoint.
+absl::Status LookAndStartTraining(Backend& backend, Sql& sql, const WantedClassifier& wanted,
+                                  int& due, Look& look) {
+  FOREWARN_ASSIGN_OR_RETURN(const StationRow row, FindStation(sql, wanted.station));
+  due = backend.policy.SizesOf(sql, row.id).Newest(std::min(due, row.sample_count));
+  if (due == 0) {
+    return absl::FailedPreconditionError(
+        absl::StrCat("station ", Quoted(row.name), " has no checkpoint yet: it has ",
+                     row.sample_count, " samples, and the first comes at ", kCheckpointStep));
+  }
+  const CurrentVerdict current = CurrentVerdict::Of(sql, row);
+  look.key = {row.id, wanted.learners};
+  look.kept.features = ReadFeatures(sql, row.id);
+  look.awaits_checkpoint = !current.Covers(wanted.newest ? due : 1);
+  look.kept.classifier = backend.classifiers.Find(look.key);
+  if (look.kept.classifier != nullptr) {
+    const v1::Promise& promise = look.kept.classifier->promise();
+    look.kept.outdated = current.outdated || promise.revision() != row.revision ||
+                         promise.calibration_version() != current.calibration_version;
+    look.kept_is_due = !look.kept.outdated && promise.sample_count() >= due;
+    if (!look.kept.outdated && promise.sample_count() >= current.verdict.sample_count())
+      return absl::OkStatus();
+  }
+  if (look.awaits_checkpoint || backend.classifiers.IsTraining(look.key, row.revision))
+    return absl::OkStatus();
+  absl::StatusOr<TrainingTask> task =
+      TrainingTask::Read(sql, row, current, wanted.learners, backend.calibrations);
+  look.failure = task.ok() ? backend.classifiers.Train(look.key, *std::move(task)) : task.status();
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<StationClassifier> GetClassifier(Backend& backend, const WantedClassifier& wanted,
+                                                absl::FunctionRef<bool()> abandoned) {
+  constexpr std::chrono::milliseconds kPause(100);
+  // Samples that arrive after the first look must not keep the caller waiting.
+  int due = kMaxSamples;
+  do {
+    Look look;
+    FOREWARN_RETURN_IF_ERROR(backend.database->Read(
+        [&](Sql& sql) { return LookAndStartTraining(backend, sql, wanted, due, look); }));
+    if (look.kept.classifier != nullptr && (!wanted.newest || look.kept_is_due))
+      return std::move(look.kept);
+    FOREWARN_RETURN_IF_ERROR(look.failure);
+    if (!look.awaits_checkpoint) {
+      backend.classifiers.Await(look.key, kPause);
+      continue;
+    }
+    FOREWARN_ASSIGN_OR_RETURN(
+        const Progress progress,
+        AwaitCheckpoints(backend, wanted.station, {.sample_count = due, .history = false}, 1,
+                         abandoned));
+    if (progress == Progress::kFailed) {
+      return absl::FailedPreconditionError("the station's checkpoint failed: " +
+                                           backend.checkpointer.HealthOf(look.key.first).failure);
+    }
+  } while (!abandoned());
+  return absl::CancelledError("cancelled");
+}
+
+}  // namespace forewarn
