@@ -59,10 +59,10 @@ bool HoldsLists(const ScannedTable& table, size_t column) {
     return false;
   const std::vector<std::string_view> texts = table.FirstTexts(column);
   const auto is_list = [](std::string_view text) { return ReadNumberList(text).has_value(); };
+  if (2 * std::ranges::count_if(texts, is_list) <= std::ssize(texts)) return false;
   // A few pairs that keep coming back are categories, such as ranges.
   const size_t distinct = table.CountDistinct(column, kMostGrades + 1);
-  return 2 * std::ranges::count_if(texts, is_list) > std::ssize(texts) &&
-         (distinct > kMostGrades || distinct == table.contents(column).filled());
+  return distinct > kMostGrades || distinct == table.contents(column).filled();
 }
 
 absl::Status PrepareFeature(ScannedTable& table, size_t column, const v1::Feature& feature,

@@ -137,7 +137,7 @@ class RoleGuesser {
     }
     for (size_t column = 0; roles_.operator_name && !roles_.part && column < names_.size();
          ++column) {
-      if (IsAnyOf(roles_.uses[column].set_aside, {kSerialNumbers, kFileNames, kUnknownTexts}) &&
+      if (IsAnyOf(roles_.uses[column].set_aside, {kSerialNumbers, kFileNames, kUnexplained}) &&
           RepeatsAcrossOperators(table_, column, *roles_.operator_name)) {
         roles_.Assign(kPartField, column);
       }

@@ -101,7 +101,7 @@ v1::ColumnMapping UpdatedMapping(const ScannedTable& table, const Roles& roles,
     const std::string& unit = table.contents(column).unit.suffix;
     if (recorded.contains(column) || reason == kEmptyColumn) continue;
     if (!reason.empty()) {
-      record(column, reason == kUnknownTexts ? v1::COLUMN_ROLE_DOUBTFUL : v1::COLUMN_ROLE_IGNORED);
+      record(column, reason == kUnexplained ? v1::COLUMN_ROLE_DOUBTFUL : v1::COLUMN_ROLE_IGNORED);
     } else if (!unit.empty()) {
       record(column, v1::COLUMN_ROLE_FEATURE).set_unit(unit);
     }

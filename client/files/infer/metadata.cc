@@ -75,7 +75,8 @@ std::string_view FindInNumbers(const ScannedTable& table, size_t column) {
   // is none, the values were handed out one by one.
   const auto [lowest, highest] = std::ranges::minmax(values);
   const double expected_repeats = 0.5 * count * count / (highest - lowest + 1);
-  return expected_repeats > 15 || (counter && count >= 50) ? kSerialNumbers : std::string_view();
+  if (counter && (expected_repeats > 15 || count >= 50)) return kSerialNumbers;
+  return expected_repeats > 15 ? kUnexplained : std::string_view();
 }
 
 bool IsFileName(std::string_view text) {
@@ -89,7 +90,6 @@ std::string_view FindInWords(const ScannedTable& table, size_t column) {
   const std::vector<std::string_view> texts = table.FirstTexts(column);
   if (std::ranges::count_if(texts, IsTimestamp) * 5 >= std::ssize(texts) * 4) return kTimestamps;
   if (std::ranges::all_of(texts, IsFileName)) return kFileNames;
-  if (!table.contents(column).unit.empty() || HoldsLists(table, column)) return {};
 
   const ColumnContents& contents = table.contents(column);
   const size_t count = contents.filled();
@@ -97,8 +97,9 @@ std::string_view FindInWords(const ScannedTable& table, size_t column) {
   if (NamesIdentifier(table.name(column)) && IdentifiesRows(distinct, count)) {
     return kSerialNumbers;
   }
+  if (!contents.unit.empty() || HoldsLists(table, column)) return {};
   const bool nearly_unique = count >= kRowsForPattern && distinct * 10 >= count * 9;
-  if (nearly_unique || (distinct > 50 && distinct * 4 > count)) return kUnknownTexts;
+  if (nearly_unique || (distinct > 50 && distinct * 4 > count)) return kUnexplained;
   return {};
 }
 

@@ -12,9 +12,8 @@ inline constexpr std::string_view kTimestamps = "timestamps";
 inline constexpr std::string_view kRowNumbers = "row numbers";
 inline constexpr std::string_view kSerialNumbers = "serial numbers";
 inline constexpr std::string_view kFileNames = "file names";
-// Texts that seldom repeat, under a name that does not explain them. They may be measurements that
-// could not be read.
-inline constexpr std::string_view kUnknownTexts = "serial numbers or remarks";
+// Values that seldom repeat, under a name that does not explain them. They may yet be measurements.
+inline constexpr std::string_view kUnexplained = "serial numbers or remarks";
 
 // A metadata column says which row it is or when it was taken, and would let a learner recognise
 // samples instead of judging them. Returns what such a column holds, such as "row numbers", or

@@ -121,7 +121,7 @@ class RoleAssigner {
         roles_.times.push_back(*column);
         roles_.SetAside(*column, kTimestamps);
       } else if (mapped.role() != v1::COLUMN_ROLE_LABEL || !roles_.label.empty()) {
-        roles_.SetAside(*column, mapped.role() == v1::COLUMN_ROLE_DOUBTFUL ? kUnknownTexts
+        roles_.SetAside(*column, mapped.role() == v1::COLUMN_ROLE_DOUBTFUL ? kUnexplained
                                                                            : "as in earlier files");
       }
     }

@@ -86,6 +86,8 @@ bool IsMissing(std::string_view cell, std::span<const std::string> extra) {
   if (cell[0] == '#' && IsAnyOf(cell, {"#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"}))
     return true;
   if (cell.size() > 4 || absl::ascii_isdigit(cell.back())) return false;
+  // Most short words are ruled out here, which is quicker than folding their case.
+  if (absl::ascii_isalpha(cell[0]) && absl::ascii_tolower(cell[0]) != 'n') return false;
   // "Na" is sodium.
   return IsAnyOf(cell, {"?", "NA", "na"}) ||
          IsAnyOf(FoldCase(cell), {"n/a", "#n/a", "<na>", "nan", "-nan", "null"});
@@ -107,8 +109,8 @@ NumberReadings ReadNumber(std::string_view cell) {
   return {ReadWithMark(cell, '.'), ReadWithMark(cell, ',')};
 }
 
-NumberReadings Unit::Read(std::string_view cell) const {
-  if (empty() || !cell.starts_with(prefix)) return ReadNumber(cell);
+NumberReadings Unit::ReadWithUnit(std::string_view cell) const {
+  if (!cell.starts_with(prefix)) return ReadNumber(cell);
   cell.remove_prefix(prefix.size());
   const size_t end = cell.find_last_of("0123456789.,") + 1;
   const std::string_view written = Trim(cell.substr(end));

@@ -29,10 +29,15 @@ struct Unit {
   bool empty() const { return prefix.empty() && suffix.empty(); }
 
   // The cell's number in this unit. It may have no unit, or this one with another SI prefix.
-  NumberReadings Read(std::string_view cell) const;
+  NumberReadings Read(std::string_view cell) const {
+    return empty() ? ReadNumber(cell) : ReadWithUnit(cell);
+  }
 
   std::string prefix;
   std::string suffix;
+
+ private:
+  NumberReadings ReadWithUnit(std::string_view cell) const;
 };
 
 // Empty unless the cell is a number with a currency sign before it or a unit after it.
