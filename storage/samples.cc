@@ -75,6 +75,13 @@ std::optional<v1::StoredSample> FindSample(Sql& sql, int station_id, const std::
   return ReadSample(sql, station_id, *row);
 }
 
+std::optional<v1::StoredSample> FindSampleAt(Sql& sql, int station_id, int position) {
+  const Sql::Rows row =
+      sql.Query(SELECT_SAMPLES_WHERE "k.station_id = ? AND k.position = ?", station_id, position);
+  if (!row->executeStep()) return std::nullopt;
+  return ReadSample(sql, station_id, *row);
+}
+
 absl::StatusOr<v1::StoredSample> RequireSample(Sql& sql, const StationRow& station,
                                                const std::string& id) {
   std::optional<v1::StoredSample> sample = FindSample(sql, station.id, id);

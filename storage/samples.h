@@ -15,6 +15,7 @@ namespace forewarn {
 void InsertSample(Sql& sql, int station_id, int position, const v1::Sample& sample);
 
 std::optional<v1::StoredSample> FindSample(Sql& sql, int station_id, const std::string& id);
+std::optional<v1::StoredSample> FindSampleAt(Sql& sql, int station_id, int position);
 // Fails with NOT_FOUND.
 absl::StatusOr<v1::StoredSample> RequireSample(Sql& sql, const StationRow& station,
                                                const std::string& id);

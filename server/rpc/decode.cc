@@ -28,14 +28,7 @@ absl::StatusOr<IngestRequest> DecodeIngestRequest(std::string_view bytes) {
   batch.set_station(raw_batch.station());
   batch.mutable_numeric_features()->Swap(raw_batch.mutable_numeric_features());
   batch.mutable_nominal_features()->Swap(raw_batch.mutable_nominal_features());
-  for (int i = 0; i < raw_batch.samples_size(); ++i) {
-    v1::Sample& sample = *batch.add_samples();
-    if (sample.ParseFromString(raw_batch.samples(i))) continue;
-    wire::SampleId name;
-    name.ParseFromString(raw_batch.samples(i));
-    sample.set_id(name.id());
-    request.decoded.undecodable.push_back(i);
-  }
+  request.decoded.samples.Swap(raw_batch.mutable_samples());
   return request;
 }
 

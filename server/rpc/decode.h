@@ -12,8 +12,7 @@ struct IngestRequest {
   bool wait_for_checkpoints = false;
 };
 
-// Decodes a StreamSamplesRequest or an AddSamplesRequest. A sample that cannot be decoded spoils
-// only itself.
+// Decodes a StreamSamplesRequest or an AddSamplesRequest, all but its samples.
 absl::StatusOr<IngestRequest> DecodeIngestRequest(std::string_view bytes);
 
 }  // namespace forewarn

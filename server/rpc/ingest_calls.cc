@@ -102,7 +102,7 @@ IngestCalls::IngestCalls(Service& service, grpc::ServerCompletionQueue& queue, B
       void* tag = nullptr;
       for (bool ok = false; queue_.Next(&tag, &ok);) {
         (*std::unique_ptr<Call::Completion>(static_cast<Call::Completion*>(tag)))(ok);
-        // Batches then stay undecoded with gRPC, whose flow control holds the senders back.
+        // Batches then stay with gRPC, whose flow control holds the senders back.
         backend_.ingest.WaitForRoom();
       }
     });

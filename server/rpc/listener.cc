@@ -1,10 +1,10 @@
 #include "server/rpc/listener.h"
 
-#include <fcntl.h>
 #include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <poll.h>
+#include <sys/eventfd.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -141,7 +141,7 @@ void Listener::AcceptUntilStopped(int socket, const std::stop_token& stop) {
 }
 
 bool Listener::HasRoom() const {
-  const int next = fcntl(sockets_.front(), F_DUPFD_CLOEXEC, 0);
+  const int next = eventfd(0, EFD_CLOEXEC);
   if (next < 0) return false;
   close(next);
   return Allows(next);

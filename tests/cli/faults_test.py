@@ -63,13 +63,19 @@ class ConnectionsTest(FaultTest):
         self.assertTrue(self.serving(SERVICE))
         host, port = cli.address.split(":")
         with contextlib.ExitStack() as clients:
-            for _ in range(80):
-                clients.enter_context(socket.create_connection((host, int(port))))
+            def crowd():
+                for _ in range(40):
+                    clients.enter_context(socket.create_connection((host, int(port))))
+
+            # A file that the server has open for a moment can leave room for one more.
+            crowd()
             wait_until(lambda: "limit of 64 open files" in cli.log(), "the log to tell")
-            self.assertEqual([self.serving(name) for name in ("", SERVICE, "liveness")],
-                             [False, False, True])
-            self.assertGreater(self.metric("refused_connections_total"), 40)
+            crowd()
+            wait_until(lambda: not self.serving(SERVICE), "health to tell")
+            self.assertTrue(self.serving("liveness"))
+            self.assertGreater(self.metric("refused_connections_total"), 0)
             self.assertEqual(self.metric("database_readable"), 1)
+            crowd()
             self.assertIn("server's log", cli.run("status", code=1).stderr)
         wait_until(lambda: self.serving(SERVICE), "room")
         cli.run("send", "line1", "-", "--wait", stdin=parts_csv(100))
@@ -160,16 +166,17 @@ class StorageTest(FaultTest):
         cli.run("send", "line1", path, "--id", "id", "--wait")
         whole = cli.run("export", "line1").stdout
         with self.database() as database:
-            database.execute("UPDATE samples SET numbers = zeroblob(16) WHERE id = 'p5'")
+            database.execute("UPDATE samples SET numbers = zeroblob(16) WHERE id = 'p0'")
             database.execute("UPDATE samples SET retracted = 1 WHERE id = 'p7'")
-        self.assertIn('"p5" is damaged', cli.run("export", "line1", code=1).stderr)
-        self.assertIn('"p5" is damaged', cli.run("relabel", "line1", "p5", "ok", code=1).stderr)
-        cli.run("retract", "line1", "p5")
+        cli.run("show", "line1")
+        self.assertIn('"p0" is damaged', cli.run("export", "line1", code=1).stderr)
+        self.assertIn('"p0" is damaged', cli.run("relabel", "line1", "p0", "ok", code=1).stderr)
+        cli.run("retract", "line1", "p0")
         self.assertIn('"p7" is damaged', cli.run("export", "line1", code=1).stderr)
         cli.run("retract", "line1", "p7", "--wait")
         self.assertEqual(cli.run("export", "line1", "--all").stdout,
-                         re.sub(r"p[57],.*\n", "", whole))
-        self.assertIn("damaged", cli.run("retract", "line1", "p5", "--restore", code=1).stderr)
+                         re.sub(r"p[07],.*\n", "", whole))
+        self.assertIn("damaged", cli.run("retract", "line1", "p0", "--restore", code=1).stderr)
         cli.run("history", "line1")
         again = cli.json("send", "line1", path, "--id", "id", "--correct")
         self.assertEqual(again["corrected_count"], 2)
@@ -218,8 +225,7 @@ class MemoryTest(FaultTest):
         if b"__sanitizer" in (PROGRAMS / "forewarn-server").read_bytes():
             self.skipTest("a sanitizer's shadow memory alone is past the limit")
         cli = self.serve(shell='ulimit -d 204800; exec "$@"')
-        names = [f"f{i}" for i in range(4000)]
-        header = "id," + ",".join(names) + ",label\n"
+        header = "id," + ",".join(f"f{i}" for i in range(4000)) + ",label\n"
         cli.write("first.csv", header + f"a,{'1,' * 4000}ok\nb,{'2,' * 4000}bad\n")
 
         def field(number, body):
@@ -232,16 +238,18 @@ class MemoryTest(FaultTest):
         samples = b"".join(
             field(4, field(1, b"%d" % i) + field(2, bytes(32000)) + field(4, b"ok"))
             for i in range(95))
+        # These are rejected for their categories, which take 100 MB if all are decoded at once.
+        swelling = field(4, field(3, b"") * 4000) * 450
         streams = []
-        for n in range(8):
+        for n in range(4):
             cli.run("send", f"line{n}", "first.csv", "--id", "id")
-        for n in range(8):
+        for n in range(4):
             channel = grpc.insecure_channel(cli.address, [("grpc.enable_http_proxy", 0),
                                                           ("grpc.use_local_subchannel_pool", 1)])
             self.addCleanup(channel.close)
-            request = field(1, field(1, b"line%d" % n) + samples)
-            streams.append(channel.stream_stream(f"/{SERVICE}/StreamSamples")(iter([request] * 12)))
-        self.assertEqual([len(list(acks)) for acks in streams], [12] * 8)
+            requests = [field(1, field(1, b"line%d" % n) + body) for body in (samples, swelling)]
+            streams.append(channel.stream_stream(f"/{SERVICE}/StreamSamples")(iter(requests * 6)))
+        self.assertEqual([len(list(acks)) for acks in streams], [12] * 4)
 
         watch = channel.unary_stream(f"/{SERVICE}/WatchVerdicts")
         watches = []

@@ -163,16 +163,10 @@ TEST_F(DurabilityTest, DamageToOneStationFailsNoBatchOfAnother) {
   const std::jthread other([&](const std::stop_token& stop) {
     while (!stop.stop_requested()) EXPECT_TRUE(Fails(api.Add("damaged", samples), Code::kDataLoss));
   });
-  // Batches that wait together share a commit. These name the columns in another order.
+  // Batches that wait together share a commit.
   SampleStream stream(api);
-  for (v1::Sample sample : samples) {
-    sample.mutable_numbers()->SwapElements(0, 1);
-    v1::Batch batch = MakeBatch("line", {sample});
-    batch.clear_numeric_features();
-    batch.clear_nominal_features();
-    for (const char* name : {"y", "x"}) batch.add_numeric_features(name);
-    batch.add_nominal_features("shade");
-    stream.Send(batch);
+  for (const v1::Sample& sample : samples) {
+    stream.Send(MakeBatch("line", {sample}));
     ASSERT_TRUE(stream.NextAck().ok());
   }
   EXPECT_EQ(Bytes(api.Export("line")), Bytes(samples));

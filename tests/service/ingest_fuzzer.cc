@@ -27,19 +27,18 @@ std::vector<v1::Feature> Features() {
   return features;
 }
 
-absl::Status StoreTwice(Sql& sql, DecodedBatch decoded) {
+absl::Status StoreTwice(Sql& sql, const DecodedBatch& decoded) {
   const std::vector<v1::Feature> features = Features();
   InsertStation(sql, decoded.batch.station(), features, {});
-  DecodedBatch again = decoded;
   const absl::StatusOr<StoredBatch> result =
       StoreBatch(sql, CheckpointPolicy(/*cover_every_sample=*/false), decoded);
   if (!result.ok()) return absl::CancelledError();
   const v1::Ack& ack = result->ack;
   Require(ack.accepted_count() + ack.duplicate_count() + ack.rejections_size() ==
-          again.batch.samples_size());
+          decoded.samples.size());
   Require(v1::Ack().ParseFromString(ack.SerializeAsString()));
   const v1::Ack second =
-      StoreBatch(sql, CheckpointPolicy(/*cover_every_sample=*/false), again)->ack;
+      StoreBatch(sql, CheckpointPolicy(/*cover_every_sample=*/false), decoded)->ack;
   Require(second.accepted_count() == 0 && second.rejections_size() == ack.rejections_size());
 
   Table table(features);

@@ -33,12 +33,10 @@ std::vector<Moment> TimesOfSamples(Sql& sql, const StationRow& row) {
   std::vector<Moment> moments;
   const int last = row.stored_sample_count;
   for (const int position : {std::max(row.baseline_position, last - kLatestSamples), last}) {
-    ScanSamples(sql, row.id, position, [&](const v1::StoredSample& stored) {
-      if (stored.sample().has_time()) {
-        moments.push_back({stored.position(), stored.sample().time().seconds()});
-      }
-      return false;
-    });
+    const std::optional<v1::StoredSample> stored = FindSampleAt(sql, row.id, position);
+    if (stored && stored->sample().has_time()) {
+      moments.push_back({position, stored->sample().time().seconds()});
+    }
   }
   return moments;
 }

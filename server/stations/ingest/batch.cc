@@ -1,5 +1,7 @@
 #include "server/stations/ingest/batch.h"
 
+#include <google/protobuf/unknown_field_set.h>
+
 #include <algorithm>
 #include <climits>
 #include <cmath>
@@ -30,6 +32,20 @@ bool MatchesEarlierVersion(Sql& sql, int station_id, const LateFeatures& late,
     return !same;
   });
   return same;
+}
+
+// Empty if not even the ID can be found.
+std::string IdInUndecodable(const std::string& sample) {
+  google::protobuf::UnknownFieldSet fields;
+  fields.ParseFromString(sample);
+  for (int i = fields.field_count() - 1; i >= 0; --i) {
+    const google::protobuf::UnknownField& field = fields.field(i);
+    if (field.number() == v1::Sample::kIdFieldNumber &&
+        field.type() == google::protobuf::UnknownField::TYPE_LENGTH_DELIMITED) {
+      return field.length_delimited();
+    }
+  }
+  return "";
 }
 
 // Stores one batch's samples and builds its ack.
@@ -146,7 +162,7 @@ bool SameContent(const v1::Sample& first, const v1::Sample& second) {
 }
 
 absl::StatusOr<StoredBatch> StoreBatch(Sql& sql, const CheckpointPolicy& policy,
-                                       DecodedBatch& decoded) {
+                                       const DecodedBatch& decoded) {
   const v1::Batch& batch = decoded.batch;
   FOREWARN_ASSIGN_OR_RETURN(StationRow station, FindStation(sql, batch.station()));
   const std::vector<v1::Feature> features = ReadFeatures(sql, station.id);
@@ -154,9 +170,10 @@ absl::StatusOr<StoredBatch> StoreBatch(Sql& sql, const CheckpointPolicy& policy,
 
   const int count_before = station.sample_count;
   BatchWriter writer(sql, station, static_cast<int>(features.size()), order.late());
-  for (int i = 0; i < batch.samples_size(); ++i) {
-    v1::Sample sample = batch.samples(i);
-    if (std::ranges::binary_search(decoded.undecodable, i)) {
+  v1::Sample sample;
+  for (int i = 0; i < decoded.samples.size(); ++i) {
+    if (!sample.ParseFromString(decoded.samples[i])) {
+      sample.set_id(IdInUndecodable(decoded.samples[i]));
       writer.Reject(i, sample,
                     MakeRejection(v1::REJECTION_CODE_UNDECODABLE,
                                   "it cannot be decoded; every text must be valid UTF-8"));

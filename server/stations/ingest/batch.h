@@ -1,7 +1,7 @@
 #pragma once
 
 #include <optional>
-#include <vector>
+#include <string>
 
 #include "absl/status/statusor.h"
 #include "forewarn/v1/ingest.pb.h"
@@ -13,9 +13,10 @@ class Sql;
 
 // A batch as it came off the wire.
 struct DecodedBatch {
+  // Without its samples.
   v1::Batch batch;
-  // The indexes, ascending, of samples that could not be decoded.
-  std::vector<int> undecodable;
+  // Each is decoded only when it is stored. Decoded, short texts take twenty times the memory.
+  google::protobuf::RepeatedPtrField<std::string> samples;
 };
 
 struct StoredBatch {
@@ -28,10 +29,9 @@ struct StoredBatch {
 };
 
 // Stores the samples that are valid and new, putting their values in the station's order. A fault
-// of the whole batch fails before anything is written. If the commit fails, the batch can be stored
-// again.
+// of the whole batch fails before anything is written.
 absl::StatusOr<StoredBatch> StoreBatch(Sql& sql, const CheckpointPolicy& policy,
-                                       DecodedBatch& decoded);
+                                       const DecodedBatch& decoded);
 
 // Whether the second sample says nothing new about the first. Missing values are equal, and an
 // unset origin matches any.

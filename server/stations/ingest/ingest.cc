@@ -20,15 +20,9 @@ constexpr size_t kCommitBatches = 200;
 constexpr size_t kMaxWaitingBytes = 16 << 20;
 constexpr size_t kMaxWaitingBatches = 1024;
 
-// Short texts take many times their size on the wire.
+// The batch's bytes, and the string that holds each sample.
 size_t MemoryOf(const Ingest::Job& job) {
-  constexpr size_t kSampleBytes = 400;
-  constexpr size_t kTextBytes = 56;
-  size_t bytes = job.bytes;
-  for (const v1::Sample& sample : job.decoded.batch.samples()) {
-    bytes += kSampleBytes + kTextBytes * sample.categories_size();
-  }
-  return bytes;
+  return job.bytes + size_t{64} * job.decoded.samples.size();
 }
 
 }  // namespace
@@ -105,7 +99,7 @@ std::vector<Ingest::Job> Ingest::TakeJobsLocked() {
     const Job& job = jobs.emplace_back(std::move(queue.jobs.front()));
     queue.jobs.pop_front();
     queue.bytes -= job.bytes;
-    samples += job.decoded.batch.samples_size();
+    samples += job.decoded.samples.size();
     bytes += job.bytes;
     if (queue.jobs.empty()) {
       queues_.erase(entry);

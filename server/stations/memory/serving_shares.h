@@ -14,7 +14,7 @@ struct ServingShares {
 
   // For what gRPC buffers on all connections together.
   uint64_t transport_bytes;
-  // For the decoded batches that wait for the disk.
+  // For the batches that wait for the disk.
   uint64_t batch_bytes;
 };
 
