@@ -4,7 +4,6 @@
 #include <set>
 #include <tuple>
 
-#include "proto/limits.h"
 #include "server/measure/evidence/agreement.h"
 #include "server/measure/evidence/operators.h"
 #include "server/table/lookup.h"
@@ -14,9 +13,6 @@ namespace {
 
 // Leaves room for a learner or two that are too weak for the task.
 constexpr double kSuspectWrongShare = 0.75;
-
-// A checkpoint must fit in one message.
-constexpr size_t kMostSuspectBytes = kMaxMessageBytes / 2;
 
 constexpr size_t kMostOperators = 64;
 constexpr int kMostDisputedParts = 100;
@@ -38,7 +34,6 @@ void ListSuspects(const Table& table, const Consensus& consensus, v1::LabelRevie
   }
   review.set_suspect_count(suspects.size());
   std::ranges::sort(suspects);
-  size_t bytes = 0;
   for (const auto& [right_share, agreement, row] : suspects) {
     v1::Suspect& suspect = *review.add_suspects();
     suspect.set_sample_id(table.ids()[row]);
@@ -47,8 +42,6 @@ void ListSuspects(const Table& table, const Consensus& consensus, v1::LabelRevie
     suspect.set_wrong_share(1 - right_share);
     suspect.set_operator_(TextAt(table.operators(), row));
     suspect.set_part(TextAt(table.parts(), row));
-    bytes += suspect.ByteSizeLong();
-    if (bytes > kMostSuspectBytes) break;
   }
 }
 
