@@ -8,7 +8,7 @@ include(GoogleTest)
 find_program(FOREWARN_PYTHON python3 HINTS /usr/bin REQUIRED)
 
 foreach(folder support common proto storage table learners weka estimation measure forecast verdict
-    calibration service files simulator views cli compatibility benchmarks studies)
+    calibration model service files simulator views cli compatibility benchmarks studies)
   add_subdirectory(${folder})
 endforeach()
 

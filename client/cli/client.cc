@@ -190,6 +190,7 @@ FOREWARN_DEFINE_CALL(ListStationChanges, kReadSeconds)
 FOREWARN_DEFINE_CALL(ListCheckpoints, kReadSeconds)
 FOREWARN_DEFINE_CALL(WaitForCheckpoints, kWriteSeconds)
 FOREWARN_DEFINE_CALL(ListVerdicts, kReadSeconds)
+FOREWARN_DEFINE_CALL(RankFeatures, kReadSeconds)
 FOREWARN_DEFINE_CALL(CompareLearners, kReadSeconds)
 FOREWARN_DEFINE_CALL(Predict, kWriteSeconds)
 FOREWARN_DEFINE_CALL(GetCalibration, kReadSeconds)
@@ -269,6 +270,11 @@ absl::StatusOr<v1::Station> Client::GetFullStation(const std::string& name) cons
   station.mutable_checkpoints()->Swap(list.mutable_checkpoints());
   FOREWARN_ASSIGN_OR_RETURN(auto issued, List(About<v1::ListVerdictsRequest>(name)));
   station.mutable_issued_verdicts()->Swap(issued.mutable_verdicts());
+  // A server that is too busy for this still has all the rest to show.
+  if (const auto ranked = Call(About<v1::RankFeaturesRequest>(name));
+      ranked.ok() && ranked->has_ranking()) {
+    *station.mutable_feature_ranking() = ranked->ranking();
+  }
   return station;
 }
 

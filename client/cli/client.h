@@ -46,6 +46,7 @@ class Client {
   absl::StatusOr<v1::WaitForCheckpointsResponse> Call(
       const v1::WaitForCheckpointsRequest& request) const;
   absl::StatusOr<v1::ListVerdictsResponse> Call(const v1::ListVerdictsRequest& request) const;
+  absl::StatusOr<v1::RankFeaturesResponse> Call(const v1::RankFeaturesRequest& request) const;
   absl::StatusOr<v1::CompareLearnersResponse> Call(const v1::CompareLearnersRequest& request) const;
   absl::StatusOr<v1::PredictResponse> Call(const v1::PredictRequest& request) const;
   absl::StatusOr<v1::GetCalibrationResponse> Call(const v1::GetCalibrationRequest& request) const;
@@ -97,7 +98,7 @@ class Client {
   // The station with only the checkpoint that its verdict comes from.
   absl::StatusOr<v1::Station> GetStation(const std::string& name) const;
 
-  // The station with all its checkpoints and issued verdicts.
+  // The station with all its checkpoints, issued verdicts and feature ranking.
   absl::StatusOr<v1::Station> GetFullStation(const std::string& name) const;
 
   // These return the station once its verdict is current, or once the earlier checkpoints are

@@ -138,6 +138,35 @@ Section ConfusionSection(const v1::Diagnosis& diagnosis) {
   return section;
 }
 
+Section FeaturesSection(const v1::FeatureRanking& ranking) {
+  Section section = {"Features", {}, {{"Feature", "Error rises by"}, "lr", {}}};
+  std::vector<std::string> rest;
+  for (const v1::FeatureReliance& reliance : ranking.features()) {
+    if (reliance.relied_on()) {
+      section.listing.rows.push_back(
+          {reliance.feature(), FixedPercent(std::max(0.0, reliance.error_rise()))});
+    } else {
+      rest.push_back(reliance.feature());
+    }
+  }
+  if (ranking.unlisted_count() > 0) rest.push_back(Counted(ranking.unlisted_count(), "other"));
+  if (!section.listing.rows.empty()) {
+    section.sentences.push_back(
+        fmt::format("{} relies on the features in the table. Each figure is the share of parts "
+                    "that it also gets "
+                    "wrong once that feature's values are shuffled.",
+                    ranking.learner()));
+  }
+  if (rest.empty()) return section;
+  section.sentences.push_back(
+      ranking.rest().relied_on()
+          ? fmt::format("These matter only together, by {} of parts: {}.",
+                        Percent(std::max(0.0, ranking.rest().error_rise())), fmt::join(rest, ", "))
+          : fmt::format("These add nothing that {} samples can show: {}.",
+                        Count(ranking.sample_count()), fmt::join(rest, ", ")));
+  return section;
+}
+
 Section DriftSection(const v1::Drift& drift) {
   Section section = {"Drift", {}, {}};
   if (!drift.significant() && !drift.improved()) return section;
@@ -261,6 +290,7 @@ std::vector<Section> DiagnosisSections(const v1::Station& station, const v1::Dia
   CutList(confusion, row_limit, diagnosis.recalls_size());
   return {MistakesSection(station.settings(), diagnosis),
           confusion,
+          FeaturesSection(station.feature_ranking()),
           DriftSection(diagnosis.drift()),
           OperatorsSection(review, row_limit),
           DisputesSection(review, row_limit),

@@ -15,6 +15,9 @@ Section MistakesSection(const v1::Settings& settings, const v1::Diagnosis& diagn
 // The confusion table. With too many labels for that, each has its commonest mistakes.
 Section ConfusionSection(const v1::Diagnosis& diagnosis);
 
+// The features that the learner relies on, and those that add nothing.
+Section FeaturesSection(const v1::FeatureRanking& ranking);
+
 Section DriftSection(const v1::Drift& drift);
 
 // These list at most `limit` rows. `line_of` may be null, and gives 0 for a line that is unknown.

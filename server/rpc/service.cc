@@ -28,6 +28,9 @@ using Context = grpc::ServerContext;
 // Enough for the records of a few hundred data sets.
 constexpr size_t kMaxCalibrationRequestBytes = 256 << 20;
 
+// A ranking yields to acks, but someone is waiting for it.
+constexpr int kRankingNiceness = 2;
+
 // Runs long work on another thread, and stops it if the call is cancelled.
 template <typename Work>
 auto UntilCancelled(Context* context, Work work) {
@@ -177,6 +180,16 @@ class Handlers final : public Service {
                                v1::CompareLearnersResponse* response) override {
     return Authorized(context, Permission::kReadStation, request->station(),
                       [&] { return forewarn::CompareLearners(backend_, *request, *response); });
+  }
+
+  grpc::Status RankFeatures(Context* context, const v1::RankFeaturesRequest* request,
+                            v1::RankFeaturesResponse* response) override {
+    return Authorized(context, Permission::kReadStation, request->station(), [&] {
+      return UntilCancelled(context, [&](const std::stop_token& stop) {
+        if (backend_.scheduling.lower_priority) LowerThreadPriority(kRankingNiceness);
+        return backend_.rankings.Get(backend_, request->station(), *response, stop);
+      });
+    });
   }
 
   grpc::Status WaitForCheckpoints(Context* context, const v1::WaitForCheckpointsRequest* request,

@@ -85,6 +85,15 @@ class ActingTest(unittest.TestCase):
         self.send("line1", leaky, "--ignore", "code")
         self.assertEqual(cli.json("show", "line1")["settings"]["ignore"], {"features": ["code"]})
 
+    def test_every_view_says_which_features_matter(self):
+        cli = self.cli
+        self.send("line1", parts_csv(200, flipped=0.1))
+        for words in (["show", "line1"], ["report", "line1"], ["analyze", "parts.csv"]):
+            self.assertRegex(cli.run(*words).stdout, r"(?s)relies on.*add nothing.*: depth.*width")
+        cli.run("set", "line1", "--ignore", "depth", "--wait")
+        ranking = cli.json("show", "line1")["feature_ranking"]
+        self.assertEqual([entry["feature"] for entry in ranking["features"]], ["width"])
+
     def test_a_tidied_record_waits_for_fresh_samples(self):
         cli = self.cli
         for station, flipped, verdict in [("fixed", 0, True), ("same", 0.1, False)]:

@@ -64,6 +64,7 @@ std::map<std::string, Rule> Rules() {
       {"WaitForCheckpoints", Unary("so", &Stub::WaitForCheckpoints)},
       {"ListVerdicts", Unary("so", &Stub::ListVerdicts)},
       {"WatchVerdicts", {"so", Watch}},
+      {"RankFeatures", Unary("so", &Stub::RankFeatures)},
       {"CompareLearners", Unary("so", &Stub::CompareLearners)},
       {"Predict", Unary("so", &Stub::Predict, "batch { station: 'line' }")},
       {"Validate", {"so", [](Api& api) { return api.Validate("line", ToySamples(1)).status(); }}},

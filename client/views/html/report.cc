@@ -121,7 +121,8 @@ std::string ArticleHtml(const v1::Station& station, const AuditRecord* record,
   if (checkpoint != nullptr) {
     html += SummaryHtml(station, *checkpoint) +
             ChapterHtml("Mistakes", MistakesHtml(station.settings(), *checkpoint)) +
-            ChapterHtml("Causes", CausesHtml(*checkpoint, line_of));
+            ChapterHtml("Causes", SectionHtml(FeaturesSection(station.feature_ranking())) +
+                                      CausesHtml(*checkpoint, line_of));
   }
   std::string audit;
   if (record != nullptr) {

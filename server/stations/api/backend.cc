@@ -1,5 +1,8 @@
 #include "server/stations/api/backend.h"
 
+#include <chrono>
+#include <future>
+
 #include "common/status_macros.h"
 #include "server/stations/memory/allocation.h"
 #include "storage/stations.h"
@@ -32,6 +35,18 @@ absl::Status Backend::PurgeDeleted() {
     more = true;
   }
   return absl::OkStatus();
+}
+
+absl::StatusOr<MemoryBudget::Reservation> Backend::AwaitMemory(
+    const MemoryBudget::Allowance& allowance, const std::stop_token& stop) {
+  const auto grant = std::make_shared<std::promise<void>>();
+  const std::future<void> granted = grant->get_future();
+  MemoryBudget::Reservation reservation =
+      memory.Reserve(allowance, [grant] { grant->set_value(); });
+  while (granted.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready) {
+    if (stop.stop_requested()) return absl::CancelledError("cancelled");
+  }
+  return reservation;
 }
 
 }  // namespace forewarn

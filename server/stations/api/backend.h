@@ -4,6 +4,7 @@
 
 #include "common/process_limits.h"
 #include "server/stations/api/backups.h"
+#include "server/stations/api/feature_rankings.h"
 #include "server/stations/checkpoints/checkpointer.h"
 #include "server/stations/checkpoints/notifier.h"
 #include "server/stations/checkpoints/verdict_issuer.h"
@@ -37,10 +38,15 @@ struct Backend {
   // Removes the rows of deleted stations, a few per commit.
   absl::Status PurgeDeleted();
 
+  // Blocks until the memory is granted, or fails on a stop.
+  absl::StatusOr<MemoryBudget::Reservation> AwaitMemory(const MemoryBudget::Allowance& allowance,
+                                                        const std::stop_token& stop);
+
   const std::unique_ptr<Database> database;
   Backups backups;
   Notifier notifier;
   CalibrationCache calibrations;
+  FeatureRankings rankings;
   CheckpointPolicy policy;
   VerdictIssuer issuer;
   MemoryBudget memory;

@@ -1,7 +1,5 @@
 #include "server/stations/api/calibration_calls.h"
 
-#include <future>
-
 #include "common/status_macros.h"
 #include "proto/rules.h"
 #include "server/calibration/calibrate.h"
@@ -42,25 +40,12 @@ absl::StatusOr<DataSet> ReadDataSet(Database& database, const std::string& stati
   return data_set;
 }
 
-absl::StatusOr<MemoryBudget::Reservation> AwaitMemory(Backend& backend,
-                                                      const MemoryBudget::Allowance& allowance,
-                                                      const std::stop_token& stop) {
-  const auto grant = std::make_shared<std::promise<void>>();
-  const std::future<void> granted = grant->get_future();
-  MemoryBudget::Reservation reservation =
-      backend.memory.Reserve(allowance, [grant] { grant->set_value(); });
-  while (granted.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready) {
-    if (stop.stop_requested()) return absl::CancelledError("cancelled");
-  }
-  return reservation;
-}
-
 absl::StatusOr<v1::DataSetRecord> MeasureStation(Backend& backend, const std::string& station,
                                                  const std::stop_token& stop) {
   FOREWARN_ASSIGN_OR_RETURN(const MemoryBudget::Allowance allowance,
                             AllowanceFor(backend, station));
   FOREWARN_ASSIGN_OR_RETURN(const MemoryBudget::Reservation reservation,
-                            AwaitMemory(backend, allowance, stop));
+                            backend.AwaitMemory(allowance, stop));
   FOREWARN_ASSIGN_OR_RETURN(const DataSet data_set, ReadDataSet(*backend.database, station));
   return MeasureDataSet(data_set, {.threads = allowance.threads, .stop = stop});
 }
@@ -76,7 +61,7 @@ absl::StatusOr<v1::Calibration> Fit(Backend& backend, std::span<const v1::DataSe
       const MemoryBudget::Allowance allowance,
       backend.memory.Allow(Footprint::OfFit(checkpoints), backend.scheduling.threads));
   FOREWARN_ASSIGN_OR_RETURN(const MemoryBudget::Reservation reservation,
-                            AwaitMemory(backend, allowance, stop));
+                            backend.AwaitMemory(allowance, stop));
   return FitCalibration(records, {.threads = allowance.threads, .stop = stop});
 }
 

@@ -1,0 +1,1 @@
+forewarn_test(model_test DEPS forewarn_campaigns forewarn_known_floors forewarn_model)
