@@ -83,6 +83,10 @@ TEST(Labels, CountsOfDefectsGiveGoodAndDefect) {
       return fmt::format("{}.5,{},{:d}", Draw(i, 99), i % 4 == 0 ? most : 0, i % 8 < 2);
     });
   };
+  const auto sparse = [](int i) {
+    return fmt::format("{}.5,{},{}", Draw(i, 99), i % 9 / 8, i % 7 / 6 * 2);
+  };
+  ExpectRefusal(WithRows("x,dents,pores\n", sparse), {"\"pores\"", "--defect-counts"});
   ReadOptions options;
   options.label = {"2-3"};
   EXPECT_EQ(Tally(Read(file(3), options)), "defect:75 good:125 and 0 waiting");

@@ -162,12 +162,19 @@ absl::Status CheckLastIsLabel(const ScannedTable& table, std::span<const size_t>
   if (table.row_count() < kRowsToJudge || !table.contents(last).all_numbers()) {
     return absl::OkStatus();
   }
-  const double ones = ShareOfOnes(table.contents(last));
+  // A single rare flag may well be the label, so flags must be rarer than counts to raise doubt.
+  const auto zeros = [&table](size_t column) {
+    return static_cast<double>(std::ranges::count(table.contents(column).values, 0)) /
+           table.row_count();
+  };
   const size_t before = candidates[candidates.size() - 2];
-  if (ones >= 0 && ones < 0.01 && ShareOfOnes(table.contents(before)) >= 0) {
+  const bool flags = ShareOfOnes(table.contents(last)) >= 0;
+  if (flags
+          ? zeros(last) > 0.99 && (ShareOfOnes(table.contents(before)) >= 0 || zeros(before) > 0.75)
+          : zeros(last) > 0.75 && zeros(before) > 0.75) {
     return Invalid(
-        "the file ends in several columns of 0 and 1, and the last, {}, is nearly always 0. Name "
-        "the label with --label, and leave out other annotations with --ignore",
+        "the file ends in several columns of flags or counts, and the last, {}, is mostly 0. Name "
+        "the label with --label, or if the columns count defects, name them with --defect-counts",
         Quoted(table.name(last)));
   }
   if (!table.raw().has_header) return CheckOneOutcome(table, candidates);
