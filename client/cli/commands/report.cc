@@ -50,7 +50,7 @@ absl::Status Report(const Context& context, const ReportOptions& options) {
   views::LineOfSample line_of;
   if (!options.file.path.empty()) {
     FOREWARN_RETURN_IF_ERROR(CheckNotInput("--output", options.output, options.file.path));
-    FOREWARN_ASSIGN_OR_RETURN(input, LoadInput(options.file, /*seed=*/0, &station));
+    FOREWARN_ASSIGN_OR_RETURN(input, LoadInputToStore(options.file, {}, station));
     line_of = std::bind_front(&Input::LineOf, &input);
   }
   FOREWARN_ASSIGN_OR_RETURN(const views::AuditRecord record, FetchAuditRecord(client, station));
