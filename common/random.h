@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
+#include <string_view>
 #include <utility>
 
 namespace forewarn {
@@ -40,6 +41,12 @@ class Random {
 // Seeds that follow from positions keep results independent of the order of work.
 inline uint64_t DeriveSeed(uint64_t seed, uint64_t position) {
   return Random(seed ^ ((position + 1) * 0xd6e8feb86659fd93)).Next();
+}
+
+// The same for a name. Stations store such values, so this must never change.
+inline uint64_t DeriveSeedFromText(uint64_t seed, std::string_view text) {
+  for (const char letter : text) seed = DeriveSeed(seed, static_cast<uint8_t>(letter));
+  return seed;
 }
 
 }  // namespace forewarn

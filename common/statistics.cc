@@ -51,13 +51,15 @@ double LargestCountWithin(double (*bound)(double, double), double total, double 
   return Bisect(0, total, [&](double count) { return bound(count, total) <= limit; });
 }
 
+bool IsProvenWithin(Tally tally, double limit) {
+  if (limit >= 1) return true;
+  return tally.total > 0 && tally.rate() < limit &&
+         boost::math::ibeta(tally.count + 1, tally.total - tally.count, limit, Doubles()) >=
+             1 - kRisk;
+}
+
 double TotalToProve(double rate, double limit) {
-  if (limit >= 1) return 0;
-  // The same as comparing UpperBound with the limit, and far quicker.
-  const auto unproven = [&](double total) {
-    return boost::math::ibeta(rate * total + 1, total - rate * total, limit, Doubles()) < 1 - kRisk;
-  };
-  if (rate >= limit) return INFINITY;
+  const auto unproven = [&](double total) { return !IsProvenWithin({rate * total, total}, limit); };
   double enough = 1;
   while (unproven(enough)) {
     if ((enough *= 2) > kMostParts) return INFINITY;

@@ -30,6 +30,9 @@ double LargestCountWithin(double (*bound)(double, double), double total, double 
 // billion.
 int PartsToProve(Tally tally, double limit);
 
+// Whether the upper bound is within the limit. It is far quicker than finding that bound.
+bool IsProvenWithin(Tally tally, double limit);
+
 // How many parts in all bring the upper bound down to the limit, if this share of them are
 // mistakes. Infinite if a billion do not.
 double TotalToProve(double rate, double limit);

@@ -41,6 +41,11 @@ inline constexpr int kMaxValidationRows = 200'000;
 inline constexpr int kMaxValidationValues = 10'000'000;
 inline constexpr int kMaxValidationBytes = 128 << 20;
 
+// The waiting parts that one call ranks, and the suggestions that it gives.
+inline constexpr int kMaxWaitingParts = 1'000'000;
+inline constexpr int kMaxSuggestions = 1'000;
+inline constexpr int kDefaultSuggestions = 100;
+
 inline constexpr int kMaxStreams = 4'096;
 inline constexpr int kMaxStreamsPerToken = 1'024;
 inline constexpr int kMaxStreamsPerStation = 32;

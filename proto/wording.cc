@@ -77,7 +77,7 @@ std::string BudgetText(const v1::CodedReason& reason) {
     range = fmt::format(" ({} to {})", Roughly(reason.least()), Roughly(reason.most()));
   }
   return fmt::format(
-      "At the rates seen, proving the limits takes about {} labels in all{}{}.",
+      "By the rates seen so far, proving the limits takes about {} labels in all{}{}.",
       Roughly(reason.total()), range,
       reason.total() > reason.count() ? ", but the plan is " + Count(reason.count()) : "");
 }
@@ -241,9 +241,8 @@ Sentence Compose(const v1::CodedReason& reason) {
       return Advice("About {} more defects would do instead, if drawn at random from all defects.",
                     Roughly(reason.count()));
     case v1::REASON_LIMITS_UNLIKELY:
-      return Advice(
-          "The rates seen so far miss the limits, though more training may lower them; {}.",
-          HowToSettle(reason));
+      return Advice("The rates seen so far miss the limits, and seem to fall too slowly; {}.",
+                    HowToSettle(reason));
     case v1::REASON_RELAX_A_LIMIT:
       return {kAdvice, RelaxText(reason)};
     case v1::REASON_LABELS_SAVED:

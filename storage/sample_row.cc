@@ -9,6 +9,8 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
+#include "storage/samples.h"
+
 namespace forewarn {
 namespace {
 
@@ -107,7 +109,7 @@ void WriteSampleRow(Sql& sql, bool replace, int station_id, int position, bool r
                       .time = time,
                       .numbers = StoredNumbers(sample),
                       .categories = categories,
-                      .origin = sample.origin()};
+                      .origin = StoredOrigin(sample)};
 #define FOREWARN_INTO_SAMPLES \
   " INTO samples (" FOREWARN_SAMPLE_COLUMNS("") ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
   sql.Run(replace ? "REPLACE" FOREWARN_INTO_SAMPLES : "INSERT" FOREWARN_INTO_SAMPLES, station_id,

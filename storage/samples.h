@@ -12,6 +12,11 @@
 
 namespace forewarn {
 
+// The origin that the sample has once it is stored.
+inline v1::Origin StoredOrigin(const v1::Sample& sample) {
+  return sample.origin() == v1::ORIGIN_NOT_PICKED ? v1::ORIGIN_UNSPECIFIED : sample.origin();
+}
+
 void InsertSample(Sql& sql, int station_id, int position, const v1::Sample& sample);
 
 std::optional<v1::StoredSample> FindSample(Sql& sql, int station_id, const std::string& id);

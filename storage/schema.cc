@@ -167,6 +167,10 @@ constexpr char kVersion2[] = R"sql(
 ALTER TABLE samples ADD origin INTEGER NOT NULL DEFAULT 0;  -- the API's Origin
 ALTER TABLE sample_changes ADD origin INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX picked_samples ON samples (station_id) WHERE origin;
+CREATE TABLE ranked_ids (
+  station_id INTEGER REFERENCES stations ON DELETE CASCADE,
+  hash INTEGER,
+  PRIMARY KEY (station_id, hash)) WITHOUT ROWID;
 
 ALTER TABLE sample_changes ADD stored_sample_count INTEGER NOT NULL DEFAULT 0;
 CREATE TABLE station_changes (

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "proto/rules.h"
 #include "storage/message_table.h"
+#include "storage/ranked_ids.h"
 #include "storage/samples.h"
 #include "storage/sql.h"
 
@@ -150,7 +151,7 @@ bool PurgeHiddenStations(Sql& sql, int max_samples) {
   MatchRowsToIndexes(sql, id, 0, max_samples);
   if (!purge("samples", "position", max_samples) &&
       !purge("sample_changes", "number", max_samples) &&
-      !purge("verdicts", "number", max_samples) &&
+      !purge("verdicts", "number", max_samples) && !PurgeRankedIds(sql, id, max_samples) &&
       !purge("measurements", "sample_count", std::max(1, max_samples / kSamplesPerMeasurement))) {
     sql.Run("DELETE FROM stations WHERE id = ?", id);
   }

@@ -139,6 +139,10 @@ void AddOrigin(OptionList& list, FileOptions& file) {
   list.AddFlag("--keep-order", file.keep_order,
                "The rows are in the order of production, even if they look sorted")
       .Excludes({"--shuffle"});
+  list.AddFlag(
+          "--not-picked", [&file] { file.origin = v1::ORIGIN_NOT_PICKED; },
+          "The rows are as the line made them, even if `next` has ranked them")
+      .Excludes({"--picked", "--fair-defects"});
 }
 
 void AddFirst(OptionList& list, FileOptions& file) {

@@ -31,8 +31,7 @@ std::vector<Task> PlanTasks(size_t split_count, size_t learner_count, size_t thr
 }
 
 uint64_t FitSeed(uint64_t seed, std::string_view learner, size_t split) {
-  for (const char letter : learner) seed = DeriveSeed(seed, static_cast<uint8_t>(letter));
-  return DeriveSeed(seed, split);
+  return DeriveSeed(DeriveSeedFromText(seed, learner), split);
 }
 
 std::vector<float> SelectScores(const Predictions& all, size_t class_count,

@@ -13,6 +13,8 @@ struct Growth {
   // its upper bound.
   double lowest_error_ratio = 1;
   double highest_error_ratio = 1;
+  // By the forecast, the lowest error falls as this power of the training size.
+  double decay = 0;
 
   // The least share of a rate that may be left after training on the planned samples.
   double LowestShare() const;

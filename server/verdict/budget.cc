@@ -18,14 +18,29 @@ double RoundUp(double rate) {
   return std::ceil(rate * scale) / scale;
 }
 
+// How the labelling may go on. The factors were chosen on the tuning sets of the labelling study.
+struct Luck {
+  // How many standard errors worse than those seen the rates and the share of defects turn out.
+  double shift = 0;
+  // How much faster than the error forecast the rates fall, as a factor on its exponent.
+  double learning = 0;
+};
+constexpr Luck kGoodLuck = {-1, 2};
+constexpr Luck kUsualLuck = {0, 1};
+constexpr Luck kBadLuck = {1, 0.3};
+
+// Nothing is known of how rates fall past this many samples.
+constexpr double kLargestCalibratedPlan = 20'000;
+
 class Budgeter {
  public:
   Budgeter(const v1::Measurement& measurement, const v1::Settings& settings,
-           const v1::LearnerEvidence& learner, const v1::OperatingPoint& point)
+           const v1::LearnerEvidence& learner, const v1::OperatingPoint& point, double decay)
       : candidates_(ListCandidates(learner)),
         limits_(LimitsOf(settings)),
         measured_(MeasuredSize(measurement)),
-        at_hand_(measurement.sample_count()) {
+        at_hand_(measurement.sample_count()),
+        decay_(decay) {
     const Candidate& chosen =
         *std::ranges::find(candidates_, point.threshold(), &Candidate::threshold);
     const ByMistake<double> held_out = {point.escape().rate(), point.overkill().rate(),
@@ -38,76 +53,79 @@ class Budgeter {
     yields_[kEscape] = std::max(0.0, yields_[kError] - yields_[kOverkill]);
   }
 
-  // The samples in all that prove the limits, if the rates and the share of defects turn out this
-  // many standard errors worse than those seen.
-  std::optional<int> SamplesToProve(double shift) const {
-    double fewest = INFINITY;
-    for (const Candidate& candidate : candidates_) {
-      double more = 0;
-      for (const Mistake kind : kMistakes) {
-        const double missing = more < fewest ? MissingParts(candidate, kind, shift) : 0;
-        if (missing > 0) more = std::max(more, missing / Yield(kind, shift));
+  // The samples in all that prove the limits, in steps of about a twentieth.
+  std::optional<int> SamplesToProve(Luck luck) const {
+    constexpr int kSteps = 20;
+    for (int blocks = at_hand_ / kCheckpointStep + 1; blocks * kCheckpointStep <= kMaxSamples;
+         blocks += std::max(1, blocks / kSteps)) {
+      const int samples = blocks * kCheckpointStep;
+      for (const Candidate& candidate : candidates_) {
+        if (Proves(Expect(candidate, samples, luck), limits_)) return samples;
       }
-      fewest = std::min(fewest, more);
     }
-    if (measured_ + fewest > kMaxSamples) return std::nullopt;
-    const double total = std::max(measured_ + fewest, at_hand_ + 1.0);
-    return std::ceil(total / kCheckpointStep) * kCheckpointStep;
+    return std::nullopt;
   }
 
   std::optional<int> FairDefectsToProve() const {
     double fewest = INFINITY;
     for (const Candidate& candidate : candidates_) {
-      if (MissingParts(candidate, kOverkill) > 0 || MissingParts(candidate, kError) > 0) continue;
-      fewest = std::min(fewest, MissingParts(candidate, kEscape));
+      const ByMistake<Tally> now = Expect(candidate, measured_, kUsualLuck);
+      if (!Proves(now, {1, limits_[kOverkill], limits_[kError]})) continue;
+      const double missing =
+          TotalToProve(now[kEscape].rate(), limits_[kEscape]) - now[kEscape].total;
+      fewest = std::min(fewest, missing * candidate.inflations[kEscape]);
     }
-    if (fewest == 0 || fewest > kMaxSamples) return std::nullopt;
+    if (fewest <= 0 || fewest > kMaxSamples) return std::nullopt;
     return std::ceil(fewest);
   }
 
-  // The lowest limit on one mistake that this many samples prove beside the other limits.
+  // The lowest limit on one mistake that this many samples prove beside the other limits. It counts
+  // on no gain from training, since the user will rely on it.
   std::optional<double> ProvableLimit(Mistake relaxed, int samples) const {
-    double lowest = kImpliedLimit;
+    ByMistake<double> limits = limits_;
+    limits[relaxed] = kImpliedLimit;
     for (const Candidate& candidate : candidates_) {
-      const auto bound = [&](Mistake kind) {
-        const double parts = (candidate.all[kind].total + (samples - measured_) * yields_[kind]) /
-                             candidate.inflations[kind];
-        return UpperBound(Rate(candidate, kind, 0) * parts, parts);
-      };
-      const auto holds = [&](Mistake kind) {
-        const double limit = kind == relaxed ? lowest : limits_[kind];
-        return limit >= 1 || (Rate(candidate, kind, 0) < limit && bound(kind) <= limit);
-      };
-      if (std::ranges::all_of(kMistakes, holds)) lowest = bound(relaxed);
+      const ByMistake<Tally> expected = Expect(candidate, samples, Luck());
+      if (!Proves(expected, limits)) continue;
+      limits[relaxed] = UpperBound(expected[relaxed].count, expected[relaxed].total);
     }
-    if (lowest == kImpliedLimit || lowest <= limits_[relaxed]) return std::nullopt;
-    return RoundUp(lowest);
+    if (limits[relaxed] == kImpliedLimit || limits[relaxed] <= limits_[relaxed])
+      return std::nullopt;
+    return RoundUp(limits[relaxed]);
   }
 
  private:
-  double Rate(const Candidate& candidate, Mistake kind, double shift) const {
-    const double rate = std::min(1.0, candidate.all[kind].rate() + flattery_[kind]);
-    if (shift == 0) return rate;
-    const double noise = 0.5 * std::sqrt(candidate.inflations[kind] / candidate.all[kind].total);
-    return Unstabilize(Stabilize(rate) + shift * noise);
+  // The mistakes with this many samples in all, as the bounds will count them.
+  ByMistake<Tally> Expect(const Candidate& candidate, int samples, Luck luck) const {
+    const auto shifted = [](double rate, double errors, double total) {
+      if (errors == 0) return rate;
+      return Unstabilize(Stabilize(std::min(rate, 1.0)) + errors * 0.5 / std::sqrt(total));
+    };
+    const double growth =
+        std::max(1.0, std::min<double>(samples, kLargestCalibratedPlan) / measured_);
+    ByMistake<Tally> expected;
+    for (const Mistake kind : kMistakes) {
+      const Tally& seen = candidate.all[kind];
+      const double inflation = candidate.inflations[kind];
+      const double rate = seen.rate() + flattery_[kind] / std::sqrt(growth);
+      const double yield = yields_[kind] > 0 ? shifted(yields_[kind], -luck.shift, measured_) : 0;
+      expected[kind].Add(shifted(rate, luck.shift, seen.total / inflation) *
+                             std::pow(growth, -luck.learning * decay_),
+                         (seen.total + (samples - measured_) * yield) / inflation);
+    }
+    return expected;
   }
 
-  double Yield(Mistake kind, double shift) const {
-    if (yields_[kind] == 0) return 0;
-    return Unstabilize(Stabilize(std::min(1.0, yields_[kind])) -
-                       shift * 0.5 / std::sqrt(measured_));
-  }
-
-  double MissingParts(const Candidate& candidate, Mistake kind, double shift = 0) const {
-    const double needed =
-        candidate.inflations[kind] * TotalToProve(Rate(candidate, kind, shift), limits_[kind]);
-    return std::max(0.0, needed - candidate.all[kind].total);
+  static bool Proves(const ByMistake<Tally>& tallies, const ByMistake<double>& limits) {
+    return std::ranges::all_of(
+        kMistakes, [&](Mistake kind) { return IsProvenWithin(tallies[kind], limits[kind]); });
   }
 
   const std::vector<Candidate> candidates_;
   const ByMistake<double> limits_;
   const int measured_;
   const int at_hand_;
+  const double decay_;
   // How much lower the chosen threshold's own rates are than those of parts that did not choose it.
   ByMistake<double> flattery_ = {};
   // The parts at risk of each mistake that one more sample brings.
@@ -117,12 +135,13 @@ class Budgeter {
 }  // namespace
 
 v1::Budget BudgetLimits(const v1::Measurement& measurement, const v1::Settings& settings,
-                        const v1::LearnerEvidence& learner, const v1::OperatingPoint& point) {
-  const Budgeter budgeter(measurement, settings, learner, point);
+                        const v1::LearnerEvidence& learner, const v1::OperatingPoint& point,
+                        const Growth& growth) {
+  const Budgeter budgeter(measurement, settings, learner, point, growth.decay);
   v1::Budget budget;
-  if (const auto samples = budgeter.SamplesToProve(-1)) budget.set_least_samples(*samples);
-  if (const auto samples = budgeter.SamplesToProve(0)) budget.set_likely_samples(*samples);
-  if (const auto samples = budgeter.SamplesToProve(1)) budget.set_most_samples(*samples);
+  if (const auto samples = budgeter.SamplesToProve(kGoodLuck)) budget.set_least_samples(*samples);
+  if (const auto samples = budgeter.SamplesToProve(kUsualLuck)) budget.set_likely_samples(*samples);
+  if (const auto samples = budgeter.SamplesToProve(kBadLuck)) budget.set_most_samples(*samples);
   if (const auto defects = budgeter.FairDefectsToProve(); defects && !measurement.unsteady()) {
     budget.set_fair_defects(*defects);
   }

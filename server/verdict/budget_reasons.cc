@@ -7,7 +7,7 @@ void AddBudget(const v1::Checkpoint& checkpoint, int planned_samples, Reasons& r
   const int at_hand = checkpoint.sample_count();
   const bool within_plan =
       budget.has_likely_samples() && budget.likely_samples() <= planned_samples;
-  // The budget counts on no gain from more training, and ON_TRACK does.
+  // The two forecasts differ in method, and the verdict must not be contradicted.
   if (checkpoint.verdict() == v1::VERDICT_ON_TRACK && !within_plan) {
     AddReason(reasons, v1::REASON_KEEP_GOING);
     return;

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "server/forecast/forward_errors.h"
+#include "server/measure/curve.h"
 #include "server/measure/forward_tests.h"
 #include "server/measure/measure.h"
 #include "server/verdict/budget.h"
@@ -41,6 +42,11 @@ Growth GrowthOf(const v1::Measurement& measurement, const v1::Checkpoint& foreca
                                                              : measurement.learners(l).error());
   }
   if (best_error > 0) growth.lowest_error_ratio = forecasts.best_error().lower() / best_error;
+  if (const double final_error = forecasts.best_error().predicted();
+      final_error > 0 && final_error < best_error) {
+    growth.decay = std::log(best_error / final_error) /
+                   std::log(growth.plan_ratio * kFinalShare / kValidationShare);
+  }
   const v1::LearnerForecast& forecast = EntryOf(forecasts.learners(), learner);
   const double parts = measurement.part_count();
   growth.highest_error_ratio =
@@ -119,8 +125,8 @@ v1::Diagnosis Diagnose(const v1::Measurement& measurement, const v1::Settings& s
   AddTradeOff(chosen, growth_of(chosen.learner()), diagnosis);
   if (diagnosis.operating_point().has_threshold() &&
       diagnosis.limit_status() != v1::LIMIT_STATUS_MET) {
-    *diagnosis.mutable_budget() =
-        BudgetLimits(measurement, settings, chosen, diagnosis.operating_point());
+    *diagnosis.mutable_budget() = BudgetLimits(
+        measurement, settings, chosen, diagnosis.operating_point(), growth_of(chosen.learner()));
   }
   for (int label = 0; label < classes.size(); ++label) {
     v1::ClassRecall& recall = *diagnosis.add_recalls();

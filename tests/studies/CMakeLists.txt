@@ -33,6 +33,13 @@ forewarn_program(diagnosis_study
   DEPS forewarn_calibration forewarn_campaigns forewarn_common forewarn_corpus forewarn_estimation forewarn_known_floors
     forewarn_measure forewarn_messages forewarn_statistics forewarn_table fmt::fmt)
 
+file(GLOB labelling_sources CONFIGURE_DEPENDS labelling/*.cc)
+forewarn_program(labelling_study
+  SOURCES ${labelling_sources}
+  DEPS forewarn_calibration forewarn_campaigns forewarn_common forewarn_corpus forewarn_estimation
+    forewarn_learners forewarn_measure forewarn_messages forewarn_model forewarn_rules
+    forewarn_statistics forewarn_table forewarn_verdict fmt::fmt)
+
 find_package(CLI11 CONFIG REQUIRED)
 forewarn_program(challenger_study
   SOURCES challengers_main.cc

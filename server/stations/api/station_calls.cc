@@ -18,6 +18,7 @@
 #include "server/stations/api/station_summary.h"
 #include "server/stations/checkpoints/current_verdict.h"
 #include "storage/checkpoints.h"
+#include "storage/ranked_ids.h"
 #include "storage/samples.h"
 #include "storage/station_changes.h"
 
@@ -207,6 +208,7 @@ absl::Status GetStation(Backend& backend, const std::string& name, v1::Station& 
     if (std::optional<v1::ColumnMapping> mapping = FindColumnMapping(sql, row.id)) {
       *station.mutable_column_mapping() = *std::move(mapping);
     }
+    station.set_has_ranked_parts(HasRankedIds(sql, row.id));
     station.set_picked_sample_count(CountPickedSamples(sql, row.id));
     for (std::string& label : ReadLabels(sql, row.id)) station.add_labels(std::move(label));
     if (std::optional<v1::Checkpoint> checkpoint = FindForecast(

@@ -16,6 +16,7 @@
 #include "server/stations/ingest/late_features.h"
 #include "server/stations/ingest/rejection.h"
 #include "storage/checkpoints.h"
+#include "storage/ranked_ids.h"
 #include "storage/samples.h"
 
 namespace forewarn {
@@ -56,6 +57,7 @@ class BatchWriter {
         station_(station),
         capacity_(StationCapacity(feature_count)),
         late_(late),
+        has_ranked_ids_(HasRankedIds(sql, station.id)),
         distinct_values_(sql, station) {}
 
   // The sample must be valid. `index` is its place in the batch.
@@ -70,6 +72,10 @@ class BatchWriter {
     } else if (std::optional<v1::Rejection> rejection = distinct_values_.Admit(sample)) {
       Reject(index, sample, *std::move(rejection));
     } else {
+      if (has_ranked_ids_ && sample.origin() == v1::ORIGIN_UNSPECIFIED &&
+          WasRanked(sql_, station_.id, sample.id())) {
+        sample.set_origin(v1::ORIGIN_PICKED);
+      }
       InsertSample(sql_, station_.id, ++station_.stored_sample_count, sample);
       ++station_.sample_count;
       ack_.set_accepted_count(ack_.accepted_count() + 1);
@@ -139,6 +145,7 @@ class BatchWriter {
   StationRow& station_;
   const int capacity_;
   const LateFeatures& late_;
+  const bool has_ranked_ids_;
   DistinctValues distinct_values_;
   // The position of the first sample that was filled in, from the baseline on.
   int first_filled_ = INT_MAX;
@@ -152,7 +159,7 @@ bool SameContent(const v1::Sample& first, const v1::Sample& second) {
   const auto same_number = [](double a, double b) {
     return a == b || (std::isnan(a) && std::isnan(b));
   };
-  return (second.origin() == v1::ORIGIN_UNSPECIFIED || first.origin() == second.origin()) &&
+  return (second.origin() == v1::ORIGIN_UNSPECIFIED || first.origin() == StoredOrigin(second)) &&
          first.label() == second.label() && first.part() == second.part() &&
          first.operator_() == second.operator_() && first.lot() == second.lot() &&
          first.time().seconds() == second.time().seconds() &&
