@@ -45,6 +45,8 @@ inline constexpr int kMaxValidationBytes = 128 << 20;
 inline constexpr int kMaxWaitingParts = 1'000'000;
 inline constexpr int kMaxSuggestions = 1'000;
 inline constexpr int kDefaultSuggestions = 100;
+// A wide station gets fewer: the suggestions may have this many values.
+inline constexpr int kMaxSuggestedValues = kDefaultSuggestions * kMaxFeatures;
 
 inline constexpr int kMaxStreams = 4'096;
 inline constexpr int kMaxStreamsPerToken = 1'024;

@@ -2,6 +2,8 @@
 
 #include <span>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "forewarn/v1/ingest.pb.h"
 
@@ -12,5 +14,19 @@ v1::Batch EmptyBatch(const std::string& station, std::span<const v1::Feature> fe
 
 // How many of the first samples fit in one batch.
 size_t BatchSize(std::span<const v1::Sample> samples);
+
+// Moves the samples into as many requests of a stream as they need.
+template <typename Request>
+std::vector<Request> InBatches(const std::string& station, std::span<const v1::Feature> features,
+                               std::span<v1::Sample> samples) {
+  std::vector<Request> requests;
+  while (!samples.empty()) {
+    v1::Batch& batch = *requests.emplace_back().mutable_batch() = EmptyBatch(station, features);
+    for (v1::Sample& sample : samples.first(BatchSize(samples)))
+      *batch.add_samples() = std::move(sample);
+    samples = samples.subspan(batch.samples_size());
+  }
+  return requests;
+}
 
 }  // namespace forewarn::cli

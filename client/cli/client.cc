@@ -210,6 +210,11 @@ absl::StatusOr<v1::ValidateResponse> Client::Call(
   return transport_->Send(&Stub::Validate, requests);
 }
 
+absl::StatusOr<v1::SuggestSamplesResponse> Client::Call(
+    std::span<const v1::SuggestSamplesRequest> requests) const {
+  return transport_->Send(&Stub::SuggestSamples, requests);
+}
+
 absl::Status Client::Backup(const std::function<absl::Status(const std::string&)>& write) const {
   grpc::ClientContext context;
   transport_->SetDeadline(context);

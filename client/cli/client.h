@@ -14,6 +14,7 @@
 #include "forewarn/v1/classifier.pb.h"
 #include "forewarn/v1/ingest.pb.h"
 #include "forewarn/v1/station.pb.h"
+#include "forewarn/v1/suggestion.pb.h"
 
 namespace grpc {
 class Channel;
@@ -61,6 +62,8 @@ class Client {
       std::span<const v1::CreateCalibrationRequest> requests) const;
 
   absl::StatusOr<v1::ValidateResponse> Call(std::span<const v1::ValidateRequest> requests) const;
+  absl::StatusOr<v1::SuggestSamplesResponse> Call(
+      std::span<const v1::SuggestSamplesRequest> requests) const;
 
   // Hands the database's bytes to `write`, and fails unless all of them came.
   absl::Status Backup(const std::function<absl::Status(const std::string&)>& write) const;

@@ -170,6 +170,7 @@ absl::StatusOr<Input> LoadInput(const FileOptions& options, uint64_t seed,
   }
   input.features = std::move(file.features);
   input.added_feature_count = file.added_feature_count;
+  input.has_ids = file.has_ids;
   input.mapping = std::move(file.mapping);
   input.samples = std::move(file.samples);
   input.waiting = std::move(file.waiting);
@@ -191,9 +192,9 @@ absl::StatusOr<Input> LoadUnlabelled(FileOptions options, const v1::Station& sta
 }
 
 void NameRowsByLine(Input& input) {
+  if (input.has_ids) return;
   for (std::vector<v1::Sample>* rows : {&input.samples, &input.waiting}) {
     for (v1::Sample& sample : *rows) {
-      if (!IsDerivedId(sample.id())) continue;
       const int line = input.lines.at(sample.id());
       sample.set_id(fmt::format("line {}", line));
       input.lines[sample.id()] = line;

@@ -35,6 +35,7 @@ struct Input {
   std::vector<v1::Feature> features;
   // As in DataFile.
   size_t added_feature_count = 0;
+  bool has_ids = false;
   v1::ColumnMapping mapping;
   // In the order that OrderRows gives, cut to --first.
   std::vector<v1::Sample> samples;

@@ -44,6 +44,7 @@ absl::StatusOr<DataFile> Read(const std::string& path, const ReadOptions& option
   file.notes = raw.notes;
   file.rejected = raw.rejected;
   FOREWARN_ASSIGN_OR_RETURN(Roles roles, AssignRoles(table, options));
+  file.has_ids = roles.id.has_value();
   FOREWARN_ASSIGN_OR_RETURN(const auto sources, ListFeatures(table, options, roles, file));
   std::vector<std::string> labels(table.row_count());
   if (!options.without_labels) {
@@ -82,11 +83,6 @@ absl::StatusOr<DataFile> ReadDataFile(const std::string& path, const ReadOptions
   absl::StatusOr<DataFile> file = files::Read(path, files::WithStationAnswers(options));
   if (file.ok()) return file;
   return Invalid("{}: {}", DescribePath(path), std::string{file.status().message()});
-}
-
-bool IsDerivedId(std::string_view id) {
-  const std::string_view hash = id.substr(0, id.find('-'));
-  return hash.size() == 2 * sizeof(uint64_t) && std::ranges::all_of(hash, absl::ascii_isxdigit);
 }
 
 }  // namespace forewarn

@@ -33,6 +33,8 @@ struct DataFile {
   std::vector<RejectedRow> rejected;
   // Written by `forewarn export`, so its order is the one in which the samples arrived.
   bool exported = false;
+  // Whether the IDs come from a column, and are not derived.
+  bool has_ids = false;
   // A column of times shows that the samples are in the order of time.
   bool in_time_order = false;
   // For the station to store. It has no columns if nothing is known.
@@ -49,8 +51,5 @@ struct DataFile {
 // Whatever is ambiguous or broken fails the whole file, with the line, the column and the option
 // that settles it.
 absl::StatusOr<DataFile> ReadDataFile(const std::string& path, const ReadOptions& options = {});
-
-// Whether the ID has the form of those that rows get in a file with no ID column.
-bool IsDerivedId(std::string_view id);
 
 }  // namespace forewarn

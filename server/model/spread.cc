@@ -4,8 +4,6 @@
 #include <cmath>
 #include <limits>
 
-#include "server/table/table.h"
-
 namespace forewarn {
 namespace {
 
@@ -21,18 +19,14 @@ std::vector<float> PlacesOn(const Column& column) {
 
 }  // namespace
 
-std::vector<size_t> SpreadOut(std::span<const v1::Feature> features,
-                              std::span<const v1::Sample> candidates,
-                              std::span<const v1::Sample> labelled, size_t count) {
-  Table table(features);
-  table.Append(candidates);
-  table.Append(labelled);
+std::vector<size_t> SpreadOut(std::span<const Column> columns, size_t candidate_count,
+                              size_t count) {
   std::vector<std::vector<float>> axes;
-  for (const Column& column : table.features()) axes.push_back(PlacesOn(column));
+  for (const Column& column : columns) axes.push_back(PlacesOn(column));
 
   // Each candidate's city-block distance to the nearest row that was visited; -1 once it is chosen.
-  std::vector<float> nearest(candidates.size(), std::numeric_limits<float>::max());
-  std::vector<float> distances(candidates.size());
+  std::vector<float> nearest(candidate_count, std::numeric_limits<float>::max());
+  std::vector<float> distances(candidate_count);
   const auto visit = [&](Row row) {
     std::ranges::fill(distances, 0);
     for (const std::vector<float>& axis : axes) {
@@ -43,13 +37,13 @@ std::vector<size_t> SpreadOut(std::span<const v1::Feature> features,
     }
     for (size_t i = 0; i < nearest.size(); ++i) nearest[i] = std::min(nearest[i], distances[i]);
   };
-  for (Row row = candidates.size(); row < table.row_count(); ++row) visit(row);
+  for (Row row = candidate_count; row < axes.front().size(); ++row) visit(row);
 
   std::vector<size_t> chosen;
-  while (chosen.size() < std::min(count, candidates.size())) {
-    const auto worth = [&](size_t i) { return nearest[i] * (1 - 1.0 * i / candidates.size()); };
+  while (chosen.size() < std::min(count, candidate_count)) {
+    const auto worth = [&](size_t i) { return nearest[i] * (1 - 1.0 * i / candidate_count); };
     size_t best = 0;
-    for (size_t i = 1; i < candidates.size(); ++i) best = worth(i) > worth(best) ? i : best;
+    for (size_t i = 1; i < candidate_count; ++i) best = worth(i) > worth(best) ? i : best;
     visit(best);
     nearest[best] = -1;
     chosen.push_back(best);

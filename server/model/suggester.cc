@@ -42,24 +42,10 @@ float Margin(std::span<const float> scores) {
   return highest[0] - highest[1];
 }
 
-template <typename Shortlist>
-std::vector<v1::Sample> PartsOf(const Shortlist& list) {
-  std::vector<v1::Sample> parts;
-  parts.reserve(list.size());
-  for (const auto& [key, part] : list) parts.push_back(part);
-  return parts;
-}
-
 }  // namespace
 
 bool IsKeptForTesting(const v1::Sample& part) {
   return HashOfPart(kKeeping, part) % kDrawEvery == 0;
-}
-
-std::string LearnerToPickWith(const v1::Checkpoint& checkpoint) {
-  constexpr std::array kFinelyScoring = {"boosting", "kernel_machine", "random_forest"};
-  const auto best = std::ranges::find_first_of(checkpoint.ranking(), kFinelyScoring);
-  return best == checkpoint.ranking().end() ? kFinelyScoring.front() : *best;
 }
 
 bool PicksWouldMislead(const v1::Checkpoint& checkpoint) {
@@ -73,10 +59,13 @@ void Suggester::OfferForPicking(const v1::Sample& part, std::span<const float> s
   if (options_.good_class) Offer(scores[*options_.good_class], part, options_.count, defective_);
 }
 
-std::vector<Suggester::Choice> Suggester::Choose(std::span<const v1::Feature> features,
+std::vector<Suggester::Choice> Suggester::Choose(const SampleCoder& coder,
                                                  std::span<const v1::Sample> labelled) const {
-  const std::vector<v1::Sample> doubtful = PartsOf(doubtful_);
-  const std::vector<size_t> order = SpreadOut(features, doubtful, labelled, options_.count);
+  std::vector<v1::Sample> rows;
+  rows.reserve(doubtful_.size() + labelled.size());
+  for (const auto& [key, part] : doubtful_) rows.push_back(part);
+  rows.insert(rows.end(), labelled.begin(), labelled.end());
+  const std::vector<size_t> order = SpreadOut(coder.Code(rows), doubtful_.size(), options_.count);
   std::vector<const v1::Sample*> picks;
   std::set<std::string> taken;
   const auto take = [&](const v1::Sample& part) {
@@ -84,7 +73,7 @@ std::vector<Suggester::Choice> Suggester::Choose(std::span<const v1::Feature> fe
   };
   auto defect = defective_.begin();
   for (size_t i = 0; i < order.size(); ++i) {
-    take(doubtful[order[i]]);
+    take(rows[order[i]]);
     if (i % (kHuntEvery - 1) == 0 && defect != defective_.end()) take((defect++)->second);
   }
 

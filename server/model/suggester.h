@@ -10,6 +10,7 @@
 
 #include "forewarn/v1/checkpoint.pb.h"
 #include "forewarn/v1/sample.pb.h"
+#include "server/model/sample_coder.h"
 
 namespace forewarn {
 
@@ -18,8 +19,9 @@ namespace forewarn {
 // flatter the error.
 bool IsKeptForTesting(const v1::Sample& part);
 
-// The learner whose doubts are worth settling: the checkpoint's best among those with fine scores.
-std::string LearnerToPickWith(const v1::Checkpoint& checkpoint);
+// The learners whose scores are fine enough to rank by. The best of them picks.
+inline const std::vector<std::string> kPickingLearners = {"boosting", "kernel_machine",
+                                                          "random_forest"};
 
 // Whether the learner that should end up best estimates how each class is spread. Picks from the
 // border between classes would mislead it.
@@ -51,8 +53,7 @@ class Suggester {
   void OfferForPicking(const v1::Sample& part, std::span<const float> scores);
 
   // `labelled` are samples that the station has, which the picks should not resemble.
-  std::vector<Choice> Choose(std::span<const v1::Feature> features,
-                             std::span<const v1::Sample> labelled) const;
+  std::vector<Choice> Choose(const SampleCoder& coder, std::span<const v1::Sample> labelled) const;
 
  private:
   // Parts by a cost, and by a hash of their IDs among equals.

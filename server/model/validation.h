@@ -11,7 +11,7 @@
 namespace forewarn {
 
 struct ValidationOptions {
-  // Those of the samples' IDs that the station stores.
+  // Those of the samples' IDs that the station stores or has ranked.
   absl::flat_hash_set<std::string> stored_ids;
   bool skip_seen = false;
   Effort effort;

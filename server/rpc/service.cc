@@ -12,8 +12,10 @@
 #include "server/stations/api/calibration_calls.h"
 #include "server/stations/api/checkpoint_calls.h"
 #include "server/stations/api/classifier_calls.h"
+#include "server/stations/api/requests.h"
 #include "server/stations/api/sample_calls.h"
 #include "server/stations/api/station_calls.h"
+#include "server/stations/api/suggestion_calls.h"
 #include "server/stations/api/verdict_watch.h"
 #include "server/stations/memory/allocation.h"
 
@@ -68,18 +70,16 @@ auto Abandoned(Context* context, const Caller& caller) {
 absl::StatusOr<v1::CreateCalibrationRequest> ReadParts(
     grpc::ServerReader<v1::CreateCalibrationRequest>& reader) {
   v1::CreateCalibrationRequest whole;
-  v1::CreateCalibrationRequest part;
-  for (size_t bytes = 0; reader.Read(&part); part.Clear()) {
-    bytes += part.ByteSizeLong();
-    if (bytes > kMaxCalibrationRequestBytes) {
-      return Invalid("the records exceed the limit of 256 MiB");
-    }
-    whole.MergeFrom(part);
-  }
-  // gRPC reports invalid UTF-8 as the end of the stream. The only sign is a partly decoded request.
-  if (part.ByteSizeLong() > 0) {
-    return Invalid("a request cannot be decoded; every text must be valid UTF-8");
-  }
+  size_t bytes = 0;
+  FOREWARN_RETURN_IF_ERROR(ForEachRequest(
+      v1::CreateCalibrationRequest(), [&](auto& part) { return reader.Read(&part); },
+      [&](const v1::CreateCalibrationRequest& part) {
+        bytes += part.ByteSizeLong();
+        if (bytes > kMaxCalibrationRequestBytes)
+          return Invalid("the records exceed the limit of 256 MiB");
+        whole.MergeFrom(part);
+        return absl::OkStatus();
+      }));
   return whole;
 }
 
@@ -212,20 +212,21 @@ class Handlers final : public Service {
 
   grpc::Status Validate(Context* context, grpc::ServerReader<v1::ValidateRequest>* reader,
                         v1::ValidateResponse* response) override {
-    // Only the first request names the station, and no stranger may keep a thread waiting for it.
-    const absl::StatusOr<Caller> known =
-        access_.Authorize(AuthorizationOf(*context), Permission::kAnyToken, "");
-    if (!known.ok()) return ToGrpc(known.status());
-    const auto cancel = CancelOnRevocation(context, *known);
-    v1::ValidateRequest first;
-    if (!reader->Read(&first)) return ToGrpc(Invalid("there is no request that can be decoded"));
-    return AuthorizedAs(
-        context, Permission::kReadStation, first.batch().station(), [&](const Caller& caller) {
-          const auto read = [reader](v1::ValidateRequest& request) {
-            return reader->Read(&request);
-          };
-          return forewarn::Validate(backend_, first, read, *response, Abandoned(context, caller));
-        });
+    return AuthorizedStream(context, Permission::kReadStation, *reader,
+                            [&](const v1::ValidateRequest& first, auto read, auto abandoned) {
+                              return forewarn::Validate(backend_, first, read, *response,
+                                                        abandoned);
+                            });
+  }
+
+  grpc::Status SuggestSamples(Context* context,
+                              grpc::ServerReader<v1::SuggestSamplesRequest>* reader,
+                              v1::SuggestSamplesResponse* response) override {
+    return AuthorizedStream(context, Permission::kWriteStation, *reader,
+                            [&](const v1::SuggestSamplesRequest& first, auto read, auto abandoned) {
+                              return forewarn::SuggestSamples(backend_, first, read, *response,
+                                                              abandoned);
+                            });
   }
 
   grpc::Status CreateCalibration(Context* context,
@@ -313,6 +314,25 @@ class Handlers final : public Service {
   grpc::Status Authorized(Context* context, Permission permission, const std::string& station,
                           absl::FunctionRef<absl::Status()> call) {
     return AuthorizedAs(context, permission, station, [&](const Caller&) { return call(); });
+  }
+
+  // For a stream of batches. `call` gets the first, a reader of the others and a test of whether
+  // the caller has gone.
+  template <typename Request, typename Call>
+  grpc::Status AuthorizedStream(Context* context, Permission permission,
+                                grpc::ServerReader<Request>& reader, Call call) {
+    // Only the first request names the station, and no stranger may keep a thread waiting for it.
+    const absl::StatusOr<Caller> known =
+        access_.Authorize(AuthorizationOf(*context), Permission::kAnyToken, "");
+    if (!known.ok()) return ToGrpc(known.status());
+    const auto cancel = CancelOnRevocation(context, *known);
+    Request first;
+    if (!reader.Read(&first)) return ToGrpc(Invalid("there is no request that can be decoded"));
+    return AuthorizedAs(context, permission, first.batch().station(), [&](const Caller& caller) {
+      return call(
+          first, [&reader](Request& request) { return reader.Read(&request); },
+          Abandoned(context, caller));
+    });
   }
 
   Backend& backend_;

@@ -117,8 +117,6 @@ TEST(SavedForms, IdsDependOnTheNameTheRowAndItsRepeats) {
   // Stations keep these, so a file must get the same ones from every version.
   EXPECT_EQ(ids[0], "681f1d59518e3380");
   EXPECT_EQ(ids[6], ids[0] + "-2");
-  EXPECT_TRUE(IsDerivedId(ids[0]) && IsDerivedId(ids[6]));
-  EXPECT_FALSE(IsDerivedId("A-1041"));
   EXPECT_NE(ReadAsFile(kClean, {}, "other.csv")->samples[0].id(), ids[0]);
 }
 

@@ -68,6 +68,8 @@ std::map<std::string, Rule> Rules() {
       {"CompareLearners", Unary("so", &Stub::CompareLearners)},
       {"Predict", Unary("so", &Stub::Predict, "batch { station: 'line' }")},
       {"Validate", {"so", [](Api& api) { return api.Validate("line", ToySamples(1)).status(); }}},
+      {"SuggestSamples",
+       {"s", [](Api& api) { return api.Suggest("line", ToySamples(1)).status(); }}},
       {"CreateCalibration", {"", Calibrate}},
       {"GetCalibration", Unary("o", &Stub::GetCalibration, "")},
       {"ListCalibrations", Unary("o", &Stub::ListCalibrations, "")},

@@ -120,17 +120,34 @@ Samples Api::Export(const std::string& station) {
   return samples;
 }
 
+namespace {
+
+// A stream of one request.
+template <typename Response, typename Method, typename Request>
+absl::StatusOr<Response> SendOne(Stub& stub, Method method, const Request& request) {
+  grpc::ClientContext context;
+  Response response;
+  const auto writer = (stub.*method)(&context, &response);
+  writer->WriteLast(request, {});
+  FOREWARN_RETURN_IF_ERROR(FromGrpc(writer->Finish()));
+  return response;
+}
+
+}  // namespace
+
 absl::StatusOr<v1::ValidateResponse> Api::Validate(const std::string& station,
                                                    const Samples& samples) {
-  grpc::ClientContext context;
   v1::ValidateRequest request;
   *request.mutable_batch() = MakeBatch(station, samples);
-  v1::ValidateResponse response;
-  const auto writer = stub().Validate(&context, &response);
-  writer->WriteLast(request, {});
-  const grpc::Status status = writer->Finish();
-  if (!status.ok()) return FromGrpc(status);
-  return response;
+  return SendOne<v1::ValidateResponse>(stub(), &Stub::Validate, request);
+}
+
+absl::StatusOr<v1::SuggestSamplesResponse> Api::Suggest(const std::string& station,
+                                                        const Samples& waiting, int count) {
+  v1::SuggestSamplesRequest request;
+  *request.mutable_batch() = MakeBatch(station, waiting);
+  request.set_count(count);
+  return SendOne<v1::SuggestSamplesResponse>(stub(), &Stub::SuggestSamples, request);
 }
 
 absl::StatusOr<std::string> Api::Backup() {

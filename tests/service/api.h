@@ -80,6 +80,8 @@ class Api {
   Samples Export(const std::string& station);
   absl::StatusOr<std::string> Backup();
   absl::StatusOr<v1::ValidateResponse> Validate(const std::string& station, const Samples& samples);
+  absl::StatusOr<v1::SuggestSamplesResponse> Suggest(const std::string& station,
+                                                     const Samples& waiting, int count = 0);
 
   Stub& stub() { return *stub_; }
 

@@ -101,6 +101,11 @@ absl::Status Send(const Context& context, const SendOptions& options) {
   IgnoreFeaturesBySetting(known, file.reading.ignore, settings);
   FOREWARN_ASSIGN_OR_RETURN(Input input, LoadInputToStore(file, settings, known));
   FOREWARN_RETURN_IF_ERROR(CheckFits(input, known));
+  if (known.has_ranked_parts() && !input.has_ids && file.origin == v1::ORIGIN_UNSPECIFIED) {
+    return Invalid(
+        "`next` has ranked rows for this station, and only their IDs tell it which were picked. "
+        "Pass --id, or else --picked or --not-picked for all the rows");
+  }
   FOREWARN_RETURN_IF_ERROR(SpellSettings(known, input.features, input.labels, settings));
   // A first file may well hold only defects.
   WarnIf(SpellGoodLabel(known, input.labels, settings));

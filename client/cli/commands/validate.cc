@@ -42,15 +42,9 @@ absl::StatusOr<v1::ValidateResponse> RequestValidation(const Client& client,
                                                        const ValidateOptions& options,
                                                        Input& input) {
   const Progress progress("Validating");
-  std::vector<v1::ValidateRequest> requests;
-  for (std::span rest(input.samples); !rest.empty();) {
-    v1::ValidateRequest& request = requests.emplace_back();
-    request.set_learner(options.learner);
-    request.set_skip_seen(options.skip_seen);
-    v1::Batch& batch = *request.mutable_batch() = EmptyBatch(options.station, input.features);
-    for (v1::Sample& sample : rest.first(BatchSize(rest))) *batch.add_samples() = std::move(sample);
-    rest = rest.subspan(batch.samples_size());
-  }
+  auto requests = InBatches<v1::ValidateRequest>(options.station, input.features, input.samples);
+  requests.front().set_learner(options.learner);
+  requests.front().set_skip_seen(options.skip_seen);
   return client.Call(requests);
 }
 

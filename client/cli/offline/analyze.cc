@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -17,6 +18,7 @@
 #include "client/cli/setting_names.h"
 #include "client/cli/setting_options.h"
 #include "client/cli/shared_options.h"
+#include "client/cli/suggestions.h"
 #include "client/cli/suspects_sheet.h"
 #include "client/cli/upload.h"
 #include "client/views/html/report.h"
@@ -36,6 +38,10 @@ struct AnalyzeOptions {
     AddThreads(list, threads);
     list.AddPath("--report", report, "Also write the result as one HTML page");
     list.AddPath("--suspects", suspects, "Also write all suspect labels, with their lines, as CSV");
+    list.AddPath("--next", next,
+                 "Also write the unlabelled rows that are best labelled next, as CSV");
+    AddSuggestionCount(list, count);
+    list.AddPaths("--add", added, "A file that --next wrote, with its labels filled in");
     AddSettings(list, settings);
     AddReadingOptions(list, file.reading);
   }
@@ -44,6 +50,9 @@ struct AnalyzeOptions {
   std::optional<int> threads;
   std::string report;
   std::string suspects;
+  std::string next;
+  std::optional<int> count;
+  std::vector<std::string> added;
   v1::Settings settings;
 };
 
@@ -78,10 +87,35 @@ absl::Status WriteSuspects(const v1::Station& station, const Input& input, Outpu
   return absl::OkStatus();
 }
 
+// Their rows keep the lines that they have in the main file.
+absl::Status AddSheets(const Client& client, const std::string& name, const AnalyzeOptions& options,
+                       Input& input) {
+  for (const std::string& path : options.added) {
+    FOREWARN_RETURN_IF_ERROR(CheckNotInput("--next", options.next, path));
+    FOREWARN_ASSIGN_OR_RETURN(const v1::Station station, client.GetStation(name));
+    FOREWARN_ASSIGN_OR_RETURN(Input sheet, LoadInput({path, {}}, 0, &station));
+    input.lines.insert(sheet.lines.begin(), sheet.lines.end());
+    FOREWARN_RETURN_IF_ERROR(Upload(client, name, /*correct=*/false, sheet).status());
+  }
+  return absl::OkStatus();
+}
+
+absl::Status WriteNext(const Client& client, const std::string& name, const AnalyzeOptions& options,
+                       Input& input, OutputFile& sheet) {
+  FOREWARN_ASSIGN_OR_RETURN(const Suggested suggested, Suggest(client, name, options.count, input));
+  FOREWARN_RETURN_IF_ERROR(sheet.Finish(SheetToLabel(input, suggested)));
+  Tell(fmt::format(
+      "Wrote {} to label. Fill in the labels there, since that file says which rows were "
+      "picked, and then pass it with --add.",
+      Counted(suggested.rows.size(), "row")));
+  return absl::OkStatus();
+}
+
 absl::Status Analyze(const Context& context, const AnalyzeOptions& options) {
   FOREWARN_RETURN_IF_ERROR(CheckSettings(options.settings));
   FOREWARN_ASSIGN_OR_RETURN(const auto page, OpenResult("--report", options.report, options));
   FOREWARN_ASSIGN_OR_RETURN(const auto sheet, OpenResult("--suspects", options.suspects, options));
+  FOREWARN_ASSIGN_OR_RETURN(const auto next, OpenResult("--next", options.next, options));
   const v1::Station empty;
   FOREWARN_ASSIGN_OR_RETURN(Input input, LoadInputToStore(options.file, options.settings, empty));
   FOREWARN_RETURN_IF_ERROR(CheckFits(input, empty));
@@ -94,14 +128,16 @@ absl::Status Analyze(const Context& context, const AnalyzeOptions& options) {
   FOREWARN_ASSIGN_OR_RETURN(const Client client, StartLocalService(options.threads));
   FOREWARN_RETURN_IF_ERROR(CreateStation(client, name, input, settings));
   FOREWARN_ASSIGN_OR_RETURN(const SendResult sent, Upload(client, name, /*correct=*/false, input));
+  FOREWARN_RETURN_IF_ERROR(AddSheets(client, name, options, input));
   FOREWARN_RETURN_IF_ERROR(client.WaitForCheckpoints(name).status());
   FOREWARN_ASSIGN_OR_RETURN(v1::Station station, client.GetFullStation(name));
   // Nobody was told these verdicts, so the checkpoints are shown in their place.
   station.clear_issued_verdicts();
 
   if (sheet != nullptr) FOREWARN_RETURN_IF_ERROR(WriteSuspects(station, input, *sheet));
+  if (next != nullptr) FOREWARN_RETURN_IF_ERROR(WriteNext(client, name, options, input, *next));
   // A result that goes to standard output has it to itself.
-  const bool quiet = options.report == "-" || options.suspects == "-";
+  const bool quiet = options.report == "-" || options.suspects == "-" || options.next == "-";
   if (context.json && !quiet) PrintJson(station);
   const views::LineOfSample line_of = [&](const std::string& id) { return input.lines.at(id); };
   if (!context.json && !quiet) {

@@ -12,8 +12,10 @@
 #include "proto/rules.h"
 #include "server/model/validation.h"
 #include "server/stations/api/backend.h"
+#include "server/stations/api/requests.h"
 #include "server/stations/api/station_classifier.h"
 #include "server/stations/ingest/column_order.h"
+#include "storage/ranked_ids.h"
 #include "storage/samples.h"
 
 namespace forewarn {
@@ -31,7 +33,8 @@ absl::Status CheckValidationRow(const Columns& columns, const v1::Sample& sample
   return CheckSample(columns, sample);
 }
 
-// The IDs among these that the station stores.
+// The IDs among these that the station stores or has ranked. What the picks left over is easier
+// than the line.
 absl::StatusOr<absl::flat_hash_set<std::string>> StoredIds(Backend& backend,
                                                            const std::string& station,
                                                            std::span<const v1::Sample> samples) {
@@ -39,7 +42,9 @@ absl::StatusOr<absl::flat_hash_set<std::string>> StoredIds(Backend& backend,
   FOREWARN_RETURN_IF_ERROR(backend.database->ReadInBackground([&](Sql& sql) -> absl::Status {
     FOREWARN_ASSIGN_OR_RETURN(const StationRow row, FindStation(sql, station));
     for (const v1::Sample& sample : samples) {
-      if (FindSample(sql, row.id, sample.id())) ids.insert(sample.id());
+      if (FindSample(sql, row.id, sample.id()) || WasRanked(sql, row.id, sample.id())) {
+        ids.insert(sample.id());
+      }
     }
     return absl::OkStatus();
   }));
@@ -104,19 +109,16 @@ absl::Status Validate(Backend& backend, v1::ValidateRequest request,
       std::min<size_t>(kMaxValidationRows, kMaxValidationValues / found.features.size());
   std::vector<v1::Sample> rows;
   size_t bytes = 0;
-  do {
-    if (request.batch().station() != station) return Invalid("a validation serves one station");
-    bytes += request.ByteSizeLong();
-    if (rows.size() + request.batch().samples_size() > most_rows || bytes > kMaxValidationBytes) {
-      return Invalid("a validation at this station takes at most {} rows and {} MiB",
-                     Count(most_rows), kMaxValidationBytes >> 20);
-    }
-    FOREWARN_RETURN_IF_ERROR(AppendRows(found.features, request.batch(), CheckValidationRow, rows));
-    request.Clear();
-  } while (read(request));
-  // gRPC reports invalid UTF-8 as the end of the stream. The only sign is a partly decoded request.
-  if (request.ByteSizeLong() > 0)
-    return Invalid("a request cannot be decoded; every text must be valid UTF-8");
+  FOREWARN_RETURN_IF_ERROR(
+      ForEachRequest(std::move(request), read, [&](const v1::ValidateRequest& next) {
+        if (next.batch().station() != station) return Invalid("a validation serves one station");
+        bytes += next.ByteSizeLong();
+        if (rows.size() + next.batch().samples_size() > most_rows || bytes > kMaxValidationBytes) {
+          return Invalid("a validation at this station takes at most {} rows and {} MiB",
+                         Count(most_rows), kMaxValidationBytes >> 20);
+        }
+        return AppendRows(found.features, next.batch(), CheckValidationRow, rows);
+      }));
 
   FOREWARN_ASSIGN_OR_RETURN(const auto stored_ids, StoredIds(backend, station, rows));
   FOREWARN_ASSIGN_OR_RETURN(

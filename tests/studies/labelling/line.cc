@@ -111,7 +111,8 @@ TrueErrors Line::Test(const v1::Recommendation& recommendation,
 
 void Line::LabelSuggestions(const v1::Checkpoint& checkpoint, std::vector<Row>& waiting,
                             Labels& labels, bool hunts) const {
-  const Predictions predictions = Predict(LearnerToPickWith(checkpoint), labels, waiting);
+  const Predictions predictions =
+      Predict(*std::ranges::find_first_of(checkpoint.ranking(), kPickingLearners), labels, waiting);
   Suggester suggester({kCheckpointStep, static_cast<int>(labels.size()),
                        hunts ? std::optional(good_class_) : std::nullopt,
                        PicksWouldMislead(checkpoint)});
@@ -126,7 +127,8 @@ void Line::LabelSuggestions(const v1::Checkpoint& checkpoint, std::vector<Row>& 
           part, std::span(predictions.scores).subspan(i * class_count(), class_count()));
     }
   }
-  for (const auto& choice : suggester.Choose(data().features, SamplesOf(labels))) {
+  for (const auto& choice :
+       suggester.Choose(SampleCoder(data_.features, table_), SamplesOf(labels))) {
     const Row row = row_of.at(choice.part.id());
     labels.push_back({row, choice.picked ? v1::ORIGIN_PICKED : v1::ORIGIN_UNSPECIFIED});
     std::erase(waiting, row);
