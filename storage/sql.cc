@@ -9,6 +9,9 @@ namespace {
 // Only another program, such as the sqlite3 shell, can keep a connection waiting.
 constexpr int kBusyMilliseconds = 2000;
 
+// A null pointer would bind NULL.
+const void* DataOf(const Blob& blob) { return blob.bytes.empty() ? "" : blob.bytes.data(); }
+
 }  // namespace
 
 Sql::Sql(const std::string& path, int flags)
@@ -31,9 +34,15 @@ void Sql::TryToEmptyLog() {
 }
 
 void Sql::Bind(SQLite::Statement& statement, int index, const Blob& blob) {
-  // A null pointer would bind NULL.
-  statement.bind(index, blob.bytes.empty() ? "" : blob.bytes.data(),
-                 static_cast<int>(blob.bytes.size()));
+  statement.bind(index, DataOf(blob), static_cast<int>(blob.bytes.size()));
+}
+
+void Sql::Lend(SQLite::Statement& statement, int index, const std::string& text) {
+  statement.bindNoCopy(index, text);
+}
+
+void Sql::Lend(SQLite::Statement& statement, int index, const Blob& blob) {
+  statement.bindNoCopy(index, DataOf(blob), static_cast<int>(blob.bytes.size()));
 }
 
 std::string TimeText(const google::protobuf::Timestamp& time) {

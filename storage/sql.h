@@ -46,7 +46,10 @@ class Sql {
   // Gives the number of rows changed.
   template <typename... Values>
   int Run(absl::string_view text, const Values&... values) {
-    return Query(text, values...)->exec();
+    const Rows rows(&Prepare(text));
+    [[maybe_unused]] int index = 0;
+    (Lend(*rows, ++index, values), ...);
+    return rows->exec();
   }
 
   // The first column of the first row; 0 if there is none or it is NULL.
@@ -69,6 +72,14 @@ class Sql {
   static void Bind(SQLite::Statement& statement, int index, const Blob& blob);
 
  private:
+  // Binds without a copy, for values that outlive the statement's run.
+  template <typename Value>
+  static void Lend(SQLite::Statement& statement, int index, const Value& value) {
+    Bind(statement, index, value);
+  }
+  static void Lend(SQLite::Statement& statement, int index, const std::string& text);
+  static void Lend(SQLite::Statement& statement, int index, const Blob& blob);
+
   SQLite::Statement& Prepare(absl::string_view text);
 
   SQLite::Database connection_;

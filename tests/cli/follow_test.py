@@ -1,6 +1,8 @@
 """`verdicts --follow` against a real server."""
 
+import contextlib
 import json
+import sqlite3
 import subprocess
 import unittest
 
@@ -69,6 +71,25 @@ class FollowTest(unittest.TestCase):
         cli.run("delete", "line 1", "--yes")
         self.assertEqual((one.wait(), one.stdout.read()), (1, ""))
         self.assertIn("there is no station", one.stderr.read())
+
+    def test_more_than_one_message_of_verdicts_and_of_changes(self):
+        cli = self.serve()
+        cli.run("send", "line", "noise.csv", "--wait", *HOPELESS)
+        with contextlib.closing(sqlite3.connect(cli.folder / "forewarn.db")) as database:
+            # These rows stand for 3,000 stations, and later for as many changes.
+            many = "WITH n(i) AS (VALUES (2) UNION ALL SELECT i + 1 FROM n WHERE i < 3000)"
+            database.executescript(f"""
+                {many} INSERT INTO stations (id, name, create_time)
+                    SELECT i, i, '2000-01-01T00:00:00Z' FROM n;
+                {many} INSERT INTO verdicts (station_id, number, verdict, message)
+                    SELECT i, 1, 'VERDICT_STOP', hex(zeroblob(1000)) FROM n""")
+            follower = self.follow()
+            names = [str(i) for i in range(2, 3001)]
+            self.assertCountEqual([line[0] for line in self.read(follower, 3000)], ["line", *names])
+            database.executescript(f"""{many} INSERT INTO verdict_changes
+                (station_id, verdict_number) SELECT i, 1 FROM n""")
+        cli.run("set", "line", "--target-error", "90%")
+        self.assertEqual([line[0] for line in self.read(follower, 3000)], [*names, "line"])
 
     def test_a_stations_token_follows_only_its_own_until_it_is_revoked(self):
         cli = self.serve("--self-signed")

@@ -95,6 +95,15 @@ TEST_F(LimitsTest, RepliesWithTheLongestTextsReachAStockClient) {
   EXPECT_LT(rest.ByteSizeLong(), size_t{128} << 10);
   EXPECT_TRUE(stock.Call(&Stub::ListCheckpoints, "station: 'long'").ok());
   EXPECT_TRUE(stock.Call(&Stub::ListSamples, "station: 'long'").ok());
+  v1::PredictRequest request;
+  request.set_learner("naive_bayes");
+  request.mutable_batch()->set_station("long");
+  v1::Sample row = ToySamples(1)[0];
+  row.set_id(longest("row", 0));
+  for (int i = 0; i < 3900; ++i) *request.mutable_batch()->add_samples() = row;
+  EXPECT_EQ(Must(stock.Call(&Stub::Predict, request)).predictions_size(), 3900);
+  for (int i = 0; i < 1000; ++i) *request.mutable_batch()->add_samples() = row;
+  EXPECT_TRUE(Fails(stock.Call(&Stub::Predict, request), Code::kInvalidArgument, "fewer rows"));
   EXPECT_TRUE(Fails(stock.Call(&Stub::ListSamples, "station: 'long' page_size: -1"),
                     Code::kInvalidArgument, "page_size"));
 }

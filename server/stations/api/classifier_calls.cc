@@ -1,5 +1,6 @@
 #include "server/stations/api/classifier_calls.h"
 
+#include <algorithm>
 #include <string>
 #include <utility>
 #include <vector>
@@ -31,6 +32,23 @@ absl::Status CheckValidationRow(const Columns& columns, const v1::Sample& sample
     return Invalid("it was picked, and only parts as the line makes them can test a classifier");
   }
   return CheckSample(columns, sample);
+}
+
+// Each answer repeats its row's ID and names a label, so the answers can outgrow the request.
+absl::Status CheckAnswersFit(const Classifier& classifier, std::span<const v1::Sample> rows) {
+  constexpr size_t kScoresAndFramingBytes = 32;
+  size_t longest_label = 0;
+  for (const std::string& label : classifier.labels()) {
+    longest_label = std::max(longest_label, label.size());
+  }
+  size_t bytes = classifier.promise().ByteSizeLong() + kMaxTextBytes;
+  for (const v1::Sample& row : rows) {
+    bytes += row.id().size() + longest_label + kScoresAndFramingBytes;
+  }
+  if (bytes <= kMaxMessageBytes) return absl::OkStatus();
+  return Invalid(
+      "the answers could exceed the limit of {} MiB for a message; send fewer rows at once",
+      kMaxMessageBytes >> 20);
 }
 
 // The IDs among these that the station stores or has ranked. What the picks left over is easier
@@ -81,6 +99,7 @@ absl::Status Predict(Backend& backend, const v1::PredictRequest& request,
   FOREWARN_RETURN_IF_ERROR(AppendRows(found.features, request.batch(), CheckValues, rows));
 
   const Classifier& classifier = *found.classifier;
+  FOREWARN_RETURN_IF_ERROR(CheckAnswersFit(classifier, rows));
   const Predictions predictions =
       classifier.Predict(rows, {.threads = backend.scheduling.threads, .stop = {}});
   for (size_t i = 0; i < rows.size(); ++i) {
