@@ -79,9 +79,13 @@ void Configure(grpc::ServerBuilder& builder) {
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
   builder.SetMaxReceiveMessageSize(kMaxMessageBytes);
+  const uint64_t transport_bytes = ServingShares::Of(MemoryLimit()).transport_bytes;
+  // gRPC lets a fast sender run ever further ahead, and then resets it for exceeding a small quota.
+  if (transport_bytes < ServingShares::Of(UINT64_MAX).transport_bytes) {
+    builder.AddChannelArgument(GRPC_ARG_HTTP2_BDP_PROBE, 0);
+  }
   grpc::ResourceQuota quota;
-  builder.SetResourceQuota(
-      quota.Resize(ServingShares::Of(MemoryLimit()).transport_bytes).SetMaxThreads(kMaxStreams));
+  builder.SetResourceQuota(quota.Resize(transport_bytes).SetMaxThreads(kMaxStreams));
 }
 
 // Gives what passes connections to the server that the builder will make.

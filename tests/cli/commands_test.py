@@ -292,8 +292,8 @@ class CommandsTest(unittest.TestCase):
 
     def test_the_terminal_gets_colour_but_none_of_the_users_escapes(self):
         cli = self.serve()
-        name = "line $(touch x)\u202e"
-        self.send(name, parts_csv(100, flipped=0.5).replace("bad", "\x1b]0;x\x07"))
+        name = "line $(touch x)"
+        self.send(name, parts_csv(100, flipped=0.5).replace("bad", "\x1b]0;x\x07\u202e"))
         self.assertNotIn("\x1b", cli.run("show", name).stdout)
         shown = cli.start_on_terminal("show", name).read()
         self.assertIn("\x1b[1m", shown)

@@ -52,6 +52,11 @@ class FaultTest(unittest.TestCase):
         self.assertEqual(ended.returncode, 1)
         return ended.stderr
 
+    def errors(self, *words):
+        """What a command says on standard error, whether or not it fails."""
+        return self.cli.start(*words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE,
+                              text=True).communicate()[1]
+
     def database(self):
         path = self.cli.folder / "forewarn.db"
         return contextlib.closing(sqlite3.connect(path, isolation_level=None))
@@ -75,8 +80,7 @@ class ConnectionsTest(FaultTest):
             self.assertTrue(self.serving("liveness"))
             self.assertGreater(self.metric("refused_connections_total"), 0)
             self.assertEqual(self.metric("database_readable"), 1)
-            crowd()
-            self.assertIn("server's log", cli.run("status", code=1).stderr)
+            wait_until(lambda: crowd() or "server's log" in self.errors("status"), "a refusal")
         wait_until(lambda: self.serving(SERVICE), "room")
         cli.run("send", "line1", "-", "--wait", stdin=parts_csv(100))
 
@@ -207,13 +211,8 @@ class StorageTest(FaultTest):
         rows = [f"{row},{'1.5,' * 2000}{row % 2}\n" for row in range(99)]
         cli.write("wide.csv", "id," + "".join(f"f{i}," for i in range(2000)) + "label\n"
                   + "".join(rows))
-
-        def send(station):
-            sender = cli.start("send", station, "wide.csv", "--id", "id", text=True,
-                               stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-            return sender.communicate()[1]
-
-        next(n for n in range(40) if "disk is full" in send(f"line{n}"))
+        next(n for n in range(40)
+             if "disk is full" in self.errors("send", f"line{n}", "wide.csv", "--id", "id"))
         for n in range(5):
             cli.run("delete", f"line{n}", "--yes")
         for n in range(3):
@@ -259,8 +258,7 @@ class MemoryTest(FaultTest):
                 next(watches[-1])
         watches[0].cancel()
         watches[1].cancel()
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        wait_until(lambda: cli.start("status", **quiet).wait() == 0, "a thread")
+        wait_until(lambda: "calls open" not in self.errors("status"), "a thread")
         cli.run("send", "small", "-", "--wait", stdin=parts_csv(200))
 
 

@@ -37,7 +37,10 @@ class FollowTest(unittest.TestCase):
         return found
 
     def read(self, follower, count):
-        return [follower.stdout.readline().rstrip("\n").split("\t")[1:] for _ in range(count)]
+        lines = [follower.stdout.readline() for _ in range(count)]
+        if not all(lines):
+            self.fail(follower.stderr.read())
+        return [line.rstrip("\n").split("\t")[1:] for line in lines]
 
     def test_each_change_comes_once_even_if_it_happens_out_of_reach(self):
         cli = self.serve()
@@ -81,6 +84,7 @@ class FollowTest(unittest.TestCase):
             database.executescript(f"""
                 {many} INSERT INTO stations (id, name, create_time)
                     SELECT i, i, '2000-01-01T00:00:00Z' FROM n;
+                {many} INSERT INTO settings (station_id) SELECT i FROM n;
                 {many} INSERT INTO verdicts (station_id, number, verdict, message)
                     SELECT i, 1, 'VERDICT_STOP', hex(zeroblob(1000)) FROM n""")
             follower = self.follow()
