@@ -6,6 +6,7 @@
 #include <string>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
 #include "common/invalid.h"
 #include "common/status_macros.h"
 #include "google/protobuf/text_format.h"
@@ -156,7 +157,7 @@ std::vector<std::string> SettingValues(const v1::Settings& settings, const Setti
   std::vector<std::string> values;
   if (field.message_type() == v1::LabelMerges::descriptor()) {
     for (const auto& [label, merged] : settings.merge().labels())
-      values.push_back(label + "=" + merged);
+      values.push_back(absl::StrCat(label, "=", merged));
     std::ranges::sort(values);
   } else if (field.message_type() == v1::FeatureNames::descriptor()) {
     const auto& names =

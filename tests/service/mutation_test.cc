@@ -1,6 +1,5 @@
 #include <random>
 
-#include "common/file.h"
 #include "tests/service/fixture.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size);
@@ -8,7 +7,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size);
 namespace forewarn {
 namespace {
 
-// The fuzzer's checks abort on a fault. FOREWARN_FUZZ_SEED=FILE saves the request as its seed.
+// The fuzzer's checks abort on a fault.
 TEST(IngestMutationTest, DamagedRequestsAreAccountedFor) {
   v1::StreamSamplesRequest request;
   v1::Batch& batch = *request.mutable_batch() = MakeBatch("line", ToySamples(4));
@@ -18,7 +17,6 @@ TEST(IngestMutationTest, DamagedRequestsAreAccountedFor) {
   batch.mutable_samples(0)->mutable_time()->set_seconds(1'700'000'000);
   batch.mutable_samples(1)->set_part("p");
   const std::string intact = request.SerializeAsString();
-  if (const char* seed = std::getenv("FOREWARN_FUZZ_SEED")) Must(WriteWholeFile(seed, intact));
   std::mt19937 random(4);
   for (int i = 0; i < 2000; ++i) {
     std::string bytes = intact;
