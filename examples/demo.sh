@@ -18,4 +18,9 @@ stream random-labels "the operator tosses a coin" --noise 1
 
 printf '\n== forewarn status\n'
 forewarn status
+
+printf '\n== forewarn model learnable -o learnable.onnx\n'
+forewarn model learnable -o learnable.onnx
+printf '\n== forewarn validate learnable, on 2,000 new parts\n'
+forewarn simulate --samples 2000 --rules 2 --features 74 --seed 1 | forewarn validate learnable -
 printf '\nNow try a file of your own: ./run analyze FILE.csv --target-error 5%%\n'

@@ -25,7 +25,7 @@ void DeclareServerFlags(CLI::App& app, ServerFlags& flags) {
       ->default_str(server.database);
   app.add_option("--threads", server.threads, "Cores for checkpoints (default: all)")
       ->check(CLI::Range(1, 1024));
-  app.add_option("--cache-mib", flags.cache_mib, "Memory for idle stations' tables")
+  app.add_option("--cache-mib", flags.cache_mib, "Memory for classifiers and idle stations' tables")
       ->capture_default_str()
       ->check(CLI::Range(0, 1 << 20));
   app.add_option("--overdue-seconds", flags.overdue_seconds, "When a pending checkpoint is overdue")

@@ -28,7 +28,7 @@ LIBRARIES = {
     "fmt/": "fmt", "gmock/": "GTest", "gtest/": "GTest", "httplib.h": "httplib", "hwy/": "hwy",
     "libsvm/": "svm", "nlohmann/": "nlohmann", "openssl/": "OpenSSL", "prometheus/": "prometheus",
     "re2/": "re2", "spdlog/": "spdlog", "SQLiteCpp/": "SQLiteCpp", "sqlite3.h": "SQLite3",
-    "utf8proc.h": "utf8proc", "zlib.h": "ZLIB",
+    "onnx/": "onnx", "utf8proc.h": "utf8proc", "zlib.h": "ZLIB",
 }
 
 

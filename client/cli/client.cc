@@ -98,6 +98,32 @@ class Client::Transport {
     return response;
   }
 
+  // For a call that gives a file in chunks. Fails unless all of them came.
+  template <typename Request, typename Response, typename Take>
+  absl::Status Download(std::unique_ptr<grpc::ClientReader<Response>> (Stub::*method)(
+                            grpc::ClientContext*, const Request&),
+                        const Request& request, Take take) const {
+    grpc::ClientContext context;
+    SetDeadline(context);
+    const auto reader = (stub().*method)(&context, request);
+    Response response;
+    absl::Status written;
+    int64_t received = 0;
+    int64_t total = 0;
+    while (written.ok() && reader->Read(&response)) {
+      written = take(response);
+      received += std::ssize(response.chunk());
+      total = std::max(total, response.total_bytes());
+    }
+    if (!written.ok()) context.TryCancel();
+    written.Update(Explain(reader->Finish()));
+    if (written.ok() && (received == 0 || received != total)) {
+      return absl::DataLossError(
+          fmt::format("only {} of {} bytes came; try again", received, total));
+    }
+    return written;
+  }
+
   absl::Status Explain(const grpc::Status& status) const {
     const absl::StatusCode code = FromGrpc(status).code();
     const std::string& message = status.error_message();
@@ -216,24 +242,20 @@ absl::StatusOr<v1::SuggestSamplesResponse> Client::Call(
 }
 
 absl::Status Client::Backup(const std::function<absl::Status(const std::string&)>& write) const {
-  grpc::ClientContext context;
-  transport_->SetDeadline(context);
-  const auto reader = transport_->stub().Backup(&context, v1::BackupRequest());
-  v1::BackupResponse response;
-  absl::Status written;
-  int64_t received = 0;
-  int64_t total = 0;
-  while (written.ok() && reader->Read(&response)) {
-    written = write(response.chunk());
-    received += std::ssize(response.chunk());
-    total = std::max(total, response.total_bytes());
-  }
-  if (!written.ok()) context.TryCancel();
-  written.Update(transport_->Explain(reader->Finish()));
-  if (written.ok() && (received == 0 || received != total)) {
-    return absl::DataLossError(fmt::format("only {} of {} bytes came; try again", received, total));
-  }
-  return written;
+  return transport_->Download(&Stub::Backup, v1::BackupRequest(),
+                              [&](const v1::BackupResponse& part) { return write(part.chunk()); });
+}
+
+absl::StatusOr<v1::Promise> Client::ExportModel(
+    const v1::ExportModelRequest& request,
+    const std::function<absl::Status(const std::string&)>& write) const {
+  v1::Promise promise;
+  FOREWARN_RETURN_IF_ERROR(
+      transport_->Download(&Stub::ExportModel, request, [&](const v1::ExportModelResponse& part) {
+        if (part.has_promise()) promise = part.promise();
+        return write(part.chunk());
+      }));
+  return promise;
 }
 
 absl::Status Client::FollowVerdicts(

@@ -75,6 +75,11 @@ class Client {
                               const std::function<absl::Status(const v1::VerdictChange&)>& visit,
                               const std::function<void(const absl::Status&)>& on_break) const;
 
+  // The same for the bytes of an ONNX file. Gives the promise of the classifier in it.
+  absl::StatusOr<v1::Promise> ExportModel(
+      const v1::ExportModelRequest& request,
+      const std::function<absl::Status(const std::string&)>& write) const;
+
   // Gives `visit` each page of a list, until it fails.
   template <typename Request, typename Visit>
   absl::Status ForEachPage(Request request, Visit visit) const {

@@ -18,7 +18,7 @@ std::vector<CommandGroup> CommandTable() {
       {"Verdicts",
        {StatusCommand(), ShowCommand(), CheckCommand(), CompareCommand(), ReportCommand(),
         BoardCommand(), VerdictsCommand()}},
-      {"The classifier", {PredictCommand(), ValidateCommand()}},
+      {"The classifier", {PredictCommand(), ValidateCommand(), ModelCommand()}},
       {"Labels and settings",
        {NextCommand(), SuspectsCommand(), RelabelCommand(), RetractCommand(), HistoryCommand(),
         SetCommand(), BaselineCommand()}},

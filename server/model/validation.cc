@@ -16,6 +16,7 @@
 #include "proto/settings.h"
 #include "server/table/groups.h"
 #include "server/table/sample_view.h"
+#include "server/verdict/operating_point.h"
 
 namespace forewarn {
 namespace {
@@ -126,10 +127,11 @@ absl::StatusOr<v1::ValidateResponse> Validate(const Classifier& classifier,
                                 : promise.error().upper());
   result.set_outcome(result.error().outcome());
   if (!settings.has_good_label()) return result;
-  *result.mutable_escape() =
-      RateByPart(escapes, LimitIf(settings.has_max_escape(), settings.max_escape()));
+  // As in a verdict, a limit on one of these implies one on the other.
+  const ByMistake<double> limits = LimitsOf(settings);
+  *result.mutable_escape() = RateByPart(escapes, LimitIf(HasRateLimits(settings), limits[kEscape]));
   *result.mutable_overkill() =
-      RateByPart(overkills, LimitIf(settings.has_max_overkill(), settings.max_overkill()));
+      RateByPart(overkills, LimitIf(HasRateLimits(settings), limits[kOverkill]));
   result.set_outcome(
       std::max({result.outcome(), result.escape().outcome(), result.overkill().outcome()}));
   return result;

@@ -229,6 +229,16 @@ class Handlers final : public Service {
                             });
   }
 
+  grpc::Status ExportModel(Context* context, const v1::ExportModelRequest* request,
+                           grpc::ServerWriter<v1::ExportModelResponse>* writer) override {
+    return AuthorizedAs(context, Permission::kReadStation, request->station(),
+                        [&](const Caller& caller) {
+                          const auto cancel = CancelOnRevocation(context, caller);
+                          return forewarn::ExportModel(backend_, *request, SendingTo(writer),
+                                                       Abandoned(context, caller));
+                        });
+  }
+
   grpc::Status CreateCalibration(Context* context,
                                  grpc::ServerReader<v1::CreateCalibrationRequest>* reader,
                                  v1::CreateCalibrationResponse* response) override {

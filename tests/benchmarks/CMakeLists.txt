@@ -7,6 +7,6 @@ target_compile_definitions(learner_benchmark PRIVATE FOREWARN_CLI="$<TARGET_FILE
 add_dependencies(learner_benchmark forewarn)
 
 forewarn_program(load-benchmark
-  SOURCES load_calls.cc load_limits.cc load_main.cc load_stations.cc
+  SOURCES load_calls.cc load_limits.cc load_main.cc load_predictions.cc load_stations.cc
   DEPS forewarn_common forewarn_measure forewarn_messages forewarn_rpc forewarn_server_process
     forewarn_simulator forewarn_stations forewarn_storage forewarn_test_api fmt::fmt)

@@ -33,6 +33,7 @@ void BenchmarkLargest();
 void BenchmarkLimits();
 void BenchmarkMemory();
 void BenchmarkPlant();
+void BenchmarkPredictions();
 void Soak(int minutes);
 
 }  // namespace forewarn

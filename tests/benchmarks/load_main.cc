@@ -43,17 +43,17 @@ Simulation SimulateLine(int sample_count, int feature_count) {
 
 int main(int argc, char** argv) {
   const std::map<std::string, std::function<void()>> parts = {
-      {"ingest", forewarn::BenchmarkIngest},   {"latency", forewarn::BenchmarkLatency},
-      {"calls", forewarn::BenchmarkCalls},     {"large", forewarn::BenchmarkLargeStations},
-      {"largest", forewarn::BenchmarkLargest}, {"limits", forewarn::BenchmarkLimits},
-      {"memory", forewarn::BenchmarkMemory},   {"plant", forewarn::BenchmarkPlant},
-      {"soak", [] { forewarn::Soak(30); }}};
+      {"ingest", forewarn::BenchmarkIngest},       {"latency", forewarn::BenchmarkLatency},
+      {"calls", forewarn::BenchmarkCalls},         {"large", forewarn::BenchmarkLargeStations},
+      {"largest", forewarn::BenchmarkLargest},     {"limits", forewarn::BenchmarkLimits},
+      {"memory", forewarn::BenchmarkMemory},       {"plant", forewarn::BenchmarkPlant},
+      {"predict", forewarn::BenchmarkPredictions}, {"soak", [] { forewarn::Soak(30); }}};
   const std::vector<std::string> names(argv + 1, argv + argc);
   if (names.empty() ||
       !std::ranges::all_of(names, [&](auto& name) { return parts.contains(name); })) {
-    fmt::print(
-        stderr,
-        "usage: load-benchmark (ingest|latency|calls|large|largest|limits|memory|plant|soak)...\n");
+    fmt::print(stderr,
+               "usage: load-benchmark "
+               "(ingest|latency|calls|large|largest|limits|memory|plant|predict|soak)...\n");
     return 1;
   }
   // Each simulated station has a connection of its own.

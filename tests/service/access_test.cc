@@ -47,6 +47,13 @@ absl::Status Watch(Api& api) {
   return reader->Read(&response) ? absl::OkStatus() : FromGrpc(reader->Finish());
 }
 
+absl::Status ExportModel(Api& api) {
+  grpc::ClientContext context;
+  v1::ExportModelRequest request;
+  request.set_station("line");
+  return FromGrpc(api.stub().ExportModel(&context, request)->Finish());
+}
+
 std::map<std::string, Rule> Rules() {
   return {
       {"CreateStation", Unary("s", &Stub::CreateStation)},
@@ -68,6 +75,7 @@ std::map<std::string, Rule> Rules() {
       {"CompareLearners", Unary("so", &Stub::CompareLearners)},
       {"Predict", Unary("so", &Stub::Predict, "batch { station: 'line' }")},
       {"Validate", {"so", [](Api& api) { return api.Validate("line", ToySamples(1)).status(); }}},
+      {"ExportModel", {"so", ExportModel}},
       {"SuggestSamples",
        {"s", [](Api& api) { return api.Suggest("line", ToySamples(1)).status(); }}},
       {"CreateCalibration", {"", Calibrate}},

@@ -40,6 +40,11 @@ forewarn_program(labelling_study
     forewarn_learners forewarn_measure forewarn_messages forewarn_model forewarn_rules
     forewarn_statistics forewarn_table forewarn_verdict fmt::fmt)
 
+forewarn_program(promise_study
+  SOURCES promise_main.cc
+  DEPS forewarn_calibration forewarn_campaigns forewarn_corpus forewarn_known_floors forewarn_model
+    forewarn_rules forewarn_statistics forewarn_table forewarn_verdict fmt::fmt)
+
 find_package(CLI11 CONFIG REQUIRED)
 forewarn_program(challenger_study
   SOURCES challengers_main.cc

@@ -14,6 +14,7 @@ Command CompareCommand();
 Command DeleteCommand();
 Command ExportCommand();
 Command HistoryCommand();
+Command ModelCommand();
 Command NextCommand();
 Command PredictCommand();
 Command RelabelCommand();

@@ -15,6 +15,7 @@
 #include "client/cli/offline/commands.h"
 #include "client/cli/output.h"
 #include "client/cli/output_file.h"
+#include "client/cli/save_model.h"
 #include "client/cli/setting_names.h"
 #include "client/cli/setting_options.h"
 #include "client/cli/shared_options.h"
@@ -23,6 +24,7 @@
 #include "client/cli/upload.h"
 #include "client/views/html/report.h"
 #include "client/views/station_text.h"
+#include "common/invalid.h"
 #include "common/status_macros.h"
 #include "proto/settings.h"
 #include "server/rpc/server.h"
@@ -38,6 +40,7 @@ struct AnalyzeOptions {
     AddThreads(list, threads);
     list.AddPath("--report", report, "Also write the result as one HTML page");
     list.AddPath("--suspects", suspects, "Also write all suspect labels, with their lines, as CSV");
+    list.AddPath("--model", model, "Also save the classifier as an ONNX file");
     list.AddPath("--next", next,
                  "Also write the unlabelled rows that are best labelled next, as CSV");
     AddSuggestionCount(list, count);
@@ -49,6 +52,7 @@ struct AnalyzeOptions {
   FileOptions file;
   std::optional<int> threads;
   std::string report;
+  std::string model;
   std::string suspects;
   std::string next;
   std::optional<int> count;
@@ -116,6 +120,8 @@ absl::Status Analyze(const Context& context, const AnalyzeOptions& options) {
   FOREWARN_ASSIGN_OR_RETURN(const auto page, OpenResult("--report", options.report, options));
   FOREWARN_ASSIGN_OR_RETURN(const auto sheet, OpenResult("--suspects", options.suspects, options));
   FOREWARN_ASSIGN_OR_RETURN(const auto next, OpenResult("--next", options.next, options));
+  if (options.model == "-") return Invalid("--model needs the name of a file");
+  FOREWARN_ASSIGN_OR_RETURN(const auto model, OpenResult("--model", options.model, options));
   const v1::Station empty;
   FOREWARN_ASSIGN_OR_RETURN(Input input, LoadInputToStore(options.file, options.settings, empty));
   FOREWARN_RETURN_IF_ERROR(CheckFits(input, empty));
@@ -143,6 +149,11 @@ absl::Status Analyze(const Context& context, const AnalyzeOptions& options) {
   if (!context.json && !quiet) {
     Tell("");
     Print(views::StationText(station, StandardOutput(), line_of));
+  }
+  if (model != nullptr) {
+    FOREWARN_RETURN_IF_ERROR(
+        SaveModel(client, About<v1::ExportModelRequest>(name), *model).status());
+    Tell(fmt::format("Wrote the classifier to {}.", options.model));
   }
   if (page == nullptr) return absl::OkStatus();
   FOREWARN_ASSIGN_OR_RETURN(views::AuditRecord record, FetchAuditRecord(client, station));

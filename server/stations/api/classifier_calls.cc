@@ -6,11 +6,13 @@
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_join.h"
 #include "common/invalid.h"
 #include "common/number_format.h"
 #include "common/status_macros.h"
 #include "proto/limits.h"
 #include "proto/rules.h"
+#include "server/model/onnx/onnx_file.h"
 #include "server/model/validation.h"
 #include "server/stations/api/backend.h"
 #include "server/stations/api/requests.h"
@@ -145,6 +147,32 @@ absl::Status Validate(Backend& backend, v1::ValidateRequest request,
                          {.stored_ids = stored_ids,
                           .skip_seen = skip_seen,
                           .effort = {.threads = backend.scheduling.threads, .stop = {}}}));
+  return absl::OkStatus();
+}
+
+absl::Status ExportModel(Backend& backend, const v1::ExportModelRequest& request,
+                         absl::FunctionRef<absl::Status(const v1::ExportModelResponse&)> send,
+                         absl::FunctionRef<bool()> abandoned) {
+  constexpr size_t kModelChunkBytes = kMaxMessageBytes / 4;
+  WantedClassifier wanted = {request.station(), OnnxLearners()};
+  if (!request.learner().empty()) {
+    if (std::ranges::count(wanted.learners, request.learner()) == 0) {
+      return Invalid("{} cannot be saved; the learners that can are {}", Quoted(request.learner()),
+                     absl::StrJoin(wanted.learners, ", "));
+    }
+    wanted.learners = {request.learner()};
+  }
+  FOREWARN_ASSIGN_OR_RETURN(const StationClassifier found,
+                            GetClassifier(backend, wanted, abandoned));
+  FOREWARN_ASSIGN_OR_RETURN(const std::string file, ToOnnx(*found.classifier));
+  v1::ExportModelResponse response;
+  response.set_total_bytes(std::ssize(file));
+  *response.mutable_promise() = found.classifier->promise();
+  for (size_t sent = 0; sent < file.size(); sent += kModelChunkBytes) {
+    response.set_chunk(file.substr(sent, kModelChunkBytes));
+    FOREWARN_RETURN_IF_ERROR(send(response));
+    response.clear_promise();
+  }
   return absl::OkStatus();
 }
 

@@ -28,4 +28,8 @@ absl::Status Validate(Backend& backend, v1::ValidateRequest request,
                       absl::FunctionRef<bool(v1::ValidateRequest&)> read,
                       v1::ValidateResponse& response, absl::FunctionRef<bool()> abandoned);
 
+absl::Status ExportModel(Backend& backend, const v1::ExportModelRequest& request,
+                         absl::FunctionRef<absl::Status(const v1::ExportModelResponse&)> send,
+                         absl::FunctionRef<bool()> abandoned);
+
 }  // namespace forewarn
