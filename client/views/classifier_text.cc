@@ -4,16 +4,13 @@
 
 #include <cmath>
 
+#include "client/views/wording.h"
 #include "common/number_format.h"
 #include "proto/rules.h"
 #include "proto/settings.h"
 
 namespace forewarn::views {
 namespace {
-
-std::string ExpectedRate(const v1::Bounded& rate) {
-  return PercentRange(rate.predicted(), rate.lower(), rate.upper());
-}
 
 Cell OutcomeCell(v1::Outcome outcome) {
   if (outcome == v1::OUTCOME_CONFIRMED) return {"confirmed", Tone::kGood};
@@ -39,10 +36,10 @@ std::string DescribePromise(const v1::Promise& promise) {
     text += fmt::format(" A part passes if its score for {} is at least {:.4g}.",
                         Quoted(promise.settings().good_label()), promise.threshold());
   }
-  text += fmt::format(" Expect an error of {}", ExpectedRate(promise.error()));
+  text += fmt::format(" Expect an error of {}", WithBounds(promise.error()));
   if (promise.has_escape()) {
-    text += fmt::format(", escapes of {} and overkill of {}", ExpectedRate(promise.escape()),
-                        ExpectedRate(promise.overkill()));
+    text += fmt::format(", escapes of {} and overkill of {}", WithBounds(promise.escape()),
+                        WithBounds(promise.overkill()));
   }
   if (promise.learner() != promise.recommended_learner()) {
     return text + fmt::format(". These bounds are its own; the verdict speaks of {}.",

@@ -54,7 +54,7 @@ void AddCost(const v1::Station& station, const v1::Checkpoint& checkpoint,
   }
   if (checkpoint.diagnosis().has_budget()) {
     facts.push_back({"Samples needed", SamplesInAll(checkpoint.diagnosis().budget()),
-                     "In all, to prove the limits at the rates seen so far."});
+                     "In all, to prove that the limits are met."});
   } else if (checkpoint.has_samples_needed() && !checkpoint.recommendation().has_threshold()) {
     facts.push_back({"More samples needed", MoreSamples(checkpoint.samples_needed()),
                      "On top of those at hand, to reach the target."});

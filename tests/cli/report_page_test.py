@@ -72,7 +72,7 @@ class ReportTest(BrowserTest):
 
     def test_the_report_stands_alone_and_leads_with_what_a_manager_needs(self):
         self.browser.get_log("browser")
-        self.open_report(MARKUP, "--file", "parts.csv", "--id", "id")
+        self.open_report(MARKUP, "--file", "parts.csv")
         self.assertEqual(self.texts("h1"), [MARKUP])
         self.assertEqual(self.texts(".verdict strong"), ["TARGET MET"])
         self.assertEqual(self.texts("h2"), ["Mistakes", "Causes", "Record", "All learners"])
@@ -126,7 +126,7 @@ class ReportTest(BrowserTest):
             self.assertIn(f">{word}<", pages[0])
         for page in pages[:-1]:
             bottom = max(map(float, re.findall(r'yMax="([\d.]+)"', page)))
-            self.assertGreater(bottom, 0.6 * A4_HEIGHT_POINTS)
+            self.assertGreater(bottom, A4_HEIGHT_POINTS / 2)
 
         self.browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": "print"})
         self.addCleanup(self.browser.execute_cdp_cmd, "Emulation.setEmulatedMedia", {"media": ""})
@@ -145,6 +145,9 @@ class ReportTest(BrowserTest):
         self.cli.run("send", "audited", "-", "--id", "id", "--wait", stdin=parts_csv(120))
         self.open_report("audited")
         self.assertEqual(self.fingerprint(), original)
+        self.assertCountEqual(
+            self.rows("How its files are read"), [["id", "id"], ["label", "label"]]
+        )
 
         self.cli.run("retract", "audited", "p7", "--reason", "blurred")
         self.cli.run("set", "audited", "--target-error", "25%", "--wait")

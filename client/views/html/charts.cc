@@ -73,14 +73,15 @@ std::string CurveHtml(const CurveChart& chart) {
              fmt::format("{} with {} samples", Percent(point.error), Count(point.size)));
   }
   plot.Line("measured", measured);
-  if (chart.target) {
-    MarkRate(plot, 0, *chart.target / chart.axis.top(), "target " + ExactPercent(*chart.target));
-  }
+  const double target = chart.target.value_or(0) / chart.axis.top();
+  if (chart.target) MarkRate(plot, 0, target, "target " + ExactPercent(*chart.target));
   const CurveChart::Point& last = chart.forecast.back();
   plot.Line("whisker", {band.front(), band.back()});
   plot.Dot("forecast", forecast.back(), "final error");
-  plot.Label("forecast", band.back(),
-             fmt::format("{} at {}", Percent(last.error), Count(last.size)));
+  // The label goes above the band, and above a target that would run through it there.
+  Plot::Point label = band.back();
+  if (target > label.y && target < label.y + 0.15) label.y = target;
+  plot.Label("forecast", label, fmt::format("{} at {}", Percent(last.error), Count(last.size)));
   return plot.Html();
 }
 

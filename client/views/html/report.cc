@@ -77,7 +77,8 @@ std::string MistakesHtml(const v1::Settings& settings, const v1::Checkpoint& che
          SectionHtml(ConfusionSection(diagnosis));
 }
 
-std::string CausesHtml(const v1::Checkpoint& checkpoint, const LineOfSample& line_of) {
+std::string CausesHtml(const v1::Station& station, const v1::Checkpoint& checkpoint,
+                       const LineOfSample& line_of) {
   const v1::Diagnosis& diagnosis = checkpoint.diagnosis();
   const std::string chart = ForwardErrorsHtml(checkpoint);
   Section over_time = DriftSection(diagnosis.drift());
@@ -88,7 +89,7 @@ std::string CausesHtml(const v1::Checkpoint& checkpoint, const LineOfSample& lin
         "the first quarter has none. The bars differ by {} than chance explains.",
         diagnosis.forward().swings() ? "more" : "no more"));
   }
-  return SectionHtml(over_time, chart) +
+  return SectionHtml(FeaturesSection(station.feature_ranking())) + SectionHtml(over_time, chart) +
          SectionHtml(OperatorsSection(diagnosis.review(), SIZE_MAX)) +
          SectionHtml(DisputesSection(diagnosis.review(), SIZE_MAX)) +
          SectionHtml(SuspectsSection(diagnosis.review(), SIZE_MAX, line_of));
@@ -121,8 +122,7 @@ std::string ArticleHtml(const v1::Station& station, const AuditRecord* record,
   if (checkpoint != nullptr) {
     html += SummaryHtml(station, *checkpoint) +
             ChapterHtml("Mistakes", MistakesHtml(station.settings(), *checkpoint)) +
-            ChapterHtml("Causes", SectionHtml(FeaturesSection(station.feature_ranking())) +
-                                      CausesHtml(*checkpoint, line_of));
+            ChapterHtml("Causes", CausesHtml(station, *checkpoint, line_of));
   }
   std::string audit;
   if (record != nullptr) {
