@@ -55,7 +55,7 @@ class BrowserTest(unittest.TestCase):
             options.add_argument(flag)
         options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
         options.ignore_local_proxy_environment_variables()
-        driver = Service(shutil.which("chromedriver"))
+        driver = Service(shutil.which("chromedriver") or "chromedriver")
         cls.browser = webdriver.Chrome(service=driver, options=options)
         cls.addClassCleanup(cls.browser.quit)
 
