@@ -45,7 +45,7 @@ class Budgeter {
         *std::ranges::find(candidates_, point.threshold(), &Candidate::threshold);
     const ByMistake<double> held_out = {point.escape().rate(), point.overkill().rate(),
                                         point.error().rate()};
-    for (const Mistake kind : kMistakes) {
+    for (const Mistake kind : kMistakeKinds) {
       flattery_[kind] = std::max(0.0, held_out[kind] - chosen.all[kind].rate());
       yields_[kind] = chosen.all[kind].total / measured_;
     }
@@ -104,7 +104,7 @@ class Budgeter {
     const double growth =
         std::max(1.0, std::min<double>(samples, kLargestCalibratedPlan) / measured_);
     ByMistake<Tally> expected;
-    for (const Mistake kind : kMistakes) {
+    for (const Mistake kind : kMistakeKinds) {
       const Tally& seen = candidate.all[kind];
       const double inflation = candidate.inflations[kind];
       const double rate = seen.rate() + flattery_[kind] / std::sqrt(growth);
@@ -118,7 +118,7 @@ class Budgeter {
 
   static bool Proves(const ByMistake<Tally>& tallies, const ByMistake<double>& limits) {
     return std::ranges::all_of(
-        kMistakes, [&](Mistake kind) { return IsProvenWithin(tallies[kind], limits[kind]); });
+        kMistakeKinds, [&](Mistake kind) { return IsProvenWithin(tallies[kind], limits[kind]); });
   }
 
   const std::vector<Candidate> candidates_;

@@ -27,7 +27,7 @@ std::vector<Candidate> ListCandidates(const v1::LearnerEvidence& learner) {
                               ? Tally()
                               : parts(counts.fair_defect_escapes(i), counts.fair_defect_parts());
       candidate.slices.push_back({escapes + drawn, overkills, escapes + overkills + mistypes});
-      for (const Mistake kind : kMistakes) {
+      for (const Mistake kind : kMistakeKinds) {
         candidate.all[kind] = candidate.all[kind] + candidate.slices.back()[kind];
       }
     }

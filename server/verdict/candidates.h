@@ -11,10 +11,10 @@
 namespace forewarn {
 
 enum Mistake { kEscape, kOverkill, kError };
-inline constexpr std::array kMistakes = {kEscape, kOverkill, kError};
+inline constexpr std::array kMistakeKinds = {kEscape, kOverkill, kError};
 
 template <typename Value>
-using ByMistake = std::array<Value, kMistakes.size()>;
+using ByMistake = std::array<Value, kMistakeKinds.size()>;
 
 // One learner at one threshold.
 struct Candidate {

@@ -23,7 +23,7 @@ class Chooser {
  public:
   Chooser(std::span<const Candidate> candidates, const ByMistake<double>& limits)
       : candidates_(candidates), limits_(limits) {
-    for (const Mistake kind : kMistakes) {
+    for (const Mistake kind : kMistakeKinds) {
       const double total = candidates.front().all[kind].total;
       provable_[kind] = LargestCountWithin(UpperBound, total, limits[kind]) / total;
     }
@@ -52,7 +52,7 @@ class Chooser {
     double of_provable = kEnoughRoom;
     double of_limit = kEnoughRoom;
     double rates = 0;
-    for (const Mistake kind : kMistakes) {
+    for (const Mistake kind : kMistakeKinds) {
       const double rate =
           Handicapped(candidate.all[kind] - left_out[kind], candidate.inflations[kind]);
       proven = proven && rate <= provable_[kind] + kTiny;
@@ -73,13 +73,13 @@ class Chooser {
 bool WithinReach(std::span<const Candidate> candidates, const ByMistake<double>& limits,
                  const Growth& growth) {
   ByMistake<double> most;
-  for (const Mistake kind : kMistakes) {
+  for (const Mistake kind : kMistakeKinds) {
     most[kind] = LargestCountWithin(LowerBound, candidates.front().all[kind].total,
                                     limits[kind] / std::max(growth.LowestShare(), 1e-9));
   }
   return std::ranges::any_of(candidates, [&](const Candidate& candidate) {
     return std::ranges::all_of(
-        kMistakes, [&](Mistake kind) { return candidate.all[kind].count <= most[kind]; });
+        kMistakeKinds, [&](Mistake kind) { return candidate.all[kind].count <= most[kind]; });
   });
 }
 
@@ -103,7 +103,7 @@ void JudgeLimits(const v1::Evidence& evidence, const v1::Settings& settings,
   ByMistake<Tally> held_out;
   for (size_t slice = 0; slice < best.slices.size(); ++slice) {
     const Candidate& chosen = chooser.BestWithout(slice);
-    for (const Mistake kind : kMistakes)
+    for (const Mistake kind : kMistakeKinds)
       held_out[kind] = held_out[kind] + chosen.slices[slice][kind];
   }
 
@@ -113,7 +113,7 @@ void JudgeLimits(const v1::Evidence& evidence, const v1::Settings& settings,
   ByMistake<int> needed = {};
   bool met = true;
   bool on_track = true;
-  for (const Mistake kind : kMistakes) {
+  for (const Mistake kind : kMistakeKinds) {
     const auto [fewest, most] = std::minmax(held_out[kind].count, best.all[kind].count);
     const double inflation = best.inflations[kind];
     rates[kind] = ForecastRate({held_out[kind], fewest, most, inflation},
