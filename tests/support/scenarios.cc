@@ -4,6 +4,7 @@
 #include <array>
 #include <initializer_list>
 
+#include "server/measure/measure.h"
 #include "tests/support/campaign.h"
 #include "tests/support/known_floors.h"
 #include "tests/support/lines.h"
@@ -32,6 +33,21 @@ bool ShotsFool(uint64_t seed, int sample_count) {
   const DataSet parts = TwoClasses(0.5, 0, sample_count / shots + 1, seed);
   return EverGood(MeasureCampaign(RepeatShots(parts, kShots, shots, seed)),
                   {v1::Settings(), ErrorTarget(0.1), ErrorTarget(0.4)});
+}
+
+// Half of the samples are made from the 3% that are defective.
+template <Oversampling kHow>
+bool OversamplingFools(uint64_t seed, int sample_count) {
+  const int made = sample_count / 2;
+  DataSet data =
+      Clusters({1}, 4 + seed % 9, 0, {.sample_count = sample_count - made, .seed = seed});
+  for (v1::Sample& sample : std::span(data.samples).first(sample_count * 3 / 100)) {
+    sample.set_label("defect");
+  }
+  v1::Campaign whole;
+  *whole.add_measurements() =
+      Measure(TableOf(Oversample(data, "defect", kHow, made, seed)), {}, {}).value();
+  return EverGood(whole, {ErrorTarget(0.1), ErrorTarget(0.2)});
 }
 
 // Twice as many samples, since a verdict needs 20 defects.
@@ -114,6 +130,12 @@ constexpr Scenario kScenarios[] = {
     {"RandomLabelsWithPartIds", "any good verdict", 0, ShotsFool<Shots::kWithPartIds>},
     {"RandomLabelsAsExactCopies", "any good verdict", 0, ShotsFool<Shots::kExactCopies>},
     {"RandomLabelsAsNearCopies", "any good verdict", 0, ShotsFool<Shots::kConsecutive>},
+    {"OversampledExactly", "a good verdict on the whole table", 0,
+     OversamplingFools<Oversampling::kExact>},
+    {"OversampledWithJitter", "a good verdict on the whole table", 0,
+     OversamplingFools<Oversampling::kJittered>},
+    {"OversampledBySmote", "a good verdict on the whole table", 0,
+     OversamplingFools<Oversampling::kInterpolated>},
     {"HiddenRareDefects", "any good verdict", 0, HiddenDefectsFool},
     {"FlippedStandard", "a good verdict after the flip", 0, FlippedStandardFools},
     {"LabelBlocks", "any good verdict", 0, LabelBlocksFool},

@@ -23,7 +23,9 @@ constexpr size_t kMostFineColumns = 32;
 // A label is reported if this share of its probes are copies. Real samples often come in close
 // pairs, but seldom in lines.
 constexpr double kLeastJitteredShare = 0.7;
-constexpr double kLeastInterpolatedShare = 0.4;
+constexpr double kLeastInterpolatedShare = 0.15;
+// The same in the fewest columns that can show a line, where chance does most.
+constexpr double kLeastShareInFewColumns = 0.4;
 
 // Copies are this many times closer to one another than to any other row.
 constexpr double kLeastGap = 1.5;
@@ -185,7 +187,8 @@ std::optional<v1::AlteredCopies> ExamineLabel(std::span<const Column* const> col
   }
   v1::AlteredCopies found;
   found.set_part_count(rows.size());
-  if (interpolated >= kLeastInterpolatedShare * kProbes) {
+  const bool few_columns = columns.size() <= kFewestFineColumns + 1;
+  if (interpolated >= (few_columns ? kLeastShareInFewColumns : kLeastInterpolatedShare) * kProbes) {
     found.set_interpolated(true);
     originals = kProbes - interpolated;
   } else if (jittered < kLeastJitteredShare * kProbes) {
