@@ -36,6 +36,8 @@ std::string DescribePromise(const v1::Promise& promise) {
     text += fmt::format(" A part passes if its score for {} is at least {:.4g}.",
                         Quoted(promise.settings().good_label()), promise.threshold());
   }
+  if (promise.verdict() == v1::VERDICT_TOO_EARLY)
+    return text + " It is too early to say how well it will do.";
   text += fmt::format(" Expect an error of {}", WithBounds(promise.error()));
   if (promise.has_escape()) {
     text += fmt::format(", escapes of {} and overkill of {}", WithBounds(promise.escape()),

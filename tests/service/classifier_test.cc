@@ -78,6 +78,18 @@ TEST_F(PredictTest, NewLimitsBringTheirThreshold) {
   EXPECT_EQ(promise.threshold(), api.Get("line").recommendation().threshold());
 }
 
+TEST_F(PredictTest, NoClassifierAnswersOnceItsColumnsHaveMoved) {
+  const auto add = [&](const std::string& type) {
+    Must(api.Call(&Stub::UpdateStation,
+                  "station: 'line' add_features { name: 'tool' type: FEATURE_TYPE_" + type + " }"));
+  };
+  Must(api.Add("line", ToySamples(100)));
+  add("NUMERIC");
+  const int revision = Ask(true).promise().revision();
+  add("NOMINAL");
+  EXPECT_GT(Ask(false).promise().revision(), revision);
+}
+
 TEST_F(PredictTest, BadRequestsNameTheirFault) {
   Must(api.Add("line", ToySamples(100)));
   const auto changed = [&](void (*change)(v1::Batch&)) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <span>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -27,6 +28,16 @@ struct Look {
   absl::Status failure;
 };
 
+// Features may be added at the end, but one that changes its type moves the values of others.
+bool TakesFeatures(const Classifier& classifier, std::span<const v1::Feature> features) {
+  const std::span<const v1::Feature> known = classifier.coder().features();
+  return known.size() <= features.size() &&
+         std::ranges::equal(known, features.first(known.size()),
+                            [](const v1::Feature& a, const v1::Feature& b) {
+                              return a.name() == b.name() && a.type() == b.type();
+                            });
+}
+
 // Lowers `due` to the size of the station's newest checkpoint.
 absl::Status LookAndStartTraining(Backend& backend, Sql& sql, const WantedClassifier& wanted,
                                   int& due, Look& look) {
@@ -42,6 +53,10 @@ absl::Status LookAndStartTraining(Backend& backend, Sql& sql, const WantedClassi
   look.kept.features = ReadFeatures(sql, row.id);
   look.awaits_checkpoint = !current.Covers(wanted.newest ? due : 1);
   look.kept.classifier = backend.classifiers.Find(look.key);
+  if (look.kept.classifier != nullptr &&
+      !TakesFeatures(*look.kept.classifier, look.kept.features)) {
+    look.kept.classifier = nullptr;
+  }
   if (look.kept.classifier != nullptr) {
     const v1::Promise& promise = look.kept.classifier->promise();
     look.kept.outdated = current.outdated || promise.revision() != row.revision ||

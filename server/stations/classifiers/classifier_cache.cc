@@ -114,6 +114,7 @@ void ClassifierCache::Run(const Key& key, const std::shared_ptr<Job>& job) {
 
 void ClassifierCache::EvictLocked(uint64_t most_bytes) {
   std::vector<Entry*> newest_first;
+  newest_first.reserve(entries_.size());
   for (auto& [key, entry] : entries_) newest_first.push_back(&entry);
   std::ranges::sort(newest_first, std::greater(), &Entry::last_use);
   uint64_t bytes = 0;
