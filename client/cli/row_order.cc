@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "absl/container/flat_hash_set.h"
 #include "client/files/parse/source.h"
@@ -29,6 +31,60 @@ bool HasLabelBlocks(std::span<const v1::Sample> samples) {
         row > 0 && !part.empty() && part == samples[row - 1].part() ? group_of[row - 1] : row;
   }
   return ArrivesInLabelBlocks(table, group_of);
+}
+
+// How a numeric feature moves through rows in which each label has a single block.
+struct Movement {
+  // Within a label, nearby rows have like values.
+  bool slow = false;
+  // It moves no faster where the label changes.
+  bool runs_on = false;
+};
+
+Movement FindMovement(std::span<const v1::Sample> samples, int feature) {
+  // Rows this far apart are seldom shots of one part.
+  constexpr size_t kLag = 10;
+  struct Mean {
+    void Add(double value) {
+      if (!std::isnan(value)) mean += (value - mean) / ++count;
+    }
+    double mean = 0;
+    double count = 0;
+  };
+  std::map<std::string_view, Mean> levels;
+  for (const v1::Sample& sample : samples) levels[sample.label()].Add(sample.numbers(feature));
+  Mean product;
+  Mean squared_product;
+  Mean step_within;
+  Mean step_across;
+  for (size_t i = kLag; i < samples.size(); ++i) {
+    const double before = samples[i - kLag].numbers(feature);
+    const double now = samples[i].numbers(feature);
+    const bool within = samples[i - kLag].label() == samples[i].label();
+    (within ? step_within : step_across).Add((now - before) * (now - before));
+    if (!within) continue;
+    const double level = levels[samples[i].label()].mean;
+    product.Add((now - level) * (before - level));
+    squared_product.Add(std::pow((now - level) * (before - level), 2));
+  }
+  // The autocorrelation is above a half, and four standard errors above 0.
+  return {.slow = 2 * product.mean > step_within.mean &&
+                  product.mean > 4 * std::sqrt(squared_product.mean / product.count),
+          .runs_on = step_across.mean <= 4 * step_within.mean};
+}
+
+// A line that fails once, at the start or the end of a file, also has each label in one block. Its
+// slow features run on into the spell, whereas a sort key or a separate recording starts anew.
+bool IsPlainlySorted(std::span<const v1::Sample> samples) {
+  if (!IsSortedByLabel(samples)) return false;
+  int slow = 0;
+  int running_on = 0;
+  for (int feature = 0; feature < samples[0].numbers_size(); ++feature) {
+    const Movement movement = FindMovement(samples, feature);
+    slow += movement.slow;
+    running_on += movement.slow && movement.runs_on;
+  }
+  return slow == 0 || 2 * running_on < slow;
 }
 
 // How many of the samples from `start` on are no exact copy of an earlier one.
@@ -84,7 +140,7 @@ absl::StatusOr<std::string> OrderRows(const FileOptions& options, uint64_t seed,
   };
   const std::span<const v1::Sample> unpicked(file.samples.begin(),
                                              std::ranges::find_if(file.samples, has_origin));
-  if (IsSortedByLabel(unpicked)) {
+  if (IsPlainlySorted(unpicked)) {
     ShuffleParts(file.features, 0, file.samples);
     return "The rows are sorted by label, so they are taken in shuffled order.";
   }

@@ -55,6 +55,11 @@ class StepChooser {
                    fmt::format("{}--max-escape RATE --max-overkill RATE",
                                reason.has_other_label() ? "" : "--good-label LABEL "));
       case v1::REASON_LABEL_BLOCKS:
+        // Times show whether the order is the line's, so the file's reader has already said it.
+        if (std::ranges::count(station_.column_mapping().columns(), v1::COLUMN_ROLE_TIME,
+                               &v1::MappedColumn::role) > 0) {
+          break;
+        }
         return ReadAgain("If the file is merely grouped by label", "--shuffle");
       case v1::REASON_LEAK:
       case v1::REASON_LEAKING_FEATURE:

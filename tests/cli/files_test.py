@@ -1,6 +1,8 @@
 """Workbooks, the order of rows, and what a station remembers about its files."""
 
 import datetime
+import math
+import random
 import unittest
 
 import openpyxl
@@ -61,13 +63,14 @@ class FilesTest(unittest.TestCase):
         for sheet, label in ((book.active, "old"), (book.create_sheet("March run"), "new")):
             sheet.append(["width", "label"])
             sheet.append([2.5, label])
+        sheet.append([3.5, "new"])
         path = self.cli.folder / "parts.xlsx"
         book.save(path)
-        for options, phrase in (([], '"March run"; name'), (["--sheet", "3"], "no such sheet")):
+        for options, phrase in (([], "--sheet 'March run'"), (["--sheet", "3"], "no such sheet")):
             self.assertIn(phrase, self.cli.run("send", "line1", path, *options, code=1).stderr)
         self.cli.run("send", "line1", path, "--sheet", "march run")
         self.cli.run("send", "line1", path)
-        self.assertEqual([sample["label"] for sample in self.samples()], ["new"])
+        self.assertEqual([sample["label"] for sample in self.samples()], ["new"] * 2)
         path.write_bytes(path.read_bytes()[:900])
         self.assertIn("cut short", self.cli.run("send", "line1", path, code=1).stderr)
 
@@ -106,6 +109,35 @@ class FilesTest(unittest.TestCase):
         picked = [sample.get("origin") == "ORIGIN_PICKED" for sample in self.samples()]
         self.assertEqual(picked, [False] * 50 + [True] * 40)
         self.assertIn("90 already there", self.send(text).stdout)
+
+    def test_a_last_spell_of_failures_is_not_taken_for_a_sorted_file(self):
+        def file(heat):
+            rng = random.Random(1)
+            rows = (f"{heat(i) + rng.gauss(0, 1):.2f},{rng.random():.3f},{'ab'[i >= 140]}"
+                    for i in range(200))
+            return "\n".join(["heat,width,label", *rows])
+
+        def analyze(text, *options, code=0):
+            path = self.cli.write("parts.csv", text)
+            return self.cli.run("analyze", path, "--first", 5, *options, code=code).stderr
+
+        for heat in (lambda i: i / 8, lambda i: 5 * math.sin(i / 30)):
+            self.assertIn("--keep-order", analyze(file(heat), code=1))
+        # Two levels, a second sort key, and five shots of each part.
+        for heat in (lambda i: i // 140 * 3, lambda i: i % 140,
+                     lambda i: random.Random(i // 5).gauss(0, 9)):
+            self.assertIn("sorted by label", analyze(file(heat)))
+
+    def test_no_shuffle_is_offered_for_rows_in_the_order_of_time(self):
+        header, *rows = parts_csv(200).splitlines()
+        rows.sort(key=lambda row: row.endswith("bad"))
+        text = "\n".join([header, *rows[50:], *rows[:50]])
+        timed = with_column(text, "taken", lambda i: f"2024-03-01 {10 + i // 60}:{i % 60:02}")
+        for content, offered in ((text, True), (timed, False)):
+            path = self.cli.write("parts.csv", content)
+            shown = self.cli.run("analyze", path, "--target-error", "20%").stdout
+            self.assertIn("NEEDS_REVIEW", shown)
+            self.assertEqual("--shuffle" in shown, offered)
 
 
 if __name__ == "__main__":

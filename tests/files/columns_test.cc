@@ -203,6 +203,27 @@ TEST(Columns, UnitsThatCannotBeConvertedAreRefusedByName) {
             "slot:nominal width");
 }
 
+TEST(Columns, DurationsAreSecondsAndTimesOfDayAreNot) {
+  const auto file = [](const char* form) {
+    return Read(
+        WithColumn("cycle", [form](int i) { return fmt::format(fmt::runtime(form), i * 7 % 60); }));
+  };
+  const DataFile durations = file("0:02:{:02}.5");
+  EXPECT_EQ(Contents(durations).at(1), "127.5 7.5||ok");
+  EXPECT_EQ(FeatureList(file("14:02:{:02}")), "width");
+  ReadOptions options;
+  options.station_features = durations.features;
+  options.station_mapping = durations.mapping;
+  EXPECT_EQ(Contents(Read("cycle,width,label\n01:00:05,2,ok\n", options)).at(0), "3605 2||ok");
+}
+
+TEST(Columns, UnixTimesShowTheOrderUnderAnyName) {
+  EXPECT_TRUE(Read(WithColumn("logged", [](int i) {
+                return std::to_string(1'700'000'000 + 60 * i);
+              })).in_time_order);
+  EXPECT_FALSE(Read(WithColumn("logged", [](int i) { return std::to_string(i); })).in_time_order);
+}
+
 TEST(Columns, LimitsAmongFewGradesStayGrades) {
   const DataFile file =
       Read(WithColumn("pores", [](int i) { return i % 4 == 0 ? ">3" : std::to_string(i % 4); }));
@@ -285,7 +306,7 @@ TEST(OddRowTest, AsksAboutAOneHotLabelWithAnUnlabelledRow) {
 
 TEST(OddRowTest, RefusesABareNumberAmongPercentages) {
   const auto row = [](int i) { return fmt::format("{}%,{}", i % 7 * 9, i % 2 ? "good" : "bad"); };
-  ExpectRefusal(WithOddRow("share,label", row, "0.25,bad"), {"line 12", "0.25"});
+  ExpectRefusal(WithOddRow("share,label", row, "0.25,bad"), {"line 12", "mixes units", "0.25"});
 }
 
 TEST(OddRowTest, AColumnNamedLabelIsTheLabel) {

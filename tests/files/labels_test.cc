@@ -62,7 +62,7 @@ TEST(Labels, WordsForNotLabelledYetWait) {
 }
 
 TEST(Labels, WordsThatMayMeanItGetAQuestion) {
-  for (const std::string word : {"-1", "unknown", "None", "-", "999"}) {
+  for (const std::string word : {"-1", "-99", "unknown", "None", "-", "999", "offen"}) {
     const std::string text = WithLabels({"0", word, "1", word});
     ExpectRefusal(text, {"line 3", "\"kind\"", "--unlabelled=" + word, "--class=" + word});
     ReadOptions options;
@@ -77,6 +77,32 @@ TEST(Labels, WordsThatMayMeanItGetAQuestion) {
   }
 }
 
+TEST(Labels, AnyNewLabelThatFillsTheEndGetsAQuestion) {
+  const auto ending_in = [](const char* word) {
+    return WithRows("x,kind\n", [=](int i) {
+      return fmt::format("{}.5,{}", Draw(i, 99), i >= 120 ? word : i % 2 == 0 ? "dent" : "rust");
+    });
+  };
+  ExpectRefusal(ending_in("nevyplneno"), {"line 122", "--unlabelled=nevyplneno"});
+  EXPECT_EQ(Read(ending_in("scrap")).samples.size(), 200);
+  ReadOptions options;
+  options.unlabelled = {"nevyplneno"};
+  EXPECT_EQ(Read(ending_in("nevyplneno"), options).waiting.size(), 80);
+  options = {};
+  options.station_labels = {"dent", "rust"};
+  EXPECT_EQ(Read(ending_in("crack"), options).samples.size(), 200);
+}
+
+TEST(Labels, BlanksThatSortingPutAtTheEndGetAQuestion) {
+  const auto ending_in = [](const char* word) {
+    return WithRows("x,kind\n", [=](int i) {
+      return fmt::format("{}.5,{}", Draw(i, 99), i >= 60 ? word : i < 30 ? "dent" : "rust");
+    });
+  };
+  ExpectRefusal(ending_in(""), {"140 of 200", "--blank-label good"});
+  EXPECT_EQ(Read(ending_in("stain")).samples.size(), 200);
+}
+
 TEST(Labels, CountsOfDefectsGiveGoodAndDefect) {
   const auto file = [](int most) {
     return WithRows("x,dents,pores\n", [=](int i) {
@@ -87,6 +113,13 @@ TEST(Labels, CountsOfDefectsGiveGoodAndDefect) {
     return fmt::format("{}.5,{},{}", Draw(i, 99), i % 9 / 8, i % 7 / 6 * 2);
   };
   ExpectRefusal(WithRows("x,dents,pores\n", sparse), {"\"pores\"", "--defect-counts"});
+  for (const char* none : {"0", ""}) {
+    const auto flags = [none](int i) {
+      return fmt::format("{}.5,{},{}", Draw(i, 99), i % 9 == 0 ? "1" : none,
+                         i % 7 == 0 ? "1" : none);
+    };
+    ExpectRefusal(WithRows("x,dents,pores\n", flags), {"\"pores\"", "--defect-counts"});
+  }
   ReadOptions options;
   options.label = {"2-3"};
   EXPECT_EQ(Tally(Read(file(3), options)), "defect:75 good:125 and 0 waiting");

@@ -59,6 +59,11 @@ TEST(SavedForms, EachGivesTheCleanFilesSamplesAndIds) {
       {"aligned with spaces", Replaced({{",,", "  NaN "}, {",", "   "}, {"\n", " \n  "}})},
       {"NumPy", "# Line 4\n# " + Replaced({{",,", " nan "}, {",", " "}, {"1.5", "1.50e+00"}})},
       {"limits", kHeader + "Unit,mm,,\nLSL,0,,\nUpper limit,2000,,\n" + kRows},
+      {"limits in German", kHeader + "Sollwert,100,,\nOTG,2000,,\n" + kRows},
+      {"statistics", kClean + "Mittelwert,252.8,,\nStd dev,529.6,,\n"},
+      {"names merged down", "size,,mode,label\n" + kClean},
+      {"#WERT!", Replaced({{",,", ",#WERT!,"}})},
+      {"Err:502", Replaced({{",,", ",Err:502,"}})},
       {"Orange", kHeader + "c,continuous,fast slow,d\n,,,class\n" + kRows},
       {"#DIV/0!", Replaced({{",,", ",#DIV/0!,"}})},
       {"below a limit", Replaced({{"0.125", "<0.125"}, {"1200", "\u2265 1200"}})},
@@ -174,6 +179,8 @@ TEST(SavedForms, OrangeDeclaresTypesAndRoles) {
 TEST(SavedForms, ASampleThatStartsLikeALimitIsKept) {
   const auto side = [](int i) { return i % 2 == 0 ? "upper" : "lower"; };
   EXPECT_EQ(Read(WithColumn("side", side, 30)).samples.size(), 30);
+  const auto level = [](int i) { return i % 29 == 0 ? "low" : ""; };
+  EXPECT_EQ(Read(WithColumn("level", level, 30)).samples.size(), 30);
 }
 
 TEST(SavedForms, OptionsSettleIt) {

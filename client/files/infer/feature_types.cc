@@ -80,21 +80,22 @@ absl::Status PrepareFeature(ScannedTable& table, size_t column, const v1::Featur
   const ColumnContents::Occurrences& words = contents.words;
   if (words.count == 0) return table.ResolveDecimalMark(column, notes);
   const std::string_view word = table.Text(words.first_row, column);
-  if (!contents.unit.suffix.empty() && !FindUnit(word).empty()) {
+  if (!contents.unit.suffix.empty() && IsQuantity(word)) {
     return Invalid(
         "{}: the column mixes units, and {} cannot be converted to {}. Write them alike, or pass "
         "--ignore {}",
         table.Locate(words.first_row, column), Quoted(word), Quoted(contents.unit.suffix),
         ShellWord(feature.name()));
   }
-  return Invalid("{}: {} is not a number{}. Mend it, or pass --missing {} if it means no value{}",
-                 table.Locate(words.first_row, column), Quoted(word),
-                 words.count > 1 ? fmt::format(", nor are {} more cells", words.count - 1) : "",
-                 ShellWord(word),
-                 options.station_features.empty()
-                     ? fmt::format(", or --nominal {} if the column holds categories",
-                                   ShellWord(feature.name()))
-                     : "");
+  return Invalid(
+      "{}: {} is not a number{}. Mend it, or pass --missing {} if it means no value{}",
+      table.Locate(words.first_row, column), Quoted(word),
+      words.count > 1 ? fmt::format(", like {}", Counted(words.count - 1, "more cell")) : "",
+      ShellWord(word),
+      options.station_features.empty()
+          ? fmt::format(", or --nominal {} if the column holds categories",
+                        ShellWord(feature.name()))
+          : "");
 }
 
 }  // namespace forewarn::files

@@ -72,7 +72,8 @@ class RoleGuesser {
     if (!table_.raw().exported) {
       AssignByName(kOperatorField,
                    {"operator", "inspector", "annotator", "labeller", "labeler", "rater",
-                    "appraiser", "labelled by", "labeled by", "inspected by", "completed by"});
+                    "appraiser", "labelled by", "labeled by", "inspected by", "completed by",
+                    "reviewer", "grader", "checked by"});
       AssignByName(kLotField, {"lot", "batch"});
       if (!roles_.part) guessed_part = AssignPartByName();
     }
@@ -164,7 +165,10 @@ class RoleGuesser {
     }
     roles_.SetAside(column, found);
     if (found == kTimestamps) roles_.times.push_back(column);
-    if (found == kRowNumbers && NamesTime(table_.name(column))) clocks_.push_back(column);
+    if (found == kRowNumbers &&
+        (NamesTime(table_.name(column)) || IsClockReading(contents.values[0]))) {
+      clocks_.push_back(column);
+    }
   }
 
   size_t CountNamed(std::initializer_list<std::string_view> names) const {

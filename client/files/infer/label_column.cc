@@ -162,18 +162,15 @@ absl::Status CheckLastIsLabel(const ScannedTable& table, std::span<const size_t>
   if (table.row_count() < kRowsToJudge || !table.contents(last).all_numbers()) {
     return absl::OkStatus();
   }
-  // A single rare flag may well be the label, so flags must be rarer than counts to raise doubt.
-  const auto zeros = [&table](size_t column) {
-    return static_cast<double>(std::ranges::count(table.contents(column).values, 0)) /
-           table.row_count();
+  const auto is_sparse = [&table](size_t column) {
+    const ColumnContents& contents = table.contents(column);
+    const size_t marked = contents.numbers - std::ranges::count(contents.values, 0);
+    return contents.all_numbers() && marked * 4 < table.row_count();
   };
-  const size_t before = candidates[candidates.size() - 2];
-  const bool flags = ShareOfOnes(table.contents(last)) >= 0;
-  if (flags
-          ? zeros(last) > 0.99 && (ShareOfOnes(table.contents(before)) >= 0 || zeros(before) > 0.75)
-          : zeros(last) > 0.75 && zeros(before) > 0.75) {
+  if (std::ranges::all_of(candidates.last(2), is_sparse)) {
     return Invalid(
-        "the file ends in several columns of flags or counts, and the last, {}, is mostly 0. Name "
+        "the file ends in several columns of flags or counts, and the last, {}, is mostly 0 or "
+        "blank. Name "
         "the label with --label, or if the columns count defects, name them with --defect-counts",
         Quoted(table.name(last)));
   }
@@ -246,9 +243,7 @@ absl::StatusOr<std::vector<size_t>> FindLabelColumns(const ScannedTable& table,
     if (!SaysLabel(table, last)) FOREWARN_RETURN_IF_ERROR(CheckLastIsLabel(table, candidates));
     return std::vector{last};
   }
-  if (CouldBeClasses(table, last) && !EndsInSeries(table, candidates)) {
-    return AskWhich(table, likely[0], last);
-  }
+  if (CouldBeClasses(table, last) && !EndsInSeries(table, candidates)) likely.push_back(last);
   if (likely.size() > 1) return AskWhich(table, likely[0], likely[1]);
   return likely;
 }

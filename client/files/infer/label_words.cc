@@ -51,7 +51,12 @@ bool MayMeanUnlabelled(std::string_view label) {
   return label.starts_with("??") ||
          IsAnyOf(letters, {"unknown", "unk", "unsure", "uncertain", "unclear", "undecided",
                            "undefined", "unclassified", "unassigned", "unset", "skip", "skipped",
-                           "waiting", "review", "toreview", "tocheck", "999", "9999"});
+                           "waiting", "review", "toreview", "tocheck", "needsreview", "inreview",
+                           "awaitinginspection", "notset", "notrated", "unrated", "999", "9999",
+                           // German, French, Spanish, Italian, Chinese and Japanese.
+                           "offen", "ausstehend", "ungeprüft", "nichtgeprüft", "unbekannt",
+                           "enattente", "inconnu", "pendiente", "sinetiqueta", "desconocido",
+                           "inattesa", "未标注", "待定", "未判定", "未検査"});
 }
 
 }  // namespace forewarn::files

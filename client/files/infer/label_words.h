@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-// What the usual English labels mean. Letter case and punctuation make no difference.
+// What the usual labels mean. Letter case and punctuation make no difference.
 namespace forewarn::files {
 
 // Such as "ok" or "reject", which only an inspection's result is called.

@@ -33,12 +33,6 @@ bool AreDistinct(std::span<const double> values) {
   return std::ranges::all_of(values, [&seen](double value) { return seen.insert(value).second; });
 }
 
-// Unix time in seconds or milliseconds, from 2001 to 2096, or a date written as 20240131.
-bool IsClockReading(double value) {
-  return (value > 1e9 && value < 4e9) || (value > 1e12 && value < 4e12) ||
-         (value > 2e7 && value < 2.1e7) || (value > 2e13 && value < 2.1e13);
-}
-
 // Days since 1900, from 2009 to 2064.
 bool IsSpreadsheetDate(double value) { return value > 40'000 && value < 60'000; }
 
@@ -115,6 +109,11 @@ bool IsNearlyMonotone(std::vector<double> times) {
 }
 
 }  // namespace
+
+bool IsClockReading(double value) {
+  return (value > 1e9 && value < 4e9) || (value > 1e12 && value < 4e12) ||
+         (value > 2e7 && value < 2.1e7) || (value > 2e13 && value < 2.1e13);
+}
 
 bool FollowsTime(const ScannedTable& table, size_t column, std::span<const size_t> rows) {
   constexpr size_t kRowsToRead = 1000;

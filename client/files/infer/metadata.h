@@ -20,6 +20,9 @@ inline constexpr std::string_view kUnexplained = "serial numbers or remarks";
 // nothing for a real feature.
 std::string_view DetectMetadata(const ScannedTable& table, size_t column);
 
+// Unix time in seconds or milliseconds, from 2001 to 2096, or a date written as 20240131.
+bool IsClockReading(double value);
+
 // Whether the column's times rise or fall through the rows, give or take some jitter.
 bool FollowsTime(const ScannedTable& table, size_t column, std::span<const size_t> rows);
 

@@ -29,13 +29,28 @@ ScannedTable::ScannedTable(const RawTable& raw, const ReadOptions& options)
   }
 }
 
+// A clock would hardly stay within the hour after midnight and go back and forth.
+bool ScannedTable::HoldsDurations(size_t column) const {
+  constexpr double kHour = 3600;
+  if (raw_.headings[column].type != DeclaredType::kNone) return false;
+  std::vector<double> seconds;
+  for (size_t row = 0; row < row_count(); ++row) {
+    if (Text(row, column).empty()) continue;
+    if (seconds.emplace_back(ReadDuration(Text(row, column)).value_or(kHour)) >= kHour)
+      return false;
+  }
+  return !std::ranges::is_sorted(seconds) && !std::ranges::is_sorted(seconds, std::greater<>());
+}
+
 void ScannedTable::ReadWithUnit(size_t column) {
   ColumnContents& contents = columns_[column];
   Unit unit = FindUnit(WithoutLimitSign(Text(contents.words.first_row, column)));
-  if (unit.empty()) return;
+  if (HoldsDurations(column)) unit.suffix = kDurationUnit;
   for (const v1::MappedColumn& mapped : options_.station_mapping.columns()) {
-    if (!mapped.unit().empty() && mapped.name() == name(column)) unit.suffix = mapped.unit();
+    if (mapped.unit().empty() || mapped.name() != name(column)) continue;
+    if (!unit.empty() || mapped.unit() == kDurationUnit) unit.suffix = mapped.unit();
   }
+  if (unit.empty()) return;
   ColumnContents without_unit = std::exchange(contents, {});
   contents.unit = std::move(unit);
   for (size_t row = 0; row < row_count(); ++row) Add(row, column);

@@ -76,6 +76,7 @@ class ScannedTable {
 
  private:
   void Add(size_t row, size_t column);
+  bool HoldsDurations(size_t column) const;
   void ReadWithUnit(size_t column);
   void Reread(size_t column, char decimal_mark);
 

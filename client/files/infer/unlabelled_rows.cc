@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
 #include "client/files/infer/label_words.h"
 #include "client/files/infer/labels.h"
 #include "client/files/parse/text.h"
@@ -30,25 +31,51 @@ bool ShowsGoodLabel(const std::set<std::string>& classes, const ReadOptions& opt
 bool IsDoubtful(const std::string& label, std::set<std::string> classes,
                 const ReadOptions& options) {
   classes.erase(label);
-  if (label == "-1") {
+  const auto is_negative = [](const std::string& text) {
+    return text.size() > 1 && text[0] == '-' && absl::ascii_isdigit(text[1]);
+  };
+  if (is_negative(label)) {
     // Beside 1 alone, or beside other negative numbers, it is a class.
     classes.erase("1");
     classes.erase("+1");
-    return !classes.empty() && std::ranges::none_of(classes, [](const std::string& other) {
-      return other.starts_with('-');
-    });
+    return !classes.empty() && std::ranges::none_of(classes, is_negative);
   }
   // Without a good label beside them, these are that label.
   if (IsAnyOf(LabelKey(label), {"none", "-", "--", "."})) return ShowsGoodLabel(classes, options);
   return MayMeanUnlabelled(label);
 }
 
-// People label from the top, so blanks at the end are waiting. Many blanks in between may instead
-// be the good parts, on a sheet that names only defects.
+// People label from the top, so the rows that still wait are at the end, all alike, and the labels
+// above them are mixed. A sorted file ends in such a run too, but its labels are not mixed.
+struct LastRun {
+  explicit LastRun(std::span<const std::string> labels) : start(labels.size()) {
+    while (start > 0 && labels[start - 1] == labels.back()) --start;
+    std::set<std::string_view> earlier;
+    for (size_t row = 0; row < start; ++row) {
+      if (row > 0 && labels[row] == labels[row - 1]) continue;
+      returns += !earlier.insert(labels[row]).second;
+    }
+    is_long_and_new = start >= kManyRows && labels.size() - start >= kManyRows &&
+                      earlier.size() > 1 && !earlier.contains(labels.back());
+  }
+
+  bool looks_unlabelled() const { return is_long_and_new && returns >= kManyRows / 2; }
+  bool looks_sorted() const { return is_long_and_new && returns == 0; }
+
+  static constexpr size_t kManyRows = 20;
+  size_t start;
+  // How often a label comes back above the run.
+  size_t returns = 0;
+  bool is_long_and_new = false;
+};
+
+// Blanks at the end are waiting, unless sorting put them there. Many other blanks may instead be
+// the good parts, on a sheet that names only defects.
 absl::Status CheckBlanks(const ScannedTable& table, std::span<const size_t> columns,
                          const ReadOptions& options, const std::vector<std::string>& labels) {
-  size_t end = labels.size();
-  while (end > 0 && labels[end - 1].empty()) --end;
+  const LastRun run(labels);
+  const bool sorted = options.station_labels.empty() && run.looks_sorted();
+  const size_t end = labels.back().empty() && !sorted ? run.start : labels.size();
   std::vector<size_t> blanks;
   for (size_t row = 0; row < end; ++row) {
     const std::string_view cell = table.raw().at(row, columns[0]);
@@ -95,8 +122,14 @@ absl::Status SettleUnlabelledRows(const ScannedTable& table, std::span<const siz
     if (waits)
       notes.push_back(fmt::format("{} is taken to mean: not labelled yet.", Quoted(label)));
   }
+  // This needs no list of words. A running station must get a new kind of defect without a
+  // question.
+  const bool ends_unlabelled = options.station_labels.empty() &&
+                               LastRun(labels).looks_unlabelled() && !IsVerdictWord(labels.back());
   for (const std::string& label : classes) {
-    if (is_known(label) || !IsDoubtful(label, classes, options)) continue;
+    const bool doubtful =
+        (ends_unlabelled && label == labels.back()) || IsDoubtful(label, classes, options);
+    if (is_known(label) || !doubtful) continue;
     return Invalid(
         "{0}: {1} may mean \"not labelled yet\". If so, pass --unlabelled={2}. If it is a class, "
         "pass --class={2}",

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <span>
 
+#include "absl/strings/ascii.h"
 #include "client/files/parse/names.h"
 #include "client/files/parse/raw_table.h"
 #include "client/files/parse/text.h"
@@ -11,7 +12,7 @@
 namespace forewarn::files {
 namespace {
 
-constexpr size_t kMostFooterRows = 5;
+constexpr size_t kMostFooterRows = 10;
 
 // Whether the last of the rows is one of totals, or a remark below the table: a lone text that its
 // column has nowhere else.
@@ -71,13 +72,31 @@ std::string DescribeSkipped(const Cells& cells, std::span<const RawRow> rows) {
 
 }  // namespace
 
+bool HasCaption(const RawTable& raw, size_t row, size_t sample) {
+  const auto has_digit = [](std::string_view text) {
+    return std::ranges::any_of(text, absl::ascii_isdigit);
+  };
+  const size_t column = raw.cells.FirstFilled(raw.rows[row]);
+  const std::string_view word = raw.at(row, column);
+  const std::string_view usual = raw.at(sample, column);
+  // Among words, "upper" may just be a position.
+  if (has_digit(word) || IsMissing(word, {}) || (!usual.empty() && !has_digit(usual))) return false;
+  // In any language, such a row has a word where a number belongs, and stops short of the label.
+  const bool stops_short =
+      raw.cells.FilledWidth(raw.rows[row]) < raw.cells.FilledWidth(raw.rows[sample]);
+  return (NamesLimit(word) || (IsQuantity(usual) && stops_short)) &&
+         std::ranges::count(raw.rows, word,
+                            [&](const RawRow& other) { return raw.cells.at(other, column); }) == 1;
+}
+
 absl::Status KeepDataRows(RawTable& raw, size_t first, const std::optional<RawRow>& header,
                           const ReadOptions& options) {
   const Cells& cells = raw.cells;
   const size_t width = raw.headings.size();
   size_t end = raw.rows.size();
   while (!raw.exported && end > first + 1 && end + kMostFooterRows > raw.rows.size() &&
-         EndsInFooter(cells, std::span(raw.rows).subspan(first, end - first))) {
+         (HasCaption(raw, end - 1, (first + end - 1) / 2) ||
+          EndsInFooter(cells, std::span(raw.rows).subspan(first, end - first)))) {
     --end;
   }
   const auto ends_empty = [&](const RawRow& row) {

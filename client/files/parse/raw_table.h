@@ -123,6 +123,10 @@ absl::Status FindTable(RawTable& raw, const ReadOptions& options);
 // from `first` on are such. Gives how many are.
 size_t ReadDeclarations(RawTable& raw, size_t first);
 
+// Whether a row at the table's edge holds limits or statistics. Those are numbers, so only the word
+// that it starts with tells it from a sample, such as the row `sample`.
+bool HasCaption(const RawTable& raw, size_t row, size_t sample);
+
 // FindTable's last step. Keeps only the data rows, which start at the row `first`. Every other row
 // but the header is reported, in a note, a rejection or the status.
 absl::Status KeepDataRows(RawTable& raw, size_t first, const std::optional<RawRow>& header,

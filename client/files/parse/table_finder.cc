@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "client/files/parse/export_format.h"
 #include "client/files/parse/names.h"
 #include "client/files/parse/raw_table.h"
@@ -14,14 +14,13 @@ namespace forewarn::files {
 namespace {
 
 constexpr size_t kRowsToCompare = 200;
+constexpr size_t kRowsToSearch = 10'000;
 constexpr size_t kMostHeaderRows = 10;
 
 // How many of a row's cells resemble the rest of their column, and how many stand out.
 struct Resemblance {
   int alike = 0;
   int unlike = 0;
-  // Those of the unlike cells whose column holds numbers.
-  int above_numbers = 0;
 };
 
 // Finds where a table starts, and its header.
@@ -72,6 +71,27 @@ class TableFinder {
     return cells.size() - 1;
   }
 
+  bool HasNumber(size_t row) const {
+    for (size_t column = 0; column < width_; ++column) {
+      if (ReadNumber(raw_.at(row, column)).any()) return true;
+    }
+    return false;
+  }
+
+  // Whether a sample below `row` has the word in that column. A header's words come back too, where
+  // it is repeated or where its cells are merged down, but only in rows without a number.
+  bool ComesBack(std::string_view word, size_t row, size_t column) const {
+    const bool samples_have_numbers = HasNumber((row + raw_.rows.size()) / 2);
+    for (size_t other = row + 1; other < std::min(raw_.rows.size(), kRowsToSearch); ++other) {
+      const std::string_view cell = raw_.at(other, column);
+      if (!absl::EqualsIgnoreCase({cell.data(), cell.size()}, {word.data(), word.size()})) continue;
+      if (samples_have_numbers ? HasNumber(other)
+                               : !raw_.cells.Equal(raw_.rows[row], raw_.rows[other]))
+        return true;
+    }
+    return false;
+  }
+
   Resemblance Compare(size_t row) const {
     // R writes no name above its row names, so its header is one cell short.
     const size_t shift = raw_.rows[row].size + 1 == width_ ? 1 : 0;
@@ -93,10 +113,8 @@ class TableFinder {
         if (!number) distinct.insert(FoldCase(value));
       }
       if (numbers > 0 && numbers >= words) {
-        const bool quantity = IsQuantity(cell);
-        ++(quantity ? result.alike : result.unlike);
-        result.above_numbers += !quantity;
-      } else if (distinct.contains(FoldCase(cell))) {
+        ++(IsQuantity(cell) ? result.alike : result.unlike);
+      } else if (ComesBack(cell, row, column)) {
         ++result.alike;
       } else if (words > 0 && distinct.size() * 2 <= words) {
         ++result.unlike;
@@ -131,30 +149,11 @@ class TableFinder {
     return counts_up || (known && (row + 1 == raw_.rows.size() || Compare(row).unlike > 0));
   }
 
-  // Whether a word of the row comes back in its column, in a row that is no copy of this one.
-  // Unlike Compare, it finds rare words too.
-  bool HasRecurringWord(size_t row) const {
-    for (size_t column = 0; column < width_; ++column) {
-      const std::string_view cell = raw_.at(row, column);
-      if (IsMissing(cell, options_.missing) || IsQuantity(cell)) continue;
-      for (size_t other = row + 1; other < raw_.rows.size(); ++other) {
-        if (raw_.at(other, column) != cell) continue;
-        if (!raw_.cells.Equal(raw_.rows[row], raw_.rows[other])) return true;
-      }
-    }
-    return false;
-  }
-
   absl::StatusOr<bool> LooksLikeHeader(size_t row) const {
     if (HasKnownNames(row)) return true;
     const Resemblance resemblance = Compare(row);
     if (resemblance.unlike > resemblance.alike) return true;
-    if (resemblance.unlike == 0) {
-      bool has_number = false;
-      for (size_t i = 0; i < width_; ++i) has_number |= ReadNumber(raw_.at(row, i)).any();
-      return resemblance.alike == 0 && !has_number;
-    }
-    if (resemblance.above_numbers == 0 && HasRecurringWord(row)) return false;
+    if (resemblance.unlike == 0) return resemblance.alike == 0 && !HasNumber(row);
     if (options_.station_mapping.has_header()) return options_.station_mapping.header();
     return Invalid(
         "line {} could be the column names or a sample; say which with --header or --no-header",
@@ -162,22 +161,9 @@ class TableFinder {
   }
 
   bool IsFurtherHeader(size_t row) const {
-    for (size_t column = 0; column < width_; ++column) {
-      if (ReadNumber(raw_.at(row, column)).any()) return false;
-    }
+    if (HasNumber(row)) return false;
     const Resemblance resemblance = Compare(row);
     return resemblance.alike == 0 && resemblance.unlike >= 2;
-  }
-
-  // Limits are numbers, so only the row's first word tells them from a sample.
-  bool HoldsLimits(size_t row) const {
-    const size_t column = raw_.cells.FirstFilled(raw_.rows[row]);
-    const std::string_view word = raw_.at(row, column);
-    if (!NamesLimit(word) || std::ranges::any_of(word, absl::ascii_isdigit)) return false;
-    const size_t next = std::min(row + kMostHeaderRows, raw_.rows.size() - 1);
-    // Among words, "upper" may just be a position.
-    const std::string_view below = raw_.at(next, column);
-    return below.empty() || std::ranges::any_of(below, absl::ascii_isdigit);
   }
 
   // Group names may stand above the column names, and types, units and limits below them. Gives the
@@ -189,7 +175,7 @@ class TableFinder {
       if (IsFurtherHeader(row)) {
         if (header_->line == raw_.rows[first].line && DistinctCells(row) > DistinctCells(first))
           header_ = raw_.rows[row];
-      } else if (!HoldsLimits(row)) {
+      } else if (!HasCaption(raw_, row, std::min(row + kMostHeaderRows, raw_.rows.size() - 1))) {
         break;
       }
     }

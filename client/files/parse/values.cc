@@ -83,8 +83,11 @@ std::pair<std::string_view, int> SplitUnit(std::string_view unit) {
 
 bool IsMissing(std::string_view cell, std::span<const std::string> extra) {
   if (cell.empty() || std::ranges::find(extra, cell) != extra.end()) return true;
-  if (cell[0] == '#' && IsAnyOf(cell, {"#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"}))
-    return true;
+  if (cell[0] == '#' || cell.starts_with("Err:")) {
+    // A spreadsheet's errors are in its language, such as #WERT! for #VALUE!.
+    static const RE2 error(R"(#[^\s]+[!?]|#N/?[ADV]|#{3,}|Err:\d{3})");
+    if (RE2::FullMatch(Piece(cell), error)) return true;
+  }
   if (cell.size() > 4 || absl::ascii_isdigit(cell.back())) return false;
   // Most short words are ruled out here, which is quicker than folding their case.
   if (absl::ascii_isalpha(cell[0]) && absl::ascii_tolower(cell[0]) != 'n') return false;
@@ -109,7 +112,20 @@ NumberReadings ReadNumber(std::string_view cell) {
   return {ReadWithMark(cell, '.'), ReadWithMark(cell, ',')};
 }
 
+std::optional<double> ReadDuration(std::string_view cell) {
+  static const RE2 pattern(R"((\d\d?):(\d\d):(\d\d(?:\.\d+)?))");
+  double hours = 0;
+  double minutes = 0;
+  double seconds = 0;
+  if (!RE2::FullMatch(Piece(cell), pattern, &hours, &minutes, &seconds)) return std::nullopt;
+  return (hours * 60 + minutes) * 60 + seconds;
+}
+
 NumberReadings Unit::ReadWithUnit(std::string_view cell) const {
+  if (suffix == kDurationUnit) {
+    const std::optional<double> seconds = ReadDuration(cell);
+    return {seconds, seconds};
+  }
   if (!cell.starts_with(prefix)) return ReadNumber(cell);
   cell.remove_prefix(prefix.size());
   const size_t end = cell.find_last_of("0123456789.,") + 1;

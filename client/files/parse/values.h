@@ -24,6 +24,12 @@ struct NumberReadings {
 // A number too large for a double is infinite. NaN is no number.
 NumberReadings ReadNumber(std::string_view cell);
 
+// The seconds in a cell such as "0:01:43.5".
+std::optional<double> ReadDuration(std::string_view cell);
+
+// The suffix of the Unit that reads such cells.
+inline constexpr std::string_view kDurationUnit = "h:mm:ss";
+
 // What stands around a number, such as "$" or " mm".
 struct Unit {
   bool empty() const { return prefix.empty() && suffix.empty(); }

@@ -112,19 +112,19 @@ std::string ListSheets(const std::vector<Sheet>& sheets) {
 
 absl::StatusOr<RawTable> ReadOnlyTable(const Workbook& workbook, const ReadOptions& options) {
   absl::StatusOr<RawTable> table = Invalid("no sheet of the workbook holds a table");
-  const Sheet* first = nullptr;
+  // The rows and the name of each sheet that holds one.
+  std::vector<std::pair<size_t, std::string>> tables;
   for (const Sheet& sheet : workbook.sheets) {
     if (sheet.hidden) continue;
     absl::StatusOr<RawTable> raw = ReadSheet(workbook, sheet, options);
     if (raw.ok() && (raw->rows.size() < 2 || raw->rows[0].size < 2)) continue;
-    if (first != nullptr) {
-      return Invalid("the workbook has the sheets {}; name the one to read, such as --sheet {}",
-                     ListSheets(workbook.sheets), ShellWord(first->name));
-    }
-    first = &sheet;
+    tables.emplace_back(raw.ok() ? raw->rows.size() : 0, sheet.name);
     table = std::move(raw);
   }
-  return table;
+  if (tables.size() < 2) return table;
+  const auto longest = std::ranges::max_element(tables, {}, &std::pair<size_t, std::string>::first);
+  return Invalid("the workbook has the sheets {}; name the one to read, such as --sheet {}",
+                 ListSheets(workbook.sheets), ShellWord(longest->second));
 }
 
 }  // namespace
