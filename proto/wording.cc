@@ -77,8 +77,8 @@ std::string BudgetText(const v1::CodedReason& reason) {
     range = fmt::format(" ({} to {})", Roughly(reason.least()), Roughly(reason.most()));
   }
   return fmt::format(
-      "By the rates seen so far, proving the limits takes about {} labels in all{}{}.",
-      Roughly(reason.total()), range,
+      "By the rates seen so far, proving the limits takes about {} labels in all{}{}{}.",
+      Roughly(reason.total()), range, reason.has_rate() ? " if no more are picked" : "",
       reason.total() > reason.count() ? ", but the plan is " + Count(reason.count()) : "");
 }
 

@@ -183,11 +183,12 @@ void ChangeSample(Sql& sql, int station_id, const v1::SampleChange& change,
   if (before.damaged()) MatchRowsToIndexes(sql, station_id, before.position(), 1);
   // The row is copied as it is, so the history keeps what is left of a damaged one.
   sql.Run("INSERT INTO sample_changes (" FOREWARN_SAMPLE_COLUMNS("")
-          ", new_label, new_retracted, revision, author, reason, change_time, stored_sample_count) "
-          "SELECT " FOREWARN_SAMPLE_COLUMNS("") ", ?, ?, ?, ?, ?, ?, ? FROM samples "
+          ", new_label, new_retracted, revision, author, reason, change_time, stored_sample_count, "
+ "new_origin) "
+          "SELECT " FOREWARN_SAMPLE_COLUMNS("") ", ?, ?, ?, ?, ?, ?, ?, ? FROM samples "
           "WHERE station_id = ? AND position = ?",
           change.label(), change.retracted(), change.revision(), change.author(), change.reason(),
-          TimeText(change.time()), change.stored_sample_count(), station_id, before.position());
+          TimeText(change.time()), change.stored_sample_count(), int{StoredOrigin(content)}, station_id, before.position());
   WriteSampleRow(sql, /*replace=*/true, station_id, before.position(), change.retracted(), content);
 }
 
@@ -250,16 +251,18 @@ void ScanSampleChanges(Sql& sql, int station_id, const std::string& sample_id, i
 std::vector<LabelHistory> ReadLabelHistories(Sql& sql, int station_id, int first_position,
                                              int end_position, int last_change) {
   const Sql::Rows rows = sql.Query(
-      "SELECT position, id, label, iif(new_retracted, '', new_label), stored_sample_count "
+      "SELECT position, id, label, iif(new_retracted OR new_origin, '', new_label), "
+      "stored_sample_count, origin "
       "FROM sample_changes WHERE station_id = ? AND position >= ? AND position < ? AND number <= ? "
-      "AND (label != new_label OR retracted != new_retracted) ORDER BY position, number",
+      "AND (label != new_label OR retracted != new_retracted OR origin != new_origin) "
+      "ORDER BY position, number",
       station_id, first_position, end_position, last_change);
   std::vector<LabelHistory> histories;
   while (rows->executeStep()) {
     const int position = rows->getColumn(0).getInt();
     if (histories.empty() || histories.back().position != position) {
-      histories.push_back(
-          {position, rows->getColumn(1).getString(), rows->getColumn(2).getString(), "", 0});
+      histories.push_back({position, rows->getColumn(1).getString(), rows->getColumn(2).getString(),
+                           static_cast<v1::Origin>(rows->getColumn(5).getInt()), "", 0});
     }
     histories.back().last_label = rows->getColumn(3).getString();
     histories.back().stored_sample_count = rows->getColumn(4).getInt();

@@ -66,7 +66,8 @@ struct LabelHistory {
   int position = 0;
   std::string id;
   std::string first_label;
-  // Empty if it is retracted.
+  v1::Origin first_origin = v1::ORIGIN_UNSPECIFIED;
+  // Empty if it is retracted or picked, and so does not test.
   std::string last_label;
   // How many samples the station had stored when it was last relabelled, retracted or restored.
   int stored_sample_count = 0;

@@ -166,6 +166,7 @@ CREATE TABLE tokens (
 constexpr char kVersion2[] = R"sql(
 ALTER TABLE samples ADD origin INTEGER NOT NULL DEFAULT 0;  -- the API's Origin
 ALTER TABLE sample_changes ADD origin INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE sample_changes ADD new_origin INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX picked_samples ON samples (station_id) WHERE origin;
 CREATE TABLE ranked_ids (
   station_id INTEGER REFERENCES stations ON DELETE CASCADE,

@@ -40,7 +40,7 @@ forewarn_library(forewarn_cli_commands SOURCES ${command_sources}
 # The only part of the command line that links the rest of the server.
 forewarn_library(forewarn_cli_offline SOURCES ${offline_sources}
   DEPS forewarn_calibration forewarn_cli forewarn_cli_program forewarn_cli_results forewarn_common
-    forewarn_estimation forewarn_rpc forewarn_rules forewarn_server_flags forewarn_table
+    forewarn_estimation forewarn_measure forewarn_rpc forewarn_rules forewarn_server_flags forewarn_table
     forewarn_views ${ABSEIL} fmt::fmt spdlog::spdlog)
 
 forewarn_program(forewarn SOURCES main.cc

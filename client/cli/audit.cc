@@ -12,6 +12,7 @@
 #include "client/cli/progress.h"
 #include "client/files/export_writer.h"
 #include "common/status_macros.h"
+#include "proto/origin.h"
 
 namespace forewarn::cli {
 namespace {
@@ -49,7 +50,7 @@ class Fingerprint {
 
 void CountSampleInUse(const v1::Sample& sample, views::AuditRecord& record) {
   ++record.label_counts[sample.label()];
-  record.picked_count += sample.origin() != v1::ORIGIN_UNSPECIFIED;
+  record.picked_count += IsPicked(sample.origin());
   if (!sample.has_time()) return;
   const int64_t time = sample.time().seconds();
   record.earliest_time = std::min(time, record.earliest_time.value_or(time));

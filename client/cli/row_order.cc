@@ -14,6 +14,7 @@
 #include "client/files/parse/source.h"
 #include "common/invalid.h"
 #include "common/number_format.h"
+#include "proto/origin.h"
 #include "proto/rules.h"
 #include "server/table/label_order.h"
 
@@ -135,9 +136,7 @@ absl::StatusOr<std::string> OrderRows(const FileOptions& options, uint64_t seed,
     return "The rows are taken in shuffled order.";
   }
   if (file.exported || file.in_time_order) return "";
-  const auto has_origin = [](const v1::Sample& sample) {
-    return sample.origin() != v1::ORIGIN_UNSPECIFIED;
-  };
+  const auto has_origin = [](const v1::Sample& sample) { return IsPicked(sample.origin()); };
   const std::span<const v1::Sample> unpicked(file.samples.begin(),
                                              std::ranges::find_if(file.samples, has_origin));
   if (IsPlainlySorted(unpicked)) {

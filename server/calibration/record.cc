@@ -6,6 +6,7 @@
 #include "common/invalid.h"
 #include "common/random.h"
 #include "common/status_macros.h"
+#include "proto/origin.h"
 #include "server/calibration/outcomes.h"
 #include "server/calibration/true_curves.h"
 #include "server/measure/learner_choice.h"
@@ -169,9 +170,7 @@ bool IsSmallEnoughForOptIn(const DataSet& data_set) {
 }
 
 absl::StatusOr<v1::DataSetRecord> MeasureDataSet(const DataSet& data_set, const Effort& effort) {
-  const auto is_picked = [](const v1::Sample& sample) {
-    return sample.origin() != v1::ORIGIN_UNSPECIFIED;
-  };
+  const auto is_picked = [](const v1::Sample& sample) { return IsPicked(sample.origin()); };
   if (std::ranges::any_of(data_set.samples, is_picked)) {
     // The calibration is of samples as the line made them.
     DataSet fair = data_set;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "common/random.h"
+#include "server/estimation/priors.h"
 #include "server/learners/fold.h"
 
 namespace forewarn {
@@ -64,11 +65,15 @@ absl::StatusOr<std::vector<Trials>> RunTrials(const Table& table, std::span<cons
       if (std::exchange(current, &split) != &split) fold.Reset(split.train, split.test);
       for (size_t i = task.first_learner; i < task.end_learner; ++i) {
         if (instances[i] == nullptr) instances[i] = learners[i].make();
+        const std::vector<float> weights =
+            PriorWeights(table, split.train,
+                         options.prior_corrections.empty() ? 0 : options.prior_corrections[i]);
         instances[i]->Predict(fold,
                               {FitSeed(options.seed, learners[i].name, task.split),
-                               !options.scored_classes.empty(), effort.stop},
+                               !options.scored_classes.empty() || !weights.empty(), effort.stop},
                               predictions);
         if (effort.stop.stop_requested()) return;
+        ApplyPriorWeights(weights, predictions);
         results[i][task.split] = {
             predictions.classes,
             SelectScores(predictions, table.class_count(), options.scored_classes)};

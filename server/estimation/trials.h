@@ -20,6 +20,8 @@ struct TrialOptions {
   uint64_t seed = 0;
   // If not empty, Predictions::scores holds just these classes' scores for each row, in this order.
   std::vector<uint8_t> scored_classes;
+  // If not empty, each learner's correction for PriorWeights.
+  std::vector<float> prior_corrections = {};
 };
 
 // Fits each learner on each split and returns a Trials per learner. A learner's result does not

@@ -43,6 +43,7 @@ absl::StatusOr<v1::Checkpoint> Forecaster::Forecast(const v1::Measurement& measu
     v1::LearnerForecast& learner = *checkpoint.add_learners();
     learner.set_learner(measured.learner());
     learner.set_error(measured.error());
+    learner.set_prior_correction(measured.prior_correction());
     learner.set_bias(measured.bias());
     learner.set_variance(measured.variance());
     *learner.mutable_bias_line() = line->Forecast(measured.bias(), parts, bands.widening);

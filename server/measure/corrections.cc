@@ -6,6 +6,7 @@
 #include "absl/status/statusor.h"
 #include "common/statistics.h"
 #include "common/status_macros.h"
+#include "proto/origin.h"
 #include "server/estimation/trials.h"
 #include "server/table/groups.h"
 
@@ -57,13 +58,14 @@ Table WithCorrected(Table table, const Corrections& corrections) {
 
 // Each row's out-of-fold answer, from fits on only the first `own_rows`.
 absl::StatusOr<std::vector<uint32_t>> AnswerAll(const Table& table, std::span<const Row> group_of,
-                                                Row own_rows, const LearnerKind& learner,
+                                                Row own_rows, const v1::LearnerMeasurement& learner,
                                                 uint64_t seed, const Effort& effort) {
   std::vector<Split> splits = BlockSplits(group_of, seed, 1);
   for (Split& split : splits) std::erase_if(split.train, [&](Row row) { return row >= own_rows; });
   std::erase_if(splits, [](const Split& split) { return split.train.empty(); });
   FOREWARN_ASSIGN_OR_RETURN(const std::vector<Trials> trials,
-                            RunTrials(table, splits, {&learner, 1}, {seed, {}}, effort));
+                            RunTrials(table, splits, {FindLearner(learner.learner()), 1},
+                                      {seed, {}, {learner.prior_correction()}}, effort));
   std::vector<uint32_t> answers(table.row_count());
   for (size_t fit = 0; fit < splits.size(); ++fit) {
     for (size_t i = 0; i < splits[fit].test.size(); ++i) {
@@ -85,21 +87,23 @@ absl::Status AddCorrectionEffect(const Table& table, const Corrections& correcti
   const std::vector<Row> group_of = FindGroups(all);
   const auto best =
       std::ranges::min_element(measurement.learners(), {}, &v1::LearnerMeasurement::error);
-  FOREWARN_ASSIGN_OR_RETURN(
-      const std::vector<uint32_t> answers,
-      AnswerAll(all, group_of, own_rows, *FindLearner(best->learner()), settings.seed(), effort));
+  FOREWARN_ASSIGN_OR_RETURN(const std::vector<uint32_t> answers,
+                            AnswerAll(all, group_of, own_rows, *best, settings.seed(), effort));
 
   const Dictionary& classes = table.labels().categories();
   const uint32_t good_class = classes.Find(settings.good_label());
   const std::vector<double> weights = RowWeights(table, std::span(group_of).first(own_rows));
   MistakeTallies present;
   MistakeTallies fresh;
+  int fresh_rows = 0;
   for (Row row = 0; row < own_rows; ++row) {
-    if (table.origins()[row] != v1::ORIGIN_UNSPECIFIED) continue;
+    if (table.is_picked(row)) continue;
     const uint32_t label = table.labels().codes()[row];
     present.Add(label, answers[row], good_class, weights[row]);
-    if (row >= corrections.first_fresh_row)
-      fresh.Add(label, answers[row], good_class, weights[row]);
+    // A copy of an earlier row is no fresh part.
+    if (group_of[row] < corrections.first_fresh_row) continue;
+    fresh.Add(label, answers[row], good_class, weights[row]);
+    ++fresh_rows;
   }
 
   MistakeTallies at_first = present;
@@ -107,9 +111,11 @@ absl::Status AddCorrectionEffect(const Table& table, const Corrections& correcti
   const double weight = corrections.weight * std::reduce(weights.begin(), weights.end()) / own_rows;
   for (size_t i = 0; i < corrections.samples.size(); ++i) {
     const CorrectedSample& corrected = corrections.samples[i];
-    if (corrected.sample.origin() != v1::ORIGIN_UNSPECIFIED) continue;
     const uint32_t answer = answers[own_rows + i];
     const uint32_t first_label = classes.Find(corrected.sample.label());
+    // Giving a whole class another name tidies nothing away.
+    const bool renamed = first_label == kMissing && !corrected.present_label.empty();
+    if (renamed || IsPicked(corrected.sample.origin())) continue;
     const auto undo = [&](MistakeTallies& tallies) {
       tallies.Add(first_label, answer, good_class, weight);
       if (corrected.present_label.empty()) return;
@@ -123,7 +129,7 @@ absl::Status AddCorrectionEffect(const Table& table, const Corrections& correcti
 
   v1::CorrectionEffect& effect = *measurement.mutable_evidence()->mutable_corrections();
   effect.set_corrected_count(corrections.count);
-  effect.set_fresh_count(corrections.fresh_count);
+  effect.set_fresh_count(fresh_rows);
   effect.set_error_gain(UnprovenGain(present.error, at_first.error, fresh.error));
   effect.set_escape_gain(UnprovenGain(present.escape, at_first.escape, fresh.escape));
   effect.set_overkill_gain(UnprovenGain(present.overkill, at_first.overkill, fresh.overkill));

@@ -16,9 +16,9 @@
 namespace forewarn {
 
 struct CorrectedSample {
-  // With the label that it had at first.
+  // With the label and the origin that it had at first.
   v1::Sample sample;
-  // Empty if it is retracted.
+  // Empty if it no longer tests.
   std::string present_label;
   // Whether it arrived after the table's first fresh row.
   bool fresh = false;
@@ -31,9 +31,8 @@ struct Corrections {
   double weight = 1;
   // The rows from this one on arrived after nearly all corrections were made.
   Row first_fresh_row = 0;
-  // For the message: all the corrections and all the fresh samples.
+  // For the message: all the corrections.
   int count = 0;
-  int fresh_count = 0;
 };
 
 // Sets or clears the measurement's CorrectionEffect. That takes two fits of its best learner, and

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "common/status_macros.h"
-#include "forewarn/v1/sample.pb.h"
 #include "proto/limits.h"
+#include "proto/origin.h"
 #include "server/measure/forward_tests.h"
 #include "server/measure/learner_choice.h"
 #include "server/measure/measure.h"
@@ -54,8 +54,7 @@ absl::StatusOr<std::optional<v1::Measurement>> Extend(v1::Measurement base, cons
   const int base_size = base.sample_count();
   const std::vector<Row> group_of = FindGroups(table);
   const Split split = SplitAt(group_of, base_size);
-  const auto is_picked = [](v1::Origin origin) { return origin != v1::ORIGIN_UNSPECIFIED; };
-  if (std::ranges::any_of(table.origins().subspan(base_size), is_picked) ||
+  if (std::ranges::any_of(table.origins().subspan(base_size), IsPicked) ||
       base.forward_tests().empty() ||
       base.classes_size() != static_cast<int>(table.class_count()) || split.test.empty()) {
     return std::nullopt;
@@ -65,11 +64,12 @@ absl::StatusOr<std::optional<v1::Measurement>> Extend(v1::Measurement base, cons
   const LearnerKind* kind = FindLearner(base.learners(learner).learner());
   FOREWARN_ASSIGN_OR_RETURN(
       const std::vector<Trials> trials,
-      RunTrials(table, {&split, 1}, {kind, 1}, {settings.seed(), {}}, effort));
+      RunTrials(table, {&split, 1}, {kind, 1},
+                {settings.seed(), {}, {base.learners(learner).prior_correction()}}, effort));
   const RowErrors errors = CountRowErrors(table, {&split, 1}, trials.front());
   std::vector<double> weights = RowWeights(table, group_of);
   for (Row row = 0; row < weights.size(); ++row) {
-    if (is_picked(table.origins()[row])) weights[row] = 0;
+    if (table.is_picked(row)) weights[row] = 0;
   }
 
   // The label counts must be as expected too, or defects that were sent to settle a verdict would

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -41,12 +43,22 @@ class FairSamples {
   // FindGroups' result for that table.
   std::span<const Row> group_of() const { return group_of_; }
 
+  const Table& all() const { return all_; }
+  std::span<const Row> all_group_of() const { return all_group_of_; }
   uint32_t all_count() const { return all_.row_count(); }
   uint32_t picked_count() const { return picked_count_; }
   uint32_t fair_defect_parts() const { return fair_defect_parts_; }
 
   // How many samples, picked ones too, come before a fair one.
   uint32_t CountBefore(Row row) const { return rows_[row]; }
+
+  // Finds how far each learner's scores are best shifted back to the classes' shares on the line.
+  // Picks that were chosen by their label call for that, and those chosen by their features do not,
+  // so the splits' test rows decide. Later trials use the result. Fails only by being cancelled.
+  absl::Status FitPriorCorrections(std::span<const Split> splits,
+                                   std::span<const LearnerKind> learners, uint64_t seed,
+                                   const Effort& effort);
+  float PriorCorrectionOf(std::string_view learner) const;
 
   // RunTrials on splits of the fair samples. With picks in proportion, a fit's predictions for the
   // split's test rows are followed by those for its FairDefectsOf.
@@ -71,11 +83,13 @@ class FairSamples {
   Split Widen(const Split& split, Picks picks) const;
 
   const Table& all_;
+  const std::vector<Row> all_group_of_;
   std::optional<Table> selected_;
   // Each fair sample's row in the whole table.
   std::vector<Row> rows_;
   std::vector<Row> group_of_;
   std::vector<Picked> picked_;
+  std::map<std::string_view, float> prior_corrections_;
   uint32_t picked_count_ = 0;
   uint32_t fair_defect_parts_ = 0;
 };

@@ -74,6 +74,7 @@ void AddDecompositions(const CrossValidation& validation, v1::Measurement& measu
     v1::LearnerMeasurement& learner = *measurement.add_learners();
     learner.set_learner(std::string(validation.learners[l].name));
     learner.set_error(decomposition.error);
+    learner.set_prior_correction(validation.samples.PriorCorrectionOf(learner.learner()));
     learner.set_bias(decomposition.bias);
     learner.set_variance(decomposition.variance);
   }
@@ -104,12 +105,15 @@ bool IsNeverSkipped(int sample_count) {
 
 absl::StatusOr<v1::Measurement> Measure(const Table& table, const v1::Settings& settings,
                                         const Effort& effort) {
-  const FairSamples samples(table, table.labels().categories().Find(settings.good_label()),
-                            settings.seed());
+  FairSamples samples(table, table.labels().categories().Find(settings.good_label()),
+                      settings.seed());
   const std::span<const Row> group_of = samples.group_of();
   const std::vector<Split> splits =
       BlockSplits(group_of, settings.seed(), RepeatsFor(LearnerRole::kClassic, table.row_count()));
   const std::vector<LearnerKind> learners = LearnersFor(settings);
+  FOREWARN_RETURN_IF_ERROR(
+      samples.FitPriorCorrections(std::span(splits).first(std::min<size_t>(2, splits.size())),
+                                  learners, settings.seed(), effort));
   const TrialOptions options = {settings.seed(), ScoredClasses(table, settings)};
   FOREWARN_ASSIGN_OR_RETURN(const std::vector<Trials> trials,
                             CrossValidate(samples, splits, learners, options, effort));

@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "proto/rules.h"
+#include "server/estimation/priors.h"
 #include "server/learners/fold.h"
 
 namespace forewarn {
@@ -44,6 +45,8 @@ Classifier::Classifier(std::span<const v1::Feature> features, const Table& table
     : promise_(std::move(promise)),
       coder_(features, table),
       seen_rows_(table),
+      class_weights_(
+          PriorWeights(table, FirstRows(table.row_count()), promise_.prior_correction())),
       model_(std::move(model)) {
   for (uint32_t label = 0; label < table.class_count(); ++label) {
     labels_.push_back(table.labels().categories().text(label));
@@ -77,6 +80,8 @@ Predictions Classifier::Predict(std::span<const v1::Sample> samples, const Effor
       std::ranges::copy(part.scores, &all.scores[first * labels_.size()]);
     }
   });
+  if (effort.stop.stop_requested()) return all;
+  ApplyPriorWeights(class_weights_, all);
   ApplyThreshold(all);
   return all;
 }

@@ -38,6 +38,9 @@ class Classifier {
   // Set only with a good class.
   std::optional<float> threshold() const;
 
+  // What the model's scores are multiplied by. Empty if they are not.
+  const std::vector<float>& class_weights() const { return class_weights_; }
+
   const SampleCoder& coder() const { return coder_; }
   const Model& model() const { return *model_; }
   const SeenRows& seen_rows() const { return seen_rows_; }
@@ -54,6 +57,7 @@ class Classifier {
   v1::Promise promise_;
   SampleCoder coder_;
   SeenRows seen_rows_;
+  std::vector<float> class_weights_;
   std::vector<std::string> labels_;
   std::optional<uint8_t> good_class_;
   std::unique_ptr<const Model> model_;

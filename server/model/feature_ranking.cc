@@ -10,6 +10,7 @@
 
 #include "common/random.h"
 #include "common/statistics.h"
+#include "proto/origin.h"
 #include "server/estimation/splits.h"
 #include "server/learners/fold.h"
 #include "server/measure/relevance.h"
@@ -35,7 +36,7 @@ class HeldOut {
     Fold fold(table);
     fold.Reset(split.train, {});
     model_ = learner.make()->Train(fold, options);
-    std::erase_if(rows_, [&](Row row) { return table.origins()[row] != v1::ORIGIN_UNSPECIFIED; });
+    std::erase_if(rows_, [&](Row row) { return table.is_picked(row); });
     Random(options.seed).Shuffle(rows_);
     rows_.resize(std::min(rows_.size(),
                           std::max(kFewestTestRows, kMostTestValues / table.features().size())));
@@ -105,6 +106,9 @@ v1::FeatureReliance RelianceOn(std::span<const size_t> features, std::span<HeldO
 
 absl::StatusOr<v1::FeatureRanking> RankFeatures(const Table& table, const LearnerKind& learner,
                                                 uint64_t seed, const std::stop_token& stop) {
+  const int fair_count = table.row_count() - std::ranges::count_if(table.origins(), IsPicked);
+  // With hardly any rows to test on, every feature would seem idle.
+  if (fair_count < std::min<int>(table.row_count(), kCheckpointStep)) return v1::FeatureRanking();
   const std::vector<Row> group_of = FindGroups(table);
   std::vector<HeldOut> folds;
   for (Split& split : BlockSplits(group_of, seed, 1)) {
@@ -117,7 +121,7 @@ absl::StatusOr<v1::FeatureRanking> RankFeatures(const Table& table, const Learne
 
   v1::FeatureRanking ranking;
   ranking.set_learner(std::string(learner.name));
-  ranking.set_sample_count(table.row_count());
+  ranking.set_sample_count(fair_count);
   const size_t listed = std::min(order.size(), kMostRankedFeatures);
   ranking.set_unlisted_count(order.size() - listed);
   std::vector<size_t> rest(order.begin() + listed, order.end());

@@ -21,6 +21,10 @@ v1::Promise PromiseOf(const v1::Checkpoint& checkpoint, const v1::Settings& sett
   *promise.mutable_settings() = settings;
   promise.set_learner(recommendation.learner());
   if (recommendation.has_threshold()) promise.set_threshold(recommendation.threshold());
+  for (const v1::LearnerForecast& learner : checkpoint.learners()) {
+    if (learner.learner() == promise.learner())
+      promise.set_prior_correction(learner.prior_correction());
+  }
   *promise.mutable_error() = recommendation.current_error();
   if (checkpoint.diagnosis().has_operating_point()) {
     *promise.mutable_escape() = BoundsToday(checkpoint.diagnosis().operating_point().escape());

@@ -9,6 +9,17 @@
 #include "server/table/groups.h"
 
 namespace forewarn {
+namespace {
+
+absl::flat_hash_set<size_t> HashTexts(const Column& column) {
+  absl::flat_hash_set<size_t> hashes;
+  for (uint32_t code = 0; code < column.cardinality(); ++code) {
+    hashes.insert(std::hash<std::string>()(column.categories().text(code)));
+  }
+  return hashes;
+}
+
+}  // namespace
 
 std::vector<uint64_t> HashValues(std::span<const Column> features, size_t row_count) {
   std::vector<uint64_t> hashes(row_count);
@@ -22,10 +33,8 @@ std::vector<uint64_t> HashValues(std::span<const Column> features, size_t row_co
   return hashes;
 }
 
-SeenRows::SeenRows(const Table& table) {
-  for (uint32_t part = 0; part < table.parts().cardinality(); ++part) {
-    parts_.insert(std::hash<std::string>()(table.parts().categories().text(part)));
-  }
+SeenRows::SeenRows(const Table& table) : parts_(HashTexts(table.parts())) {
+  if (IsLabelledByLot(table)) lots_ = HashTexts(table.lots());
   const std::vector<uint64_t> hashes = HashValues(table.features(), table.row_count());
   const std::vector<Row> group_of = FindGroups(table);
   absl::flat_hash_set<std::pair<Row, uint64_t>> counted;
@@ -37,6 +46,10 @@ SeenRows::SeenRows(const Table& table) {
 
 bool SeenRows::HasPart(const std::string& part) const {
   return !part.empty() && parts_.contains(std::hash<std::string>()(part));
+}
+
+bool SeenRows::HasLot(const std::string& lot) const {
+  return !lot.empty() && lots_.contains(std::hash<std::string>()(lot));
 }
 
 std::vector<bool> SeenRows::FindCopies(std::span<const uint64_t> hashes) const {
@@ -57,7 +70,8 @@ std::vector<bool> SeenRows::FindCopies(std::span<const uint64_t> hashes) const {
 }
 
 size_t SeenRows::MemoryBytes() const {
-  return parts_.capacity() * sizeof(size_t) + part_counts_.capacity() * 2 * sizeof(uint64_t);
+  return (parts_.capacity() + lots_.capacity()) * sizeof(size_t) +
+         part_counts_.capacity() * 2 * sizeof(uint64_t);
 }
 
 }  // namespace forewarn

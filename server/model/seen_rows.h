@@ -21,6 +21,8 @@ class SeenRows {
   explicit SeenRows(const Table& table);
 
   bool HasPart(const std::string& part) const;
+  // True only where the table is labelled by lot, so that knowing a lot gives its label away.
+  bool HasLot(const std::string& lot) const;
 
   // For rows with these hashes, whether each is a copy of one of the table's. Where features are
   // coarse, different parts have the same values, so matches count only if they are more than the
@@ -31,6 +33,7 @@ class SeenRows {
 
  private:
   absl::flat_hash_set<size_t> parts_;
+  absl::flat_hash_set<size_t> lots_;
   // By hash, how many different parts have the values.
   absl::flat_hash_map<uint64_t, uint32_t> part_counts_;
   // The parts that have the values of exactly one other. By Good and Turing's argument, as large a

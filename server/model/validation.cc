@@ -32,13 +32,13 @@ absl::Status RemoveSeen(const Classifier& classifier, const ValidationOptions& o
   for (size_t i = 0; i < count; ++i) {
     const char* sign = options.stored_ids.contains(samples[i].id()) ? "ID"
                        : seen.HasPart(samples[i].part())            ? "part"
+                       : seen.HasLot(samples[i].lot())              ? "lot"
                        : copies[i]                                  ? "values"
                                                                     : nullptr;
     if (sign == nullptr) {
       samples[kept++].Swap(&samples[i]);
     } else if (example.empty()) {
-      example = fmt::format("row {} ({}), which has the {} of one of its samples", i + 1,
-                            Quoted(samples[i].id()), sign);
+      example = fmt::format("row {} ({}), whose {} it knows", i + 1, Quoted(samples[i].id()), sign);
     }
   }
   samples.resize(kept);

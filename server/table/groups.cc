@@ -54,7 +54,9 @@ bool IsLabelledByLot(const Table& table) {
   std::vector<Row> rows;
   for (Row row = 0; row < table.row_count(); ++row) {
     const uint32_t part = table.parts().codes()[row];
-    if (table.lots().codes()[row] == kMissing || (part != kMissing && seen[part])) continue;
+    if (table.is_picked(row) || table.lots().codes()[row] == kMissing ||
+        (part != kMissing && seen[part]))
+      continue;
     if (part != kMissing) seen[part] = true;
     rows.push_back(row);
   }

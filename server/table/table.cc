@@ -1,6 +1,7 @@
 #include "server/table/table.h"
 
 #include "forewarn/v1/sample.pb.h"
+#include "proto/origin.h"
 
 namespace forewarn {
 
@@ -36,6 +37,8 @@ void Table::Append(std::span<const v1::Sample> samples) {
     lots_.AppendCategory(sample.lot());
   }
 }
+
+bool Table::is_picked(Row row) const { return IsPicked(origins_[row]); }
 
 Table Table::Select(std::span<const Row> rows) const {
   Table selected(std::span<const v1::Feature>{});

@@ -37,6 +37,8 @@ class Table {
   std::span<const Column> features() const { return features_; }
   std::span<const std::string> ids() const { return ids_; }
   std::span<const v1::Origin> origins() const { return origins_; }
+  // Whether the row only trains.
+  bool is_picked(Row row) const;
 
   // Nominal columns. A label's code is its class.
   const Column& labels() const { return labels_; }

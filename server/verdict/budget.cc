@@ -39,6 +39,7 @@ class Budgeter {
       : candidates_(ListCandidates(learner)),
         limits_(LimitsOf(settings)),
         measured_(MeasuredSize(measurement)),
+        fair_count_(std::max(1, measured_ - measurement.picked_count())),
         at_hand_(measurement.sample_count()),
         decay_(decay) {
     const Candidate& chosen =
@@ -47,7 +48,7 @@ class Budgeter {
                                         point.error().rate()};
     for (const Mistake kind : kMistakeKinds) {
       flattery_[kind] = std::max(0.0, held_out[kind] - chosen.all[kind].rate());
-      yields_[kind] = chosen.all[kind].total / measured_;
+      yields_[kind] = chosen.all[kind].total / fair_count_;
     }
     // Further samples from the line bring no more of the defects that were drawn.
     yields_[kEscape] = std::max(0.0, yields_[kError] - yields_[kOverkill]);
@@ -108,7 +109,7 @@ class Budgeter {
       const Tally& seen = candidate.all[kind];
       const double inflation = candidate.inflations[kind];
       const double rate = seen.rate() + flattery_[kind] / std::sqrt(growth);
-      const double yield = yields_[kind] > 0 ? shifted(yields_[kind], -luck.shift, measured_) : 0;
+      const double yield = yields_[kind] > 0 ? shifted(yields_[kind], -luck.shift, fair_count_) : 0;
       expected[kind].Add(shifted(rate, luck.shift, seen.total / inflation) *
                              std::pow(growth, -luck.learning * decay_),
                          (seen.total + (samples - measured_) * yield) / inflation);
@@ -124,11 +125,12 @@ class Budgeter {
   const std::vector<Candidate> candidates_;
   const ByMistake<double> limits_;
   const int measured_;
+  const int fair_count_;
   const int at_hand_;
   const double decay_;
   // How much lower the chosen threshold's own rates are than those of parts that did not choose it.
   ByMistake<double> flattery_ = {};
-  // The parts at risk of each mistake that one more sample brings.
+  // The parts at risk of each mistake that one more fair sample brings.
   ByMistake<double> yields_ = {};
 };
 

@@ -20,6 +20,7 @@ void AddBudget(const v1::Checkpoint& checkpoint, int planned_samples, Reasons& r
     reason.set_least(budget.least_samples());
     if (budget.has_most_samples()) reason.set_most(budget.most_samples());
     reason.set_count(planned_samples);
+    if (checkpoint.picked_count() > 0) reason.set_rate(1.0 * checkpoint.picked_count() / at_hand);
     // Drawing defects is extra work, which pays only where they are rare.
     if (budget.has_fair_defects() &&
         4 * budget.fair_defects() <= budget.likely_samples() - at_hand) {

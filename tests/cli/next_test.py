@@ -3,6 +3,7 @@
 import csv
 import io
 import random
+import re
 import statistics
 import unittest
 
@@ -63,7 +64,8 @@ class NextTest(unittest.TestCase):
             asked |= {each["id"]: each["picked"] for each in batch}
             self.cli.stop_server()
             self.cli.start_server()
-            self.cli.run("send", "loop", "-", stdin=table(self.pool, [each["id"] for each in batch]))
+            labelled = table(self.pool, [each["id"] for each in batch])
+            self.cli.run("send", "loop", "-", stdin=labelled)
         self.assertEqual(len(asked), 200)
         origins = self.origins("loop")
         self.assertEqual({each: origins[each] == "picked" for each in asked}, asked)
@@ -152,7 +154,7 @@ class AnalyzeTest(unittest.TestCase):
         result = cli.json("analyze", *options, "--add", "first.csv", "--next", "second.csv")
         self.assertEqual(result["sample_count"], 200)
         self.assertEqual(result["checkpoints"][-1]["picked_count"], 40)
-        first, second = ({line.split(",")[0] for line in (cli.folder / name).read_text().splitlines()} & set(pool)
+        first, second = (set(re.findall(r"S1-\d+", (cli.folder / name).read_text()))
                          for name in ("first.csv", "second.csv"))
         self.assertEqual((len(first), len(second), first & second), (50, 100, set()))
 

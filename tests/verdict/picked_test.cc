@@ -4,8 +4,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/random.h"
 #include "server/measure/extension.h"
 #include "server/measure/measure.h"
+#include "server/table/groups.h"
 #include "server/verdict/checkpoint.h"
 #include "tests/support/campaign.h"
 #include "tests/support/known_floors.h"
@@ -112,6 +114,42 @@ TEST(PickedTest, FairDefectsServeALineThatHasShownNone) {
   v1::Settings settings = ErrorTarget(0.1);
   settings.set_good_label(kGoodPart);
   EXPECT_EQ(LastOf(data, settings).verdict(), v1::VERDICT_TOO_EARLY);
+}
+
+TEST(PickedTest, ManyPickedDefectsDoNotMakeTheLearnersRejectGoodParts) {
+  // The best possible error is 4.5%, and 16% at a threshold for equal shares.
+  DataSet data = Clusters({0.94, 0.06}, 3, 2, {.sample_count = 700, .seed = 1});
+  AddFrom(OnlyDefects(2, 500), v1::ORIGIN_PICKED, data);
+  const v1::Checkpoint checkpoint = LastOf(data, ErrorTarget(0.07));
+  EXPECT_NE(checkpoint.verdict(), v1::VERDICT_STOP);
+  EXPECT_LT(checkpoint.current_error().predicted(), 0.07);
+}
+
+TEST(PickedTest, FairDefectsAreCheckedForLeaksAndPicksForCopies) {
+  const DataSet line = Clusters({0.99, 0.01}, 3, 0, {.sample_count = 400, .seed = 1});
+  DataSet leaking = line;
+  AddFrom(OnlyDefects(0, 100), v1::ORIGIN_FAIR_DEFECT, leaking);
+  for (v1::Sample& sample : leaking.samples) sample.set_numbers(0, sample.label() == kGoodPart);
+  EXPECT_THAT(LastOf(leaking, Limits(kGoodPart, 0.1, 0.1)).reasons(), HasReason(v1::REASON_LEAK));
+
+  DataSet copied = Clusters({0.92, 0.08}, 3, 0, {.sample_count = 400, .seed = 1});
+  DataSet defects = copied;
+  std::erase_if(defects.samples,
+                [](const v1::Sample& sample) { return sample.label() == kGoodPart; });
+  DataSet shots = RepeatShots(defects, Shots::kConsecutive, 10, 1);
+  Random(1).Shuffle(shots.samples);
+  AddFrom(shots, v1::ORIGIN_PICKED, copied);
+  EXPECT_THAT(LastOf(copied, ErrorTarget(0.06)).reasons(), HasReason(v1::REASON_JITTERED_COPIES));
+}
+
+TEST(PickedTest, PicksHaveNoSayInWhetherLotsShareALabel) {
+  DataSet by_lot = LotsOfOneLabel(25, 0, {.sample_count = 1000, .seed = 1});
+  for (size_t i = 0; i < by_lot.samples.size(); ++i)
+    by_lot.samples[i].set_lot(std::to_string(i / 25));
+  DataSet bench = LotsOfOneLabel(1, 0, {.sample_count = 400, .seed = 2});
+  for (v1::Sample& sample : bench.samples) sample.set_lot("bench");
+  AddFrom(bench, v1::ORIGIN_PICKED, by_lot);
+  EXPECT_TRUE(IsLabelledByLot(TableOf(by_lot)));
 }
 
 TEST(PickedTest, NewPicksAreMeasuredInFull) {

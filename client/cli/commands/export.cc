@@ -62,7 +62,8 @@ absl::Status Export(const Context& context, const ExportOptions& options) {
   FOREWARN_RETURN_IF_ERROR(file->Finish());
   file->Announce(context, Counted(count, "sample"));
   if (const std::string settings = SettingsAsOptions(station.settings()); !settings.empty()) {
-    Tell("The file holds no settings. For the same verdict, send it with:" + settings);
+    Tell("The file holds neither settings nor the history of corrections. The settings are:" +
+         settings);
   }
   return absl::OkStatus();
 }

@@ -20,6 +20,7 @@
 #include "common/status_macros.h"
 #include "proto/rules.h"
 #include "server/estimation/votes.h"
+#include "server/measure/fair_samples.h"
 #include "server/table/groups.h"
 
 namespace forewarn::cli {
@@ -87,20 +88,21 @@ absl::StatusOr<DecomposeResult> MeasureLearners(const Input& input,
   const Progress progress("Measuring learners");
   Table table(input.features);
   table.Append(input.samples);
-  const std::vector<Row> group_of = FindGroups(table);
+  const FairSamples samples(table, kMissing, options.seed);
+  const std::span<const Row> group_of = samples.group_of();
   FOREWARN_ASSIGN_OR_RETURN(const std::vector<Split> splits, MakeSplits(group_of, options));
   if (splits.empty()) {
     return Invalid("all rows show one part, so none is left to test on; check --part");
   }
   FOREWARN_ASSIGN_OR_RETURN(
       const std::vector<Trials> trials,
-      RunTrials(table, splits, learners, {options.seed, {}}, {ThreadCount(options.threads), {}}));
+      samples.RunTrials(splits, learners, {options.seed, {}}, {ThreadCount(options.threads), {}}));
   DecomposeResult result;
   result.set_sample_count(table.row_count());
   result.set_method(options.method);
-  const std::vector<double> weights = RowWeights(table, group_of);
+  const std::vector<double> weights = RowWeights(samples.table(), group_of);
   for (size_t i = 0; i < learners.size(); ++i) {
-    const Decomposition parts = Votes(table, splits, trials[i]).Decompose(weights);
+    const Decomposition parts = Votes(samples.table(), splits, trials[i]).Decompose(weights);
     LearnerDecomposition& learner = *result.add_learners();
     learner.set_learner(std::string(learners[i].name));
     learner.set_error(parts.error);

@@ -175,12 +175,17 @@ absl::StatusOr<v1::Evidence> GatherEvidence(const CrossValidation& validation,
   evidence.set_label_blocks(ArrivesInLabelBlocks(table, validation.group_of));
   evidence.set_labelled_by_lot(IsLabelledByLot(table));
   evidence.set_giveaway_feature(FindGiveaway(table, validation.group_of));
-  for (v1::Leak& leak : FindLeaks(table, validation.group_of, good_class)) {
-    *evidence.add_leaks() = std::move(leak);
+  const FairSamples& samples = validation.samples;
+  // Fair defects may be all the defects that there are. Copies flatter even if they only train.
+  std::vector<v1::Leak> leaks = FindLeaks(table, validation.group_of, good_class);
+  if (leaks.empty() && samples.fair_defect_parts() > 0) {
+    leaks = FindLeaks(samples.all(), samples.all_group_of(), good_class);
   }
-  if (const auto copies = FindAlteredCopies(table, validation.group_of)) {
-    *evidence.mutable_altered_copies() = *copies;
-  }
+  evidence.mutable_leaks()->Assign(leaks.begin(), leaks.end());
+  auto copies = FindAlteredCopies(table, validation.group_of);
+  if (!copies && samples.picked_count() > 0)
+    copies = FindAlteredCopies(samples.all(), samples.all_group_of());
+  if (copies) *evidence.mutable_altered_copies() = *copies;
   return evidence;
 }
 

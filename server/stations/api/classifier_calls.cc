@@ -11,6 +11,7 @@
 #include "common/number_format.h"
 #include "common/status_macros.h"
 #include "proto/limits.h"
+#include "proto/origin.h"
 #include "proto/rules.h"
 #include "server/model/onnx/onnx_file.h"
 #include "server/model/validation.h"
@@ -30,7 +31,7 @@ std::vector<std::string> NamedOrNone(const std::string& learner) {
 }
 
 absl::Status CheckValidationRow(const Columns& columns, const v1::Sample& sample) {
-  if (sample.origin() == v1::ORIGIN_PICKED || sample.origin() == v1::ORIGIN_FAIR_DEFECT) {
+  if (IsPicked(sample.origin())) {
     return Invalid("it was picked, and only parts as the line makes them can test a classifier");
   }
   return CheckSample(columns, sample);

@@ -73,9 +73,9 @@ absl::StatusOr<Corrections> StationTable::ReadCorrections(Database& database,
     const int first_fresh = FirstFreshPosition(histories);
     const double rows_per_sample = 1.0 * table_.row_count() / samples_read_;
     corrections.count = histories.size();
-    corrections.fresh_count =
+    const int fresh_count =
         std::max(0, samples_read_ - CountUsedBefore(sql, station_, first_fresh));
-    corrections.first_fresh_row = rows_per_sample * (samples_read_ - corrections.fresh_count);
+    corrections.first_fresh_row = rows_per_sample * (samples_read_ - fresh_count);
 
     Random(0).Shuffle(histories);
     histories.resize(std::min(histories.size(), kMostCorrectedSamples));
@@ -86,6 +86,7 @@ absl::StatusOr<Corrections> StationTable::ReadCorrections(Database& database,
       if (!stored || !CheckSample(columns_, stored->sample()).ok()) continue;
       v1::Sample& sample = *stored->mutable_sample();
       sample.set_label(history.first_label);
+      sample.set_origin(history.first_origin);
       view_.Apply(sample);
       corrections.samples.push_back(
           {std::move(sample), view_.LabelOf(history.last_label), history.position >= first_fresh});

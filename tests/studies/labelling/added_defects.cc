@@ -28,7 +28,9 @@ Labels ObviousDefects(const Line& line, std::span<const Label> rows) {
   for (const Label& label : std::span(others).first(kLabelsInAll)) {
     if (!std::ranges::binary_search(defects, label.row)) known.push_back(label);
   }
-  const Predictions predictions = line.Predict("boosting", known, defects);
+  v1::LearnerForecast judge;
+  judge.set_learner("boosting");
+  const Predictions predictions = line.Predict(judge, known, defects);
   std::vector<size_t> order(defects.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](size_t i) {

@@ -1,6 +1,7 @@
 #include "tests/studies/labelling/line.h"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <numeric>
 #include <set>
@@ -8,6 +9,7 @@
 #include "common/random.h"
 #include "common/statistics.h"
 #include "proto/limits.h"
+#include "server/estimation/priors.h"
 #include "server/estimation/trials.h"
 #include "server/measure/measure.h"
 #include "server/model/suggester.h"
@@ -42,6 +44,11 @@ bool IsForTuning(const std::string& set) {
                                              "sleep",
                                              "waveform21"};
   return sets.contains(set);
+}
+
+const v1::LearnerForecast& ForecastOf(const v1::Checkpoint& checkpoint,
+                                      const std::string& learner) {
+  return *std::ranges::find(checkpoint.learners(), learner, &v1::LearnerForecast::learner);
 }
 
 }  // namespace
@@ -81,19 +88,36 @@ v1::Measurement Line::Measure(std::span<const Label> labels) const {
   return forewarn::Measure(table, settings, Effort()).value();
 }
 
-Predictions Line::Predict(const std::string& learner, std::span<const Label> labels,
+Predictions Line::Predict(const v1::LearnerForecast& learner, std::span<const Label> labels,
                           std::span<const Row> rows) const {
   Split split = {{}, {rows.begin(), rows.end()}};
   for (const Label& label : labels) split.train.push_back(label.row);
   std::ranges::sort(split.train);
   TrialOptions options = {0, std::vector<uint8_t>(class_count())};
   std::iota(options.scored_classes.begin(), options.scored_classes.end(), 0);
-  return RunTrials(table_, {&split, 1}, {FindLearner(learner), 1}, options, {}).value()[0][0];
+  Predictions predictions =
+      RunTrials(table_, {&split, 1}, {FindLearner(learner.learner()), 1}, options, {})
+          .value()[0][0];
+  if (learner.prior_correction() == 0) return predictions;
+
+  // The line's own table does not know which rows were picked. This one starts with a row of each
+  // class, which is not trained on, so that both number the classes alike.
+  std::vector<v1::Sample> samples(class_count());
+  for (uint32_t label = 0; label < class_count(); ++label) {
+    samples[label].set_label(table_.labels().categories().text(label));
+  }
+  std::ranges::copy(SamplesOf(labels), std::back_inserter(samples));
+  Table labelled(std::span<const v1::Feature>{});
+  labelled.Append(samples);
+  std::iota(split.train.begin(), split.train.end(), class_count());
+  ApplyPriorWeights(PriorWeights(labelled, split.train, learner.prior_correction()), predictions);
+  return predictions;
 }
 
-TrueErrors Line::Test(const v1::Recommendation& recommendation,
-                      std::span<const Label> labels) const {
-  const Predictions predictions = Predict(recommendation.learner(), labels, test_rows_);
+TrueErrors Line::Test(const v1::Checkpoint& checkpoint, std::span<const Label> labels) const {
+  const v1::Recommendation& recommendation = checkpoint.recommendation();
+  const Predictions predictions =
+      Predict(ForecastOf(checkpoint, recommendation.learner()), labels, test_rows_);
   Tally errors;
   Tally escapes;
   Tally overkills;
@@ -111,8 +135,9 @@ TrueErrors Line::Test(const v1::Recommendation& recommendation,
 
 void Line::LabelSuggestions(const v1::Checkpoint& checkpoint, std::vector<Row>& waiting,
                             Labels& labels, bool hunts) const {
-  const Predictions predictions =
-      Predict(*std::ranges::find_first_of(checkpoint.ranking(), kPickingLearners), labels, waiting);
+  const Predictions predictions = Predict(
+      ForecastOf(checkpoint, *std::ranges::find_first_of(checkpoint.ranking(), kPickingLearners)),
+      labels, waiting);
   Suggester suggester({kCheckpointStep, static_cast<int>(labels.size()),
                        hunts ? std::optional(good_class_) : std::nullopt,
                        PicksWouldMislead(checkpoint)});

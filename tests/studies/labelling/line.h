@@ -56,11 +56,11 @@ class Line {
   v1::Measurement Measure(std::span<const Label> labels) const;
 
   // A learner's answers and scores for ascending rows, after training on the labels.
-  Predictions Predict(const std::string& learner, std::span<const Label> labels,
+  Predictions Predict(const v1::LearnerForecast& learner, std::span<const Label> labels,
                       std::span<const Row> rows) const;
 
   // How the recommended classifier fares on the rows that are never labelled.
-  TrueErrors Test(const v1::Recommendation& recommendation, std::span<const Label> labels) const;
+  TrueErrors Test(const v1::Checkpoint& checkpoint, std::span<const Label> labels) const;
 
  private:
   DataSet data_;

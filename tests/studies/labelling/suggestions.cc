@@ -27,7 +27,7 @@ double RandomError(const Line& line, int count) {
   for (int seed = 0; seed < kRandomCampaigns; ++seed) {
     const Labels pool = line.Pool(seed);
     const auto labels = std::span(pool).first(count);
-    sum += line.Test(CheckpointFor(line.Measure(labels), {}, count).recommendation(), labels).error;
+    sum += line.Test(CheckpointFor(line.Measure(labels), {}, count), labels).error;
   }
   return sum / kRandomCampaigns;
 }
@@ -51,7 +51,7 @@ std::vector<double> RunSuggestedCampaign(const Line& line, int seed, Coverage& c
       planned = CheckpointFor(measurement, {}, kRandomLabels);
       if (planned.verdict() != v1::VERDICT_TOO_EARLY) forecasts.push_back(planned.best_error());
     }
-    errors.push_back(line.Test(now.recommendation(), labels).error);
+    errors.push_back(line.Test(now, labels).error);
   }
   for (const v1::Bounded& forecast : forecasts) {
     coverage.Add("Final error", forecast.lower(), forecast.upper(),
