@@ -45,6 +45,19 @@ std::vector<float> SelectScores(const Predictions& all, size_t class_count,
   return scores;
 }
 
+std::vector<uint8_t> FindAlternatives(const Predictions& all, size_t class_count,
+                                      std::span<const uint8_t> scored_classes) {
+  std::vector<uint8_t> alternatives;
+  if (scored_classes.size() != 1) return alternatives;
+  std::vector<float> scores(class_count);
+  for (size_t first = 0; first < all.scores.size(); first += class_count) {
+    std::copy_n(&all.scores[first], class_count, scores.begin());
+    scores[scored_classes.front()] = -1;
+    alternatives.push_back(std::ranges::max_element(scores) - scores.begin());
+  }
+  return alternatives;
+}
+
 }  // namespace
 
 absl::StatusOr<std::vector<Trials>> RunTrials(const Table& table, std::span<const Split> splits,
@@ -76,7 +89,8 @@ absl::StatusOr<std::vector<Trials>> RunTrials(const Table& table, std::span<cons
         ApplyPriorWeights(weights, predictions);
         results[i][task.split] = {
             predictions.classes,
-            SelectScores(predictions, table.class_count(), options.scored_classes)};
+            SelectScores(predictions, table.class_count(), options.scored_classes),
+            FindAlternatives(predictions, table.class_count(), options.scored_classes)};
       }
     }
   };

@@ -19,6 +19,8 @@ struct Predictions {
   std::vector<uint8_t> classes;
   // If asked for: each row's score for each class, row after row. A row's scores sum to 1.
   std::vector<float> scores;
+  // Only in trials that score a single class: each row's likeliest class apart from that one.
+  std::vector<uint8_t> alternatives = {};
 };
 
 struct FitOptions {

@@ -26,6 +26,7 @@ Predictions SelectPredictions(const Predictions& all, std::span<const Row> teste
   for (const Row row : wanted) {
     const size_t place = std::ranges::lower_bound(tested, row) - tested.begin();
     selected.classes.push_back(all.classes[place]);
+    if (!all.alternatives.empty()) selected.alternatives.push_back(all.alternatives[place]);
     const auto scores = std::span(all.scores).subspan(place * width, width);
     selected.scores.insert(selected.scores.end(), scores.begin(), scores.end());
   }

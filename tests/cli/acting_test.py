@@ -108,11 +108,24 @@ class ActingTest(unittest.TestCase):
             after = self.send(station, "\n".join([header, *fresh]))
             self.assertEqual(after["verdict"] == "VERDICT_TARGET_MET", verdict, after["message"])
 
+    def test_no_detour_gets_a_tidied_record_its_verdict(self):
+        header, *rows = parts_csv(400, flipped=0.1).splitlines()
+        self.send("line1", "\n".join([header, *rows]), "--target-error", "6%")
+        wrong = [row for row in rows if row.startswith("f")]
+        marked = self.send("line1", "\n".join([header, *wrong]), "--picked", "--correct")
+        self.assertEqual(marked["verdict"], "VERDICT_NEEDS_REVIEW", marked["message"])
+        copies = ["again-" + row for row in rows if row not in wrong]
+        again = self.send("line1", "\n".join([header, *copies]))
+        self.assertEqual(again["verdict"], "VERDICT_NEEDS_REVIEW", again["message"])
+
     def test_corrections_for_other_reasons_change_no_verdict(self):
         self.send("line1", parts_csv(400), "--target-error", "6%")
         self.cli.run("retract", "line1", "--wait", *[f"p{row}" for row in range(100, 200)])
         self.cli.run("relabel", "line1", "--wait", "p1", "ok", "p2", "bad")
         self.assertEqual(self.cli.json("show", "line1")["verdict"], "VERDICT_TARGET_MET")
+        self.send("line2", parts_csv(400), "--target-error", "6%")
+        renamed = self.send("line2", parts_csv(400).replace("bad", "scratch"), "--correct")
+        self.assertEqual(renamed["verdict"], "VERDICT_TARGET_MET")
 
     def test_a_reviewed_sheet_changes_only_what_was_edited(self):
         cli = self.cli

@@ -81,6 +81,23 @@ print(json.dumps(onnxruntime.InferenceSession(sys.argv[1]).get_modelmeta().custo
         wrong = sum(truth != each["label"] for truth, each in zip(truths, predictions))
         self.assertEqual(self.cli.json("validate", "line", rows)["error"]["count"], wrong)
 
+    def test_picked_defects_do_not_make_the_classifier_reject_good_parts(self):
+        def rows(count, defects, seed):
+            draw = random.Random(seed)
+            labels = [draw.random() < defects for _ in range(count)]
+            return "id,width,label\n" + "".join(
+                f"{seed}-{row},{draw.gauss(2 * bad, 1)},{'bad' if bad else 'ok'}\n"
+                for row, bad in enumerate(labels))
+
+        self.send("line", rows(700, 0.06, 1), "--id", "id")
+        self.send("line", rows(500, 1, 2), "--picked")
+        new = self.cli.write("new.csv", rows(2000, 0.06, 3))
+        self.assert_file_agrees("line", new, "--learner", "boosting")
+        result = self.cli.json("validate", "line", new, "--learner", "boosting")
+        self.assertGreater(result["promise"]["prior_correction"], 0)
+        # A classifier that takes the training shares for the line's errs on 12% or more.
+        self.assertLess(result["error"]["count"], 0.07 * 2000)
+
     def test_stations_with_one_kind_of_feature_or_none_that_varies(self):
         draw = random.Random(0)
         pairs = [(draw.choice("abc"), draw.choice("xyz")) for _ in range(100)]
@@ -143,7 +160,7 @@ print(json.dumps(onnxruntime.InferenceSession(sys.argv[1]).get_modelmeta().custo
         fresh = renamed(parts_csv(300, seed=1))
         path = self.cli.write("new.csv", fresh + "x" + parts_csv(300).splitlines()[7] + "\n")
         refusal = self.cli.run("validate", "line", path, code=1).stderr
-        self.assertRegex(refusal, "seen 1 of the 301 rows.*row 301.*the values.*--skip-seen")
+        self.assertRegex(refusal, "seen 1 of the 301 rows.*row 301.*whose values.*--skip-seen")
         self.assertEqual(self.cli.json("validate", "line", path, "--skip-seen")["seen_count"], 1)
 
     def test_clear_errors(self):

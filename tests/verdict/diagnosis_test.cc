@@ -69,6 +69,16 @@ TEST(LimitsTest, OnePercentEscapesIsProvenByThe299thDefect) {
   EXPECT_EQ(checkpoints.back().verdict(), v1::VERDICT_TARGET_MET);
 }
 
+TEST(LimitsTest, ARejectedPartGetsTheLikeliestDefect) {
+  // The rare third class lies far off, so a part of the second that is rejected is named rightly.
+  DataSet data = Line({0.8, 0.19, 0.01}, 1.5, 1000);
+  for (v1::Sample& sample : data.samples)
+    sample.set_numbers(0, sample.numbers(0) + 50 * (sample.label() == "class2"));
+  const v1::OperatingPoint point =
+      LastCheckpoint(data, Limits(kGood, 0.1, 0.5)).diagnosis().operating_point();
+  EXPECT_NEAR(point.error().count(), point.escape().count() + point.overkill().count(), 12);
+}
+
 TEST(LimitsTest, TheThresholdTradesEscapesForOverkillButMustMeetBoth) {
   // The best possible rates are 16% each, or 4% of one at 40% of the other.
   const v1::Campaign campaign = MeasureCampaign(Line({0.6, 0.4}, 2, 1000), kGood);

@@ -118,7 +118,8 @@ void CountAtThresholds(const CrossValidation& validation, std::span<const double
     for (size_t fit = 0; fit < trials.size(); ++fit) {
       const std::vector<Row>& rows = validation.splits[fit].test;
       for (size_t i = 0; i < rows.size(); ++i) {
-        visit(fit, rows[i], std::clamp(trials[fit].scores[i], 0.0F, 1.0F), trials[fit].classes[i]);
+        visit(fit, rows[i], std::clamp(trials[fit].scores[i], 0.0F, 1.0F),
+              trials[fit].alternatives[i]);
       }
     }
   };
@@ -157,7 +158,7 @@ void CountAtThresholds(const CrossValidation& validation, std::span<const double
     slices[defect.part % kSliceCount].fair_defects[count_reached(score)] += weight;
     fits[fit].defective[count_reached(score)] += weight;
   });
-  for_each_answer([&](size_t fit, Row row, float score, uint32_t answer) {
+  for_each_answer([&](size_t fit, Row row, float score, uint32_t defect) {
     Histograms& slice = slices[slice_of_row[row]];
     const size_t reached = count_reached(score);
     const bool is_good = labels[row] == good_class;
@@ -165,7 +166,7 @@ void CountAtThresholds(const CrossValidation& validation, std::span<const double
     parts[is_good] += weight;
     (is_good ? slice.good : slice.defective)[reached] += weight;
     (is_good ? fits[fit].good : fits[fit].defective)[reached] += weight;
-    if (!is_good && answer != labels[row]) slice.misnamed[reached] += weight;
+    if (!is_good && defect != labels[row]) slice.misnamed[reached] += weight;
   });
   MeasureInflations(fits, &Histograms::defective, parts[0], *evidence.mutable_escape_inflations());
   MeasureInflations(fits, &Histograms::good, parts[1], *evidence.mutable_overkill_inflations());

@@ -43,7 +43,10 @@ Value ApplyThreshold(Graph& graph, const Value& scores, size_t class_count, uint
 onnx::GraphProto ClassifierGraph(const Classifier& classifier) {
   Graph graph("classifier");
   const std::vector<std::string>& labels = classifier.labels();
-  const Value weights = AddModel(graph, classifier);
+  Value weights = AddModel(graph, classifier);
+  if (const std::vector<float>& priors = classifier.class_weights(); !priors.empty()) {
+    weights = graph.Op("Mul", {graph.Cast(weights, kFloat), graph.Vector(priors)});
+  }
   const Value totals = graph.Op("ReduceSum", {weights, graph.Vector<int64_t>({1})});
   const Value scores = graph.Cast(graph.Op("Div", {weights, totals}), kFloat);
   const std::optional<float> threshold = classifier.threshold();
