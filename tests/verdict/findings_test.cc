@@ -106,6 +106,12 @@ TEST(CopiesTest, AlteredCopiesAreToldFromSamples) {
   }
 }
 
+TEST(CopiesTest, ThreeMeasurementsShowInterpolation) {
+  const DataSet noise = Clusters({0.9, 0.1}, 3, 0, {.sample_count = 300});
+  const Table table = TableOf(Oversample(noise, "class1", Oversampling::kInterpolated, 300, 1));
+  EXPECT_TRUE(FindAlteredCopies(table, FindGroups(table)));
+}
+
 TEST(CopiesTest, OversampledNoiseGetsNoGoodVerdict) {
   const DataSet noise = Clusters({0.9, 0.1}, 8, 0, {.sample_count = 300});
   v1::Settings settings = ErrorTarget(0.2);

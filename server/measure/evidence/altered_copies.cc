@@ -140,7 +140,8 @@ double OffNearestLine(Point point, const Points& points, std::span<const NearPoi
   std::vector<std::bitset<kMostFineColumns>> above(near.size());
   std::vector<std::bitset<kMostFineColumns>> below(near.size());
   // Rounded values that differ in only a few columns line up by chance.
-  const size_t fewest_differing = std::max(kFewestFineColumns + 1, 3 * point.size() / 4);
+  const size_t fewest_differing = std::clamp(
+      3 * point.size() / 4, std::min(kFewestFineColumns + 1, point.size()), point.size());
   double least = 1;
   for (size_t i = 0; i < near.size(); ++i) {
     const Point end = points[near[i].index];
