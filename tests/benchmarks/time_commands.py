@@ -57,6 +57,26 @@ def time_station(cli: Server, rows: int) -> None:
     measure(cli, case, "baseline", name, "--next")
 
 
+def time_classifiers(cli: Server) -> None:
+    """The first call of each kind trains the classifier, and later ones find it trained."""
+    waiting = 100_000
+    cli.run("simulate", "--samples", LARGE + waiting, "--rules", 2, "--features", 74,
+            "-o", "74.csv")
+    header, *lines = (cli.folder / "74.csv").read_text().splitlines()
+    lines = [f"p{row},{line}\n" for row, line in enumerate(lines)]
+    for rows in (SMALL, waiting):
+        cli.write(f"new{rows}.csv", f"id,{header}\n" + "".join(lines[-rows:]))
+    for rows in (SMALL, LARGE):
+        name, case = f"c{rows}", f"{rows:,} samples of 74 features"
+        cli.run("send", name, "-", "--id", "id", stdin=f"id,{header}\n" + "".join(lines[:rows]))
+        cli.run("show", name, "--wait")
+        measure(cli, f"{case}, first call", "predict", name, f"new{SMALL}.csv")
+        measure(cli, f"{case}, first call", "model", name, "-o", "model.onnx")
+        for command in ("predict", "validate", "next"):
+            for new in (SMALL, waiting):
+                measure(cli, f"{case}, {new:,} rows", command, name, f"new{new}.csv")
+
+
 def time_bulk(cli: Server, file: str, case: str) -> None:
     measure(cli, f"{case}, reading only", "decompose", file, "--first", 10, runs=3)
     measure(cli, case, "send", "bulk", file)
@@ -75,13 +95,14 @@ def time_all(cli: Server) -> None:
     for rows in (SMALL, LARGE):
         time_station(cli, rows)
     measure(cli, "2 stations", "status", runs=9)
+    time_classifiers(cli)
     measure(cli, "list", "token", "list", runs=3)
     measure(cli, f"{SMALL:,} rows", "calibrate", f"{SMALL}.csv")
     measure(cli, "show", "calibration", "show", runs=3)
     measure(cli, "activate", "calibration", "activate", 2)
     time_bulk(cli, f"{HUGE}.csv", f"{HUGE:,} rows")
     time_bulk(cli, "wide.csv", f"{SMALL:,} rows of 2,000 features")
-    for station in range(198):
+    for station in range(196):
         cli.run("send", f"idle{station}", "-", stdin="x,label\n1,ok\n")
     measure(cli, "200 stations", "status", runs=9)
 

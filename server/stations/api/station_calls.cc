@@ -99,6 +99,7 @@ absl::Status UpdateStation(Backend& backend, const v1::UpdateStationRequest& req
   bool changed = false;
   bool restart = false;
   bool measure_again = false;
+  bool history_is_measured = false;
   const v1::Checkpoint empty_checkpoint = EmptyCheckpoint();
   const auto update = [&](Sql& sql) -> absl::Status {
     FOREWARN_ASSIGN_OR_RETURN(row, FindStation(sql, request.station()));
@@ -134,6 +135,7 @@ absl::Status UpdateStation(Backend& backend, const v1::UpdateStationRequest& req
         DeleteMeasurement(sql, row.id, plan);
       }
     }
+    history_is_measured = sizes.NextForHistory(MeasuredSizes(sql, row.id)) == 0;
     if (restart) IssueVerdict(sql, row, empty_checkpoint);
     return absl::OkStatus();
   };
@@ -144,7 +146,9 @@ absl::Status UpdateStation(Backend& backend, const v1::UpdateStationRequest& req
   if (restart) backend.notifier.Publish(row.name, &empty_checkpoint);
   if (changed) backend.checkpointer.Wake(row.id);
   if (changed && !measure_again) {
-    AwaitCheckpoints(backend, row.name, {}, kReforecastSeconds, [] { return false; }).IgnoreError();
+    AwaitCheckpoints(backend, row.name, {.history = history_is_measured}, kReforecastSeconds, [] {
+      return false;
+    }).IgnoreError();
   }
   return GetStation(backend, request.station(), *response.mutable_station());
 }
