@@ -9,6 +9,7 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
+#include "proto/rules.h"
 #include "storage/samples.h"
 
 namespace forewarn {
@@ -117,6 +118,22 @@ void WriteSampleRow(Sql& sql, bool replace, int station_id, int position, bool r
           sample.lot(), time.empty() ? nullptr : time.c_str(),
           Blob{{row.numbers.data(), row.numbers.size()}}, categories, row.origin,
           row.ComputeChecksum());
+}
+
+v1::StoredSample DamagedSample(int position, const std::string& id, bool retracted) {
+  v1::StoredSample stored;
+  stored.set_position(position);
+  stored.mutable_sample()->set_id(CheckText("", id).ok() ? id : Quoted(id));
+  stored.set_retracted(retracted);
+  stored.set_damaged(true);
+  return stored;
+}
+
+std::optional<v1::StoredSample> DecodeIfSound(const SampleRow& row) {
+  std::optional<v1::StoredSample> stored = row.IsSound() ? row.Decode() : std::nullopt;
+  // Retracting a damaged sample leaves a row with nothing but its ID.
+  if (stored) stored->set_damaged(row.label.empty());
+  return stored;
 }
 
 }  // namespace forewarn

@@ -53,4 +53,10 @@ std::string StoredCategories(const v1::Sample& sample);
 void WriteSampleRow(Sql& sql, bool replace, int station_id, int position, bool retracted,
                     const v1::Sample& sample);
 
+// Stands for a sample whose content cannot be trusted.
+v1::StoredSample DamagedSample(int position, const std::string& id, bool retracted);
+
+// Nothing if the row fails its checksum.
+std::optional<v1::StoredSample> DecodeIfSound(const SampleRow& row);
+
 }  // namespace forewarn

@@ -81,6 +81,8 @@ absl::StatusOr<DataFile> ReadForStation(const FileOptions& file, const v1::Stati
   ReadOptions options = file.reading;
   if (station != nullptr) {
     options.station_features.assign(station->features().begin(), station->features().end());
+    const auto& ignored = station->settings().ignore().features();
+    options.station_ignored.assign(ignored.begin(), ignored.end());
     options.station_labels.assign(station->labels().begin(), station->labels().end());
     options.station_mapping = station->column_mapping();
     if (options.good_label.empty()) options.good_label = station->settings().good_label();

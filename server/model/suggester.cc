@@ -1,8 +1,6 @@
 #include "server/model/suggester.h"
 
 #include <algorithm>
-#include <array>
-#include <functional>
 #include <set>
 #include <string>
 
@@ -37,9 +35,13 @@ void Offer(float cost, const v1::Sample& part, size_t most, Shortlist& list) {
 
 // How far the likeliest class is ahead of the next.
 float Margin(std::span<const float> scores) {
-  std::array<float, 2> highest = {};
-  std::ranges::partial_sort_copy(scores, highest, std::greater());
-  return highest[0] - highest[1];
+  float first = 0;
+  float second = 0;
+  for (const float score : scores) {
+    second = std::max(second, std::min(first, score));
+    first = std::max(first, score);
+  }
+  return first - second;
 }
 
 }  // namespace

@@ -146,6 +146,15 @@ print(json.dumps(onnxruntime.InferenceSession(sys.argv[1]).get_modelmeta().custo
         predictions = self.cli.json("predict", "line", many)["predictions"]
         self.assertEqual([each["id"] for each in predictions], [f"p{i}" for i in range(12000)])
 
+    def test_rows_to_judge_need_no_ignored_column(self):
+        self.send("line", parts_csv(200), "--id", "id")
+        self.cli.run("set", "line", "--ignore", "depth")
+        rows = [line.split(",") for line in renamed(parts_csv(50, seed=1)).splitlines()]
+        self.cli.write("new.csv", "".join(f"{row[0]},{row[1]},{row[3]}\n" for row in rows))
+        predictions = self.cli.json("predict", "line", "new.csv")["predictions"]
+        self.assertEqual([each["label"] for each in predictions], [row[3] for row in rows[1:]])
+        self.assertEqual(len(self.cli.json("next", "line", "new.csv")["suggestions"]), 50)
+
     def test_the_exit_code_of_validate(self):
         self.send("line", parts_csv(300), "--id", "id", "--target-error", "5%")
         for rows, flipped, outcome, code, strict in [

@@ -4,7 +4,8 @@ forewarn_library(forewarn_test_api
     ${ABSEIL})
 
 forewarn_test(service_test
-  SOURCES access_test.cc cable.cc checkpoints_test.cc classifier_test.cc
+  SOURCES access_test.cc cable.cc calibration_test.cc
+    checkpoints_test.cc classifier_test.cc
     durability_test.cc ingest_fuzzer.cc
     ingest_test.cc late_features_test.cc limits_test.cc mutation_test.cc
     open_calls_test.cc operations_test.cc station_client_test.cc stations_test.cc

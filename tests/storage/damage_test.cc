@@ -2,6 +2,7 @@
 
 #include "common/file.h"
 #include "storage/database.h"
+#include "storage/sample_changes.h"
 #include "storage/samples.h"
 #include "storage/sql.h"
 #include "tests/service/fixture.h"

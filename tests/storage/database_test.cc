@@ -9,6 +9,7 @@
 #include "common/file.h"
 #include "storage/calibrations.h"
 #include "storage/checkpoints.h"
+#include "storage/sample_changes.h"
 #include "storage/samples.h"
 #include "storage/schema.h"
 #include "storage/sql.h"

@@ -118,7 +118,8 @@ class FeatureLister {
   }
 
   absl::Status AddAbsent(const v1::Feature& feature) {
-    if (!feature.late() || !options_.adds_features) {
+    const bool ignored = std::ranges::count(options_.station_ignored, feature.name()) > 0;
+    if (!(options_.adds_features ? feature.late() : ignored)) {
       return Invalid(
           "the station has the feature {}, but the file has no such column to learn from. Add the "
           "column, empty if need be, or use a new station",

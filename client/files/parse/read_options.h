@@ -56,6 +56,8 @@ struct ReadOptions {
   // The features of the station that the file is for, if it exists. The result then has
   // exactly these, in this order, unless `adds_features` is set.
   std::vector<v1::Feature> station_features;
+  // Those of them that it does not learn from. A file that is not to be stored may lack them.
+  std::vector<std::string> station_ignored;
   // The station's labels. One that differs only in letter case takes the station's spelling.
   std::vector<std::string> station_labels;
   // How the station's files were read. It settles what the options and the file leave open.

@@ -9,6 +9,7 @@
 #include "server/stations/api/backend.h"
 #include "server/stations/checkpoints/current_verdict.h"
 #include "server/stations/checkpoints/station_table.h"
+#include "storage/sample_changes.h"
 #include "storage/samples.h"
 
 namespace forewarn {

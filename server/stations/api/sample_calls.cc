@@ -13,6 +13,7 @@
 #include "server/stations/ingest/distinct_values.h"
 #include "server/stations/ingest/late_features.h"
 #include "storage/checkpoints.h"
+#include "storage/sample_changes.h"
 #include "storage/samples.h"
 
 namespace forewarn {

@@ -73,6 +73,15 @@ absl::Status LookAndStartTraining(Backend& backend, Sql& sql, const WantedClassi
   return absl::OkStatus();
 }
 
+// A column that is filled in after inspection does not exist yet when a part is judged. Rows may
+// leave out late features, so the ignored ones pass for such.
+void MakeIgnoredOptional(StationClassifier& found) {
+  const auto& ignored = found.classifier->promise().settings().ignore().features();
+  for (v1::Feature& feature : found.features) {
+    if (std::ranges::count(ignored, feature.name()) > 0) feature.set_late(true);
+  }
+}
+
 }  // namespace
 
 absl::StatusOr<StationClassifier> GetClassifier(Backend& backend, const WantedClassifier& wanted,
@@ -84,8 +93,10 @@ absl::StatusOr<StationClassifier> GetClassifier(Backend& backend, const WantedCl
     Look look;
     FOREWARN_RETURN_IF_ERROR(backend.database->Read(
         [&](Sql& sql) { return LookAndStartTraining(backend, sql, wanted, due, look); }));
-    if (look.kept.classifier != nullptr && (!wanted.newest || look.kept_is_due))
+    if (look.kept.classifier != nullptr && (!wanted.newest || look.kept_is_due)) {
+      MakeIgnoredOptional(look.kept);
       return std::move(look.kept);
+    }
     FOREWARN_RETURN_IF_ERROR(look.failure);
     if (!look.awaits_checkpoint) {
       backend.classifiers.Await(look.key, kPause);

@@ -11,6 +11,7 @@
 #include "server/stations/checkpoints/station_table.h"
 #include "storage/checkpoints.h"
 #include "storage/database.h"
+#include "storage/sample_changes.h"
 #include "storage/samples.h"
 
 namespace forewarn {

@@ -9,6 +9,7 @@
 #include "common/status_macros.h"
 #include "proto/limits.h"
 #include "storage/database.h"
+#include "storage/sample_changes.h"
 #include "storage/samples.h"
 
 namespace forewarn {

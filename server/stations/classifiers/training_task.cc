@@ -16,6 +16,7 @@
 #include "server/stations/checkpoints/station_table.h"
 #include "server/verdict/checkpoint.h"
 #include "storage/checkpoints.h"
+#include "storage/sample_changes.h"
 #include "storage/samples.h"
 
 namespace forewarn {

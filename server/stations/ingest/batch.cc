@@ -17,6 +17,7 @@
 #include "server/stations/ingest/rejection.h"
 #include "storage/checkpoints.h"
 #include "storage/ranked_ids.h"
+#include "storage/sample_changes.h"
 #include "storage/samples.h"
 
 namespace forewarn {
