@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(forewarn VERSION 0.1.0 LANGUAGES C CXX)
+project(forewarn VERSION 0.2.0 LANGUAGES C CXX)
 
 option(FOREWARN_BUILD_TESTS "Build the tests, benchmarks and studies" ON)
 option(FOREWARN_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)

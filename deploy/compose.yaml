@@ -2,7 +2,7 @@
 name: forewarn
 services:
   forewarn:
-    image: forewarn:0.1.0
+    image: forewarn:0.2.0
     build: ..
     restart: unless-stopped
     ports:

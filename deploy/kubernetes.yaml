@@ -47,7 +47,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: forewarn
-          image: forewarn:0.1.0
+          image: forewarn:0.2.0
           env:
             - name: NAMESPACE
               valueFrom:
