@@ -4,13 +4,9 @@ import json
 import random
 import subprocess
 import unittest
-from pathlib import Path
 
-from programs import Server, parts_csv
+from programs import ONNX_PYTHON, ROOT, Server, parts_csv
 
-ROOT = Path(__file__).resolve().parents[2]
-# `./run test` installs it.
-ONNX_PYTHON = ROOT / "build" / "onnxruntime" / "bin" / "python"
 SAVED_LEARNERS = ["boosting", "kernel_machine", "random_forest", "bagging", "decision_tree"]
 LIMITS = ["--good-label", "ok", "--max-escape"]
 

@@ -15,9 +15,10 @@ import time
 from pathlib import Path
 from typing import Any, Callable, Optional, Union
 
-PROGRAMS = Path(
-    os.environ.get("FOREWARN_PROGRAMS", Path(__file__).resolve().parents[2] / "build" / "bin")
-).resolve()
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAMS = Path(os.environ.get("FOREWARN_PROGRAMS", ROOT / "build" / "bin")).resolve()
+# `./run test` installs it.
+ONNX_PYTHON = ROOT / "build" / "onnxruntime" / "bin" / "python"
 # Settings that random labels miss under any calibration.
 HOPELESS = ["--target-error", "2%", "--planned-samples", "400"]
 Word = Union[str, Path, int]
