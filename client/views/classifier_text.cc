@@ -33,7 +33,7 @@ std::string DescribePromise(const v1::Promise& promise) {
   std::string text = fmt::format("The classifier is {}, trained on the checkpoint of {}.",
                                  promise.learner(), Counted(promise.sample_count(), "sample"));
   if (promise.has_threshold()) {
-    text += fmt::format(" A part passes if its score for {} is at least {:.4g}.",
+    text += fmt::format(" A part passes if its score for {} is at least {:.6g}.",
                         Quoted(promise.settings().good_label()), promise.threshold());
   }
   if (promise.verdict() == v1::VERDICT_TOO_EARLY)

@@ -42,6 +42,9 @@ class StepChooser {
       case v1::REASON_SAMPLES_TO_PROVE:
         if (reason.total() <= reason.count()) break;
         return Set("To raise the plan", fmt::format("--planned-samples {}", reason.total()));
+      case v1::REASON_ENOUGH_LABELS:
+        if (line_of_) return NextStep{"To train and save it, add", "--model model.onnx"};
+        return NextStep{"To train and save it, run", Command("model -o model.onnx", {})};
       case v1::REASON_RELAX_A_LIMIT:
         return Set("To relax a limit", reason.has_other_rate()
                                            ? "--max-overkill " + ExactPercent(reason.other_rate())
@@ -101,7 +104,6 @@ class StepChooser {
       case v1::REASON_DEFECTS_NOT_VISIBLE:
       case v1::REASON_LABELLING_IS_THE_CAUSE:
       case v1::REASON_LIMITS_OUT_OF_REACH:
-      case v1::REASON_ENOUGH_LABELS:
       case v1::REASON_WILL_BE_OVERTAKEN:
       case v1::REASON_LIMITS_UNLIKELY:
       case v1::REASON_LABELS_SAVED:
@@ -159,7 +161,7 @@ class StepChooser {
   std::optional<NextStep> SendDefects() const {
     if (line_of_) return std::nullopt;
     if (HasRateLimits(station_.settings())) {
-      return NextStep{"To add defects that were drawn at random from all defects, run",
+      return NextStep{"To add a random draw of defects, run",
                       Command("send --fair-defects", {"FILE"})};
     }
     return NextStep{"To add defects that were chosen by hand, which train but do not test, run",

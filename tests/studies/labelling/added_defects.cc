@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 #include <numeric>
 
 #include "proto/limits.h"
@@ -82,8 +83,8 @@ void StudyAddedDefects(const std::filesystem::path& corpus, bool tuning) {
       for (Coverage* coverage : {&by_hand, &drawn}) {
         Labels added = (coverage == &by_hand ? ObviousDefects : DrawnDefects)(line, spare);
         added.resize(std::min(added.size(), kAddedDefects));
-        Labels labels(pool.begin(), pool.begin() + kLabelsInAll - added.size());
-        labels.insert(labels.begin() + kLabelsBefore, added.begin(), added.end());
+        Labels labels = pool;
+        std::ranges::copy(added, std::inserter(labels, labels.begin() + kLabelsBefore));
         for (const size_t size : {kLabelsBefore + kAddedDefects, kLabelsInAll}) {
           const auto first = std::span(labels).first(size);
           coverage->AddCurrent(line, line.Measure(first), first);
