@@ -189,7 +189,7 @@ class CommandsTest(unittest.TestCase):
             "--max-overkill 0.02 --rbf-svm --seed 4294967295"
         ).split()
         self.send("line1", parts_csv(20), *options)
-        advice = cli.run("export", "line1").stderr.split("send it with:")[1]
+        advice = cli.run("export", "line1").stderr.split("The settings are:")[1]
         self.assertEqual(advice.split(), options)
         names = ",".join(word[2:] for word in options if word.startswith("--"))
         self.assertEqual(cli.json("set", "line1", "--clear", names).get("settings", {}), {})

@@ -97,7 +97,7 @@ TEST(ValidationTest, RefusesAnIdAPartOrValuesThatWereSeen) {
     if (sign == "part") parts.samples[5].set_part(known.samples[9].part());
     if (sign == "values") parts.samples[5].set_numbers(0, known.samples[9].numbers(0));
     EXPECT_THAT(Validate(classifier, parts.samples, options).status().ToString(),
-                HasSubstr("row 6 (\"2005\"), which has the " + sign));
+                HasSubstr("row 6 (\"2005\"), whose " + sign));
     options.skip_seen = true;
     EXPECT_EQ(Validate(classifier, parts.samples, options).value().row_count(), 99);
   }

@@ -110,7 +110,7 @@ TEST_F(PredictTest, BadRequestsNameTheirFault) {
                     }),
                     kInvalid, "the limit is 5000"));
   EXPECT_TRUE(Fails(api.Validate("line", {}), kInvalid, "no labelled rows"));
-  EXPECT_TRUE(Fails(api.Validate("line", ToySamples(5, 9)), Code::kAlreadyExists, "the ID"));
+  EXPECT_TRUE(Fails(api.Validate("line", ToySamples(5, 9)), Code::kAlreadyExists, "whose ID"));
 }
 
 class SmallCacheTest : public PredictTest {
