@@ -62,7 +62,8 @@ double TotalToProve(double rate, double limit) {
   const auto unproven = [&](double total) { return !IsProvenWithin({rate * total, total}, limit); };
   double enough = 1;
   while (unproven(enough)) {
-    if ((enough *= 2) > kMostParts) return INFINITY;
+    enough *= 2;
+    if (enough > kMostParts) return INFINITY;
   }
   return Bisect(enough / 2, enough, unproven);
 }
