@@ -152,6 +152,12 @@ Sentence Compose(const v1::CodedReason& reason) {
           "line makes them.",
           Count(reason.count()), Count(reason.total()));
     case v1::REASON_MOSTLY_COPIES:
+      if (reason.has_lot()) {
+        return Advice(
+            "The label hardly changes within a lot, so each lot counts once, which leaves {} of {} "
+            "samples; label parts from more lots.",
+            Count(reason.count()), Count(reason.total()));
+      }
       return Advice(
           "Repeated shots and copies count once, which leaves {} of {} samples; label more "
           "different parts, defective ones above all.",

@@ -144,6 +144,7 @@ class Reasoner {
       Add(v1::REASON_COLLECT_DEFECTS);
     } else {
       AddShare(v1::REASON_MOSTLY_COPIES, measurement_.part_count(), fair);
+      if (measurement_.evidence().labelled_by_lot()) reasons_.rbegin()->set_lot("");
     }
   }
 

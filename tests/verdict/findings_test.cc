@@ -130,6 +130,13 @@ TEST(CopiesTest, OversampledNoiseGetsNoGoodVerdict) {
       IsGood(Judged(Oversample(noise, "class1", Oversampling::kJittered, 300, 1), settings)));
 }
 
+TEST(CopiesTest, TooFewLotsAreNamedAsTheCause) {
+  DataSet data = LotsOfOneLabel(20, 0, {.sample_count = 300});
+  for (int row = 0; row < 300; ++row) data.samples[row].set_lot(std::to_string(row / 20));
+  EXPECT_THAT(JudgeCampaign(MeasureCampaign(data), {}).back().message(),
+              testing::HasSubstr("label parts from more lots"));
+}
+
 TEST(CopiesTest, ALabelThatFollowsTheLotIsTestedAcrossLots) {
   DataSet data = LotsOfOneLabel(10, 0, {.sample_count = 600});
   for (int row = 0; row < 600; ++row) data.samples[row].set_lot(std::to_string(row / 10));
