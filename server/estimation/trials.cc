@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "common/random.h"
+#include "server/estimation/likeliest_other.h"
 #include "server/estimation/priors.h"
 #include "server/learners/fold.h"
 
@@ -49,11 +50,9 @@ std::vector<uint8_t> FindAlternatives(const Predictions& all, size_t class_count
                                       std::span<const uint8_t> scored_classes) {
   std::vector<uint8_t> alternatives;
   if (scored_classes.size() != 1) return alternatives;
-  std::vector<float> scores(class_count);
   for (size_t first = 0; first < all.scores.size(); first += class_count) {
-    std::copy_n(&all.scores[first], class_count, scores.begin());
-    scores[scored_classes.front()] = -1;
-    alternatives.push_back(std::ranges::max_element(scores) - scores.begin());
+    alternatives.push_back(
+        LikeliestOther(std::span(all.scores).subspan(first, class_count), scored_classes.front()));
   }
   return alternatives;
 }

@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "proto/rules.h"
+#include "server/estimation/likeliest_other.h"
 #include "server/estimation/priors.h"
 #include "server/learners/fold.h"
 
@@ -90,12 +91,9 @@ void Classifier::ApplyThreshold(Predictions& predictions) const {
   const std::optional<float> least_to_pass = threshold();
   if (!least_to_pass || !good_class_) return;
   const uint8_t good = *good_class_;
-  std::vector<float> scores(labels_.size());
   for (size_t i = 0; i < predictions.classes.size(); ++i) {
-    std::copy_n(&predictions.scores[i * scores.size()], scores.size(), scores.begin());
-    // Beyond any score, on one side or the other.
-    scores[good] = scores[good] >= *least_to_pass ? 2 : -1;
-    predictions.classes[i] = std::ranges::max_element(scores) - scores.begin();
+    const auto scores = std::span(predictions.scores).subspan(i * labels_.size(), labels_.size());
+    predictions.classes[i] = scores[good] >= *least_to_pass ? good : LikeliestOther(scores, good);
   }
 }
 

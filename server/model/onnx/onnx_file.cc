@@ -28,7 +28,7 @@ Value AddModel(Graph& graph, const Classifier& classifier) {
   return AddTreeModel(graph, classifier.coder(), dynamic_cast<const TreeModel&>(model));
 }
 
-// As in Classifier, the good label's score becomes the highest or the lowest of all.
+// The good label's score becomes the highest or the lowest of all, which gives Classifier's label.
 Value ApplyThreshold(Graph& graph, const Value& scores, size_t class_count, uint8_t good_class,
                      float threshold) {
   const Value passes =
